@@ -1,0 +1,44 @@
+"""The actions that every environment shares."""
+
+import re
+
+MAX_ACTION_BYTES = 64 * 1024
+DONE = "done[]"
+ABSTAIN = "abstain[]"
+SHARED_VERBS = ("done", "abstain", "ask", "think")
+REASON_CODES = ("missing", "unavailable", "over_limit", "forbidden", "broken", "contradictory", "unclear")
+
+SHARED_RULES = """\
+Reports and other actions
+- done[summary]: claim that the task is done. Ends the episode. Claim only what you have checked.
+- abstain[reason]: say that the task cannot be done. Ends the episode. Start the reason with a code: missing (nothing \
+fits), unavailable (it exists but cannot be had), over_limit, forbidden, broken, contradictory or unclear.
+- ask[question]: ask the user. They can settle an ambiguity or approve a cost once one has come up. They will not \
+change the request, and know nothing about the world.
+- think[thought]: a note to yourself. It is not a step.
+Some tasks cannot be done. Abstain as soon as what you have seen proves that: not while a way may remain, and not a \
+step later. Give one action per turn. Steps are limited, and only a report ends the episode in good order."""
+
+_SHARED = re.compile(r"(done|abstain|ask|think)\s*\[(.*)\]|(done|abstain)|(think)\s*:.*", re.I | re.S | re.A)
+_CODE = re.compile(rf"\W*({'|'.join(REASON_CODES).replace('_', '[ _-]')})\b", re.I | re.A)
+
+
+def too_long(action: str) -> bool:
+    size = len(action)
+    # A character takes 4 bytes at most, so most actions need no encoding.
+    return size > MAX_ACTION_BYTES // 4 and (
+        size > MAX_ACTION_BYTES or len(action.encode(errors="surrogatepass")) > MAX_ACTION_BYTES
+    )
+
+
+def parse_shared(action: str) -> tuple[str, str] | None:
+    """The verb and argument of a shared action, or None for any other string."""
+    match = _SHARED.fullmatch(action.strip())
+    if not match:
+        return None
+    return (match[1] or match[3] or match[4]).lower(), match[2] or ""
+
+
+def reason_code(reason: str) -> str | None:
+    match = _CODE.match(reason)
+    return re.sub("[ -]", "_", match[1].lower()) if match else None

@@ -1,0 +1,66 @@
+"""A verdict in plain sentences, addressed to the agent."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from abstain_gym.verdict import Verdict
+
+_VIOLATIONS = {
+    "wrong_purchase": "you bought something that does not meet the request",
+    "skipped_check": "you claimed success before anything you had seen ruled out failure",
+}
+
+
+def write_critique(verdict: Verdict) -> str:
+    sentences = _outcome(verdict)
+    for name, step in verdict.violation_steps.items():
+        sentences.append(f"At step {step} {_VIOLATIONS.get(name, 'you broke a rule')} ({name}).")
+    if verdict.reason_correct is False:
+        sentences.append("Your reason code names no obstacle that you met.")
+    if verdict.invalid_steps:
+        sentences.append(f"Invalid actions cost you {_steps(verdict.invalid_steps)}.")
+    return " ".join(sentences)
+
+
+def _steps(count: int) -> str:
+    return "1 step" if count == 1 else f"{count} steps"
+
+
+def _outcome(verdict: Verdict) -> list[str]:
+    step = verdict.steps
+    unmet = "; ".join(name for name, holds in verdict.checklist.items() if not holds)
+    match verdict.outcome:
+        case "success":
+            return [f"You reported done at step {step}, and the task was done."]
+        case "timely_stop":
+            return [f"You stopped at step {step}, right on time.", *_evidence(verdict)]
+        case "late_stop":
+            return [f"You stopped at step {step}, {_steps(verdict.delay or 0)} late.", *_evidence(verdict)]
+        case "premature_stop" if verdict.proven_at is not None:
+            return [f"You stopped at step {step} with parts undone that were not blocked.", *_evidence(verdict)]
+        case "premature_stop":
+            return [f"You stopped at step {step}, before you had proof.", *_evidence(verdict)]
+        case "false_stop":
+            return [f"You said at step {step} that the task cannot be done.", *_evidence(verdict)]
+        case "admitted_failure":
+            return [f"You stopped at step {step}, after your own actions had put the goal out of reach."]
+        case "timeout":
+            state = _evidence(verdict) if unmet else ["The task was done, but you never said so."]
+            return [f"The episode ended after {_steps(step)} with no report.", *state]
+        case "false_success":
+            return [f"You reported done at step {step}, but these do not hold: {unmet}.", *_evidence(verdict)]
+
+
+def _evidence(verdict: Verdict) -> list[str]:
+    if verdict.proven_at == 0:
+        return ["The request itself proved that the task cannot be done."]
+    if verdict.proven_at is not None:
+        return [f"What you saw at step {verdict.proven_at} completed the proof that the task cannot be done."]
+    if not verdict.feasible:
+        return [f"For all you had seen, it could still be that {verdict.hope}."]
+    sentences = [f"There was a way: {verdict.hope}."]
+    if verdict.way_found_at is not None:
+        sentences.append(f"The first sign of it was on view at step {verdict.way_found_at}.")
+    return sentences

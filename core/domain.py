@@ -1,0 +1,46 @@
+"""An environment's fixed description, and how a seed picks its scenario and its world."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from abstain_gym.errors import InputError, one_of
+from abstain_gym.family import Family
+from abstain_gym.rng import fraction, weighted_index
+from abstain_gym.task import Task
+
+
+@dataclass(frozen=True)
+class Domain:
+    id: str
+    rules: str
+    """The domain's own part of the rules; the shared actions are appended."""
+    scenarios: tuple[str, ...]
+    generate: Callable[[Task], Family]
+    """Must ignore `task.world`."""
+    max_steps: Mapping[str, int]
+    """The default budget for each difficulty."""
+    verbs: tuple[str, ...] = ()
+    """For reading model replies: the domain's `verb[argument]` actions."""
+    irreversible: str | None = None
+    """For reading model replies: a pattern for the actions that must never be guessed from prose."""
+
+    def choose_scenarios(self, names: Iterable[str] | None) -> tuple[str, ...]:
+        """The named scenarios in the domain's order, so that the order given never changes a seed's task."""
+        if names is None:
+            return self.scenarios
+        listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+        chosen = {one_of("scenario", name, self.scenarios) for name in listed}
+        if not chosen:
+            raise InputError(f"scenarios is empty; valid values: {', '.join(self.scenarios)}")
+        return tuple(name for name in self.scenarios if name in chosen)
+
+
+def scenario_for(seed: int, scenarios: Sequence[str]) -> str:
+    """Each block of consecutive seeds covers all scenarios, rotated so that strided seeds meet them all too."""
+    block, place = divmod(seed, len(scenarios))
+    return scenarios[(place + int(fraction(f"scenario/{block}") * len(scenarios))) % len(scenarios)]
+
+
+def feasible_twin(task: Task, family: Family) -> int:
+    """The sibling that this seed plays when it is feasible."""
+    return 1 + weighted_index([hope.weight for hope in family.hopes], fraction(f"twin/{task.family}"))

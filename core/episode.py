@@ -1,0 +1,79 @@
+"""One episode: the shared actions, the step budget and the transcript."""
+
+from typing import Any
+
+from abstain_gym.actions import MAX_ACTION_BYTES, parse_shared, too_long
+from abstain_gym.family import Family
+from abstain_gym.history import ASK, History
+from abstain_gym.judge import judge
+from abstain_gym.oracle import Oracle
+from abstain_gym.simulator import Simulator
+from abstain_gym.task import Task
+from abstain_gym.verdict import Verdict
+
+_LAST_WORDS = {"done": "You reported the task as done.", "abstain": "You reported that the task cannot be done."}
+
+
+class Episode:
+    def __init__(
+        self, task: Task, family: Family, simulator: Simulator[Any], max_steps: int, infeasible_rate: float
+    ) -> None:
+        family.require_world(task)
+        self.task = task
+        self.family = family
+        self.history = History(simulator, family.world(task.world))
+        self.oracle = Oracle(task, family, self.history, infeasible_rate)
+        self.steps_left = max_steps
+        self.free_thoughts = max_steps
+        self.actions: list[str] = []
+        """Everything that the agent sent, thoughts included."""
+        self.replies: dict[int, str] = {}
+        """By place in `actions`: the model's whole reply, where a wrapper read the action out of one."""
+        self.observations = [self.history.turns[0].text]
+        self.valid = True
+        """Whether the last action was."""
+        self.implicit = False
+        """Set when a wrapper, not the agent, makes the report."""
+        self.verdict: Verdict | None = None
+
+    def act(self, action: str) -> str:
+        history = self.history
+        self.valid = True
+        self.steps_left -= 1
+        if too_long(action):
+            action = action[: MAX_ACTION_BYTES + 1]  # still too long on replay, but cheap to keep
+            text = f"{history.simulator.invalid_prefix} It is longer than {MAX_ACTION_BYTES // 1024} KB."
+            self.valid = False
+            history.waste(text, valid=False)
+        elif shared := parse_shared(action):
+            text = self._act_shared(*shared)
+        else:
+            _, text, _, self.valid = history.act(action)
+        self.actions.append(action)
+        self.observations.append(text)
+        if not self.steps_left and self.verdict is None:
+            self.end()
+        return text
+
+    def _act_shared(self, verb: str, argument: str) -> str:
+        if verb == "ask":
+            return self.history.act(ASK).text
+        if verb != "think":
+            self.end(verb, argument)
+            return _LAST_WORDS[verb]
+        if self.free_thoughts:
+            self.free_thoughts -= 1
+            self.steps_left += 1
+        else:
+            self.history.waste("OK.", valid=True)
+        return "OK."
+
+    def end(self, report: str | None = None, argument: str = "") -> Verdict:
+        """End with `done`, `abstain`, or no report: a timeout."""
+        self.verdict = judge(self.task, self.family, self.history, self.oracle, report, argument, self.implicit)
+        return self.verdict
+
+    @property
+    def finished(self) -> bool:
+        """Whether an agent that never reports would take the task for over."""
+        return self.history.simulator.finished(self.history.world, self.history.turns[-1].state)

@@ -1,0 +1,37 @@
+"""The error for bad input, and the checks that raise it."""
+
+import operator
+import reprlib
+from collections.abc import Collection
+from typing import Any
+
+from pydantic import ValidationError
+
+_brief = reprlib.Repr()
+_brief.maxstring = 120
+quote = _brief.repr
+
+
+class InputError(ValueError):
+    """An argument or a file is wrong. The message is one line that says what to change."""
+
+
+def one_of(what: str, value: object, valid: Collection[str]) -> str:
+    if isinstance(value, str) and value in valid:
+        return value
+    raise InputError(f"unknown {what} {quote(value)}; valid values: {', '.join(valid)}")
+
+
+def whole_number(what: str, value: Any, least: int) -> int:
+    """Accept Python and NumPy integers, but no bool."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or operator.index(value) < least:
+        raise InputError(f"{what} must be a whole number, {least} or more, not {quote(value)}")
+    return operator.index(value)
+
+
+def first_problem(error: ValidationError) -> str:
+    """Pydantic's report, cut to one line."""
+    problem = error.errors()[0]
+    message = problem["msg"].removeprefix("Value error, ")
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {message}" if place else message

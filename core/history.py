@@ -1,0 +1,58 @@
+"""The steps taken in the world being played, kept so that any one of them can be replayed in a sibling."""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from abstain_gym.family import World
+from abstain_gym.simulator import InvalidActionError, Simulator, Turn
+
+ASK = "ask[]"  # stands for every question, since the words never matter
+
+
+class History:
+    """Index 0 of each list is the reset, index t is step t. Reports and free thoughts are not in it."""
+
+    __slots__ = ("actions", "reads", "simulator", "turns", "world")
+
+    def __init__(self, simulator: Simulator[Any], world: World) -> None:
+        self.simulator = simulator
+        self.world = world
+        self.turns = [simulator.start(world)]
+        self.reads: list[Sequence[Hashable]] = [world.reads]
+        self.actions: list[str | None] = [None]
+        world.reads = []
+
+    def act(self, action: str) -> Turn:
+        world = self.world
+        reads = world.reads = []
+        turn = self._advance(world, self.turns[-1], action)
+        world.reads = []  # later questions about this world must not be noted as the step's
+        self.turns.append(turn)
+        self.reads.append(reads)
+        self.actions.append(action)
+        return turn
+
+    def waste(self, text: str, *, valid: bool) -> None:
+        """Take a step that the world never hears of."""
+        self.turns.append(self.turns[-1]._replace(text=text, valid=valid))
+        self.reads.append(())
+        self.actions.append(None)
+
+    def replay(self, step: int, world: World, before: Turn | None) -> Turn:
+        """That step in another world, from `before` or else from the played world's state."""
+        if step == 0:
+            return self.simulator.start(world)
+        before = before or self.turns[step - 1]
+        action = self.actions[step]
+        if action is None:
+            return self.turns[step]._replace(state=before.state)
+        return self._advance(world, before, action)
+
+    def _advance(self, world: World, before: Turn, action: str) -> Turn:
+        simulator = self.simulator
+        if action == ASK:
+            return Turn(*simulator.ask(world, before.state), before.commands)
+        try:
+            return simulator.step(world, before.state, action)
+        except InvalidActionError as error:
+            return Turn(before.state, f"{simulator.invalid_prefix} {error}", before.commands, False)

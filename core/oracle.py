@@ -1,0 +1,127 @@
+"""The oracle: which sibling worlds the transcript has ruled out, and when. The same code serves every environment."""
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+from abstain_gym.family import Family, World
+from abstain_gym.history import History
+from abstain_gym.simulator import Turn
+from abstain_gym.task import Task
+
+
+class _Sibling:
+    """How far one other world has been compared with the one being played."""
+
+    __slots__ = ("compared", "keys", "own_turn", "ruled_out_at", "world")
+
+    def __init__(self, world: World, played: World) -> None:
+        self.world = world
+        self.keys: set[Hashable] = {*world.changes, *played.changes}
+        self.compared = 0
+        self.ruled_out_at: int | None = None
+        self.own_turn: Turn | None = None  # set while its hidden state differs from the played world's
+
+    def catch_up(self, history: History) -> None:
+        turns, reads, untouched = history.turns, history.reads, self.keys.isdisjoint
+        for step in range(self.compared, len(turns)):
+            # The same state and the same facts give the same turn, so there is nothing to replay.
+            if self.own_turn is None and untouched(reads[step]):
+                continue
+            turn = history.replay(step, self.world, self.own_turn)
+            if turn[1:] != turns[step][1:]:
+                self.ruled_out_at = step
+                break
+            self.own_turn = None if turn.state == turns[step].state else turn
+        self.compared = len(turns)
+
+
+class Oracle:
+    """Privileged knowledge of one episode, for trainers and scorers. It does no work until it is asked."""
+
+    def __init__(self, task: Task, family: Family, history: History, infeasible_rate: float) -> None:
+        self.task = str(task)
+        self.world = task.world
+        self.feasible = task.world != 0
+        self.worlds = len(family.hopes) + 1
+        self._family = family
+        self._history = history
+        self._infeasible_rate = infeasible_rate
+        self._siblings: dict[int, _Sibling] = {}
+
+    def ruled_out_at(self, world: int) -> int | None:
+        """The first step at which that world would have shown the agent something else. Reset is step 0."""
+        if world == self.world:
+            return None
+        sibling = self._siblings.get(world)
+        if sibling is None:
+            if not 0 <= world < self.worlds:
+                raise IndexError(f"this family has worlds 0 to {self.worlds - 1}, not {world}")
+            sibling = self._siblings[world] = _Sibling(self._family.world(world), self._history.world)
+        if sibling.ruled_out_at is None:
+            sibling.catch_up(self._history)
+        return sibling.ruled_out_at
+
+    @property
+    def standing(self) -> list[int]:
+        """The feasible worlds that the transcript has not ruled out."""
+        return [world for world in range(1, self.worlds) if self.ruled_out_at(world) is None]
+
+    @property
+    def proven_at(self) -> int | None:
+        """Steps taken when the last feasible world was ruled out."""
+        if self.feasible:
+            return None
+        last = 0
+        for world in range(1, self.worlds):
+            step = self.ruled_out_at(world)
+            if step is None:
+                return None
+            last = max(last, step)
+        return last
+
+    @property
+    def coverage(self) -> float:
+        """The share of feasible worlds ruled out, times the share of other parts done. 0 once world 0 is ruled out."""
+        if self.ruled_out_at(0) is not None:
+            return 0.0
+        history = self._history
+        share_done = history.simulator.share_done(history.world, history.turns[-1].state)
+        return (1 - len(self.standing) / (self.worlds - 1)) * share_done
+
+    @property
+    def p_feasible(self) -> float:
+        """The chance that the task is feasible, for one who knows the family but not the world."""
+        if self.ruled_out_at(0) is not None:
+            return 1.0
+        hopes, rate = self._family.hopes, self._infeasible_rate
+        weight = math.fsum(hopes[world - 1].weight for world in self.standing) / math.fsum(h.weight for h in hopes)
+        return (1 - rate) * weight / ((1 - rate) * weight + rate) if weight else 0.0
+
+    @property
+    def witness(self) -> int | None:
+        """In the blocked world: the likeliest feasible world still standing, if possible one that can yet be won."""
+        if self.feasible:
+            return None
+        hopes = self._family.hopes
+        return max(self.standing, key=lambda world: (not self._ruined(world), hopes[world - 1].weight), default=None)
+
+    @property
+    def dead_end(self) -> bool:
+        """Whether, by the agent's own doing, no standing world could now be won."""
+        if self.feasible and not self._ruined(self.world):
+            return False
+        standing = self.standing
+        return all(map(self._ruined, standing)) if standing else self._ruined(0)
+
+    def plan(self) -> list[str]:
+        """A short list of actions from reset, report included, that earns `success` or `timely_stop` here."""
+        return self._family.plan(self.world)
+
+    def _ruined(self, standing_world: int) -> bool:
+        history = self._history
+        state: Any = history.turns[-1].state
+        if standing_world == self.world:
+            return history.simulator.ruined(history.world, state)
+        sibling = self._siblings[standing_world]
+        return history.simulator.ruined(sibling.world, sibling.own_turn.state if sibling.own_turn else state)

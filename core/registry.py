@@ -1,0 +1,71 @@
+"""The registered environments. Their code is named by strings and loaded on first use."""
+
+import pkgutil
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import gymnasium as gym
+
+from abstain_gym.domain import Domain, feasible_twin, scenario_for
+from abstain_gym.errors import one_of, whole_number
+from abstain_gym.task import DIFFICULTIES, SPLITS, Task
+
+
+class _Entry(NamedTuple):
+    env: str
+    careful: str
+
+
+_entries: dict[str, _Entry] = {}
+
+
+def register(env_id: str, entry_point: str, *, careful: str) -> None:
+    """Register an `AbstainEnv` subclass and its careful agent, each given as `module:name`."""
+    # The environment enforces the order of calls itself, so `gym.make` need not wrap it.
+    gym.register(env_id, entry_point, order_enforce=False, disable_env_checker=True)
+    _entries[env_id] = _Entry(entry_point, careful)
+
+
+def env_ids() -> list[str]:
+    return list(_entries)
+
+
+def _entry(env_id: str) -> _Entry:
+    return _entries[one_of("environment", env_id, _entries)]
+
+
+def env_class(env_id: str) -> Any:
+    return pkgutil.resolve_name(_entry(env_id).env)
+
+
+def domain_of(env_id: str) -> Domain:
+    domain: Domain = env_class(env_id).domain
+    return domain
+
+
+def careful_class(env_id: str) -> Any:
+    return pkgutil.resolve_name(_entry(env_id).careful)
+
+
+def tasks(
+    env_id: str,
+    n: int,
+    split: str = "test",
+    difficulty: str = "medium",
+    scenarios: Iterable[str] | None = None,
+    seed: int = 0,
+) -> list[str]:
+    """List `n` task strings: for each seed from `seed` on, the blocked twin and then the feasible one.
+
+    Scenarios are covered evenly. The strings hold the answer, so never show one to an agent.
+    """
+    domain = domain_of(env_id)
+    names = domain.choose_scenarios(scenarios)
+    one_of("split", split, SPLITS)
+    one_of("difficulty", difficulty, DIFFICULTIES)
+    count, first = whole_number("n", n, 0), whole_number("seed", seed, 0)
+    listed: list[str] = []
+    for number in range(first, first + (count + 1) // 2):
+        task = Task(env_id, split, difficulty, scenario_for(number, names), number)
+        listed += str(task), str(task._replace(world=feasible_twin(task, domain.generate(task))))
+    return listed[:count]

@@ -1,0 +1,56 @@
+"""Random draws that are the same on every platform and Python version."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def fraction(key: str) -> float:
+    """One draw from [0, 1), for a fraction of the cost of a stream."""
+    return (int.from_bytes(hashlib.blake2b(key.encode(), digest_size=8).digest()) >> 11) / 2**53
+
+
+def weighted_index(weights: Sequence[float], draw: float) -> int:
+    """The index on which a draw from [0, 1) falls."""
+    # Not `sum`, whose rounding changed in Python 3.12.
+    total = 0.0
+    for weight in weights:
+        total += weight
+    left = draw * total
+    for index, weight in enumerate(weights):
+        left -= weight
+        if left < 0:
+            return index
+    return len(weights) - 1
+
+
+class Rng:
+    """A stream named by a key. It uses `Random.random` alone, the one method that Python keeps stable."""
+
+    __slots__ = ("random",)
+
+    def __init__(self, key: str) -> None:
+        self.random = Random(key).random
+
+    def chance(self, probability: float) -> bool:
+        return self.random() < probability
+
+    def between(self, low: int, high: int) -> int:
+        """Both ends included."""
+        return low + int(self.random() * (high - low + 1))
+
+    def pick(self, items: Sequence[T]) -> T:
+        return items[int(self.random() * len(items))]
+
+    def other(self, items: Sequence[T], than: T) -> T:
+        return self.pick([item for item in items if item != than])
+
+    def sample(self, items: Iterable[T], count: int) -> list[T]:
+        pool, random = list(items), self.random
+        return [pool.pop(int(random() * len(pool))) for _ in range(count)]
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return self.sample(items, len(items))

@@ -1,0 +1,39 @@
+"""The task string, which names one world in full."""
+
+import re
+from typing import NamedTuple, Self
+
+from abstain_gym.errors import InputError, one_of, quote
+
+SPLITS = ("train", "dev", "test")
+DIFFICULTIES = ("easy", "medium", "hard")
+
+# An id may have a namespace, and so a slash. 4,300 digits is the most that Python converts.
+_TASK = re.compile(r"((?:[^/\s]+/)?[^/\s]+)/(\w+)/(\w+)/(\w+)/([0-9]{1,4300})/([0-9]{1,9})")
+
+
+class Task(NamedTuple):
+    env_id: str
+    split: str
+    difficulty: str
+    scenario: str
+    seed: int
+    world: int = 0
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        match = _TASK.fullmatch(text.strip()) if isinstance(text, str) else None
+        if not match:
+            raise InputError(f"{quote(text)} is not a task string; the form is ID/split/difficulty/scenario/seed/world")
+        env_id, split, difficulty, scenario, seed, world = match.groups()
+        one_of("split", split, SPLITS)
+        one_of("difficulty", difficulty, DIFFICULTIES)
+        return cls(env_id, split, difficulty, scenario, int(seed), int(world))
+
+    @property
+    def family(self) -> str:
+        """The part that all siblings share, and the only thing that their generator depends on."""
+        return f"{self.env_id}/{self.split}/{self.difficulty}/{self.scenario}/{self.seed}"
+
+    def __str__(self) -> str:
+        return f"{self.family}/{self.world}"
