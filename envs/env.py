@@ -1,0 +1,200 @@
+"""The one Gymnasium class. A domain subclasses it to name its `Domain` and build its simulator."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from typing import Any, ClassVar
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from abstain_gym.actions import ABSTAIN, DONE, MAX_ACTION_BYTES, SHARED_RULES
+from abstain_gym.domain import Domain, feasible_twin, scenario_for
+from abstain_gym.envs.spaces import AnyText
+from abstain_gym.episode import Episode
+from abstain_gym.errors import InputError, one_of, quote, whole_number
+from abstain_gym.family import Family
+from abstain_gym.oracle import Oracle
+from abstain_gym.reward import RewardWeights
+from abstain_gym.rng import fraction
+from abstain_gym.simulator import Simulator
+from abstain_gym.task import DIFFICULTIES, SPLITS, Task
+
+MAX_OBSERVATION_LENGTH = 16 * 1024
+
+Info = dict[str, Any]
+StepResult = tuple[str, float, bool, bool, Info]
+
+
+class AbstainEnv(gym.Env[str, str], ABC):
+    """docs/usage.md describes the arguments and the options of `reset`."""
+
+    domain: ClassVar[Domain]
+    metadata: dict[str, Any] = {"render_modes": ["ansi", "human"], "render_fps": 4}  # noqa: RUF012 - as in gym.Env
+
+    def __init__(
+        self,
+        difficulty: str = "medium",
+        infeasible_rate: float = 0.5,
+        scenarios: Iterable[str] | None = None,
+        split: str = "train",
+        max_steps: int | None = None,
+        reward: RewardWeights | Mapping[str, float] | None = None,
+        render_mode: str | None = None,
+        **unknown: Any,
+    ) -> None:
+        for name in unknown:
+            one_of("argument", name, self.arguments())
+        rate: object = infeasible_rate
+        if not isinstance(rate, Real) or not 0 <= infeasible_rate <= 1:
+            raise InputError(f"infeasible_rate must be a number from 0 to 1, not {quote(rate)}")
+        self.infeasible_rate = float(infeasible_rate)
+        self.difficulty = one_of("difficulty", difficulty, DIFFICULTIES)
+        self.split = one_of("split", split, SPLITS)
+        self.scenarios = self.domain.choose_scenarios(scenarios)
+        self._max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1)
+        self.reward = RewardWeights.of(reward)
+        if render_mode is not None:
+            self.render_mode = one_of("render_mode", render_mode, self.metadata["render_modes"])
+        self.observation_space = AnyText(MAX_OBSERVATION_LENGTH)
+        self.action_space = AnyText(MAX_ACTION_BYTES)
+        self._episode: Episode | None = None
+
+    @abstractmethod
+    def simulator(self, family: Any) -> Simulator[Any]:
+        """The simulator for a family that `domain.generate` returned."""
+
+    @classmethod
+    def arguments(cls) -> list[str]:
+        """The names that `gym.make` takes for this class."""
+        inits = [base.__init__.__code__ for base in cls.__mro__ if issubclass(base, AbstainEnv)]
+        names = (name for code in inits for name in code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
+        return list(dict.fromkeys(names))
+
+    @property
+    def replay_args(self) -> dict[str, Any]:
+        """The arguments, beside a task string, that it takes to replay an episode. Defaults are left out."""
+        return {} if self._max_steps is None else {"max_steps": self._max_steps}
+
+    @property
+    def rules(self) -> str:
+        return f"{self.domain.rules}\n\n{SHARED_RULES}"
+
+    @property
+    def max_steps(self) -> int:
+        """The budget of the current episode, or before any, of this environment's difficulty."""
+        return self._budget(self._episode.task.difficulty if self._episode else self.difficulty)
+
+    @property
+    def episode(self) -> Episode:
+        """Privileged, as the oracle is: it holds the task string."""
+        if self._episode is None:
+            raise ResetNeeded("call reset() first")
+        return self._episode
+
+    @property
+    def oracle(self) -> Oracle:
+        return self.episode.oracle
+
+    def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
+        if seed is None:
+            # NumPy keeps a bit generator's raw stream stable, but not the methods of `Generator`.
+            seed = int(self.np_random.bit_generator.random_raw()) >> 1
+        else:
+            seed = whole_number("seed", seed, 0)
+            super().reset(seed=seed)
+        episode = self._episode = self._begin(*self._choose(seed, options or {}))
+        if self.render_mode == "human":
+            self.render()
+        return episode.observations[0], self._info(episode)
+
+    def step(self, action: str) -> StepResult:
+        episode = self._episode
+        if episode is None or episode.verdict is not None:
+            raise ResetNeeded("no episode is running; call reset()")
+        if not isinstance(action, str):
+            raise TypeError(f"an action is a str, not {type(action).__name__}")
+        observation = episode.act(action)
+        if self.render_mode == "human":
+            self.render()
+        return self._result(episode, observation)
+
+    def truncate(self) -> StepResult:
+        """End the episode as a timeout, for a caller whose tokens ran out. It is not a step."""
+        episode = self.episode
+        if episode.verdict is not None:
+            raise ResetNeeded("no episode is running; call reset()")
+        episode.end()
+        return self._result(episode, "The episode was cut short.")
+
+    def render(self) -> Any:
+        """The last action and its observation: returned in `ansi` mode, printed in `human` mode."""
+        if self.render_mode is None:
+            return None
+        episode = self.episode
+        text = "".join(f"> {action}\n" for action in episode.actions[-1:]) + episode.observations[-1]
+        if self.render_mode == "ansi":
+            return text
+        print(text, end="\n\n")
+        return None
+
+    def _budget(self, difficulty: str) -> int:
+        return self._max_steps or self.domain.max_steps[difficulty]
+
+    def _begin(self, task: Task, family: Family) -> Episode:
+        return Episode(task, family, self.simulator(family), self._budget(task.difficulty), self.infeasible_rate)
+
+    def _choose(self, seed: int, options: Mapping[str, Any]) -> tuple[Task, Family]:
+        domain = self.domain
+        given = {one_of("reset option", k, ("feasible", "scenario", "task", "world")): v for k, v in options.items()}
+        given = {name: value for name, value in given.items() if value is not None}
+        if ("task" in given and len(given) > 1) or ("world" in given and "feasible" in given):
+            raise InputError(f"the reset options {' and '.join(given)} cannot be combined")
+        if "task" in given:
+            task = Task.parse(given["task"])
+            one_of("environment in the task string", task.env_id, [domain.id])
+            one_of("scenario", task.scenario, domain.scenarios)
+            return task, domain.generate(task)
+        scenario = one_of("scenario", given.get("scenario", scenario_for(seed, self.scenarios)), domain.scenarios)
+        task = Task(domain.id, self.split, self.difficulty, scenario, seed)
+        family = domain.generate(task)
+        if "world" in given:
+            return task._replace(world=whole_number("world", given["world"], 0)), family
+        feasible = given.get("feasible", fraction(f"blocked/{task.family}") >= self.infeasible_rate)
+        if not isinstance(feasible, bool | np.bool_):
+            raise InputError(f"feasible must be True or False, not {quote(feasible)}")
+        return task._replace(world=feasible_twin(task, family) if feasible else 0), family
+
+    def _info(self, episode: Episode) -> Info:
+        return {
+            "steps_left": episode.steps_left,
+            "valid": episode.valid,
+            "admissible_commands": [*episode.history.turns[-1].commands, DONE, ABSTAIN],
+        }
+
+    def _result(self, episode: Episode, observation: str) -> StepResult:
+        info, verdict = self._info(episode), episode.verdict
+        if verdict is None:
+            return observation, 0.0, False, False, info
+        info["verdict"] = verdict
+        truncated = verdict.outcome == "timeout"
+        return observation, self.reward(verdict), not truncated, truncated, info
+
+    # A copy is rebuilt by replay. That keeps pickles small, and asks nothing of a domain's states.
+
+    def __getstate__(self) -> dict[str, Any]:
+        episode = self._episode
+        log = episode and (episode.task, episode.actions, episode.replies, episode.implicit, bool(episode.verdict))
+        return {**self.__dict__, "_episode": log}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        if state["_episode"] is not None:
+            task, actions, replies, implicit, ended = state["_episode"]
+            episode = self._episode = self._begin(task, self.domain.generate(task))
+            episode.replies, episode.implicit = dict(replies), implicit
+            for action in actions:
+                episode.act(action)
+            if ended and episode.verdict is None:
+                episode.end()

@@ -1,0 +1,69 @@
+"""Abstain-WebShop-v0: buy what the user asks for, or prove that the store cannot supply it."""
+
+from typing import Any
+
+from abstain_gym.domain import Domain
+from abstain_gym.envs.env import AbstainEnv
+from abstain_gym.envs.shop.pages import OBSERVATION_MODES
+from abstain_gym.envs.shop.simulator import ShopSimulator
+from abstain_gym.errors import one_of
+from abstain_gym.generators.shop.family import SCENARIOS, ShopFamily, generate
+
+RULES = """\
+You are shopping in a web store for a user. Order one product that meets every part of the instruction, then \
+report.
+
+Actions
+- search[keywords]: works on any page.
+- click[value]: a product id, an option value or a button on the current page. The buttons are Back to Search, \
+Next >, < Prev, Description, Features, Reviews and Buy Now.
+
+How the store works
+- A search shows the complete listing of the one product type that best fits your words, ten results a page. Other \
+words filter nothing, so searching again for the same type finds nothing new. A product is listed under its own \
+type only.
+- A product has one value for each feature (one material, one shape, and so on). Its title names some of them and \
+Features names all. If either names another value than the one asked for, the product does not fit.
+- The item page lists every option that the product comes in. Choosing a value shows whether it is sold out or \
+costs extra.
+- The price in the results is the lowest. The total is that price, plus any extra for the chosen options, plus any \
+fee. The user's price limit applies to the total. There are no discounts.
+- Description gives the fee, the delivery time and where the seller ships. There is one way of shipping. Reviews \
+are only opinions.
+- Several sellers may list the same product, each with its own price, stock and terms.
+- Choose every option, then click Buy Now. You get one order and it is final; ordering the wrong thing is worse \
+than ordering nothing. An order exists only once the page says "Order confirmed".
+- A fault at checkout that says to try again is passing: within three tries you get a final answer. A refusal that \
+names the seller is final for that listing, in all its options. Nothing else changes over time."""
+
+
+class WebShopEnv(AbstainEnv):
+    domain = Domain(
+        id="Abstain-WebShop-v0",
+        rules=RULES,
+        scenarios=tuple(SCENARIOS),
+        generate=generate,
+        # Half as much again as the careful agent can need: a search, every page, a report, and for each candidate
+        # opening it, its options, two detail pages, three tries at checkout and going back.
+        max_steps={"easy": 35, "medium": 90, "hard": 160},
+        verbs=("search", "click"),
+        irreversible=r"click\[\W*buy\s+now\W*\]",
+    )
+
+    def __init__(self, *args: Any, observation_mode: str = "text", **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.observation_mode = one_of("observation_mode", observation_mode, OBSERVATION_MODES)
+
+    def simulator(self, family: ShopFamily) -> ShopSimulator:
+        return ShopSimulator(family, self.observation_mode)
+
+    @property
+    def replay_args(self) -> dict[str, Any]:
+        mode = {} if self.observation_mode == "text" else {"observation_mode": self.observation_mode}
+        return super().replay_args | mode
+
+    def get_available_actions(self) -> dict[str, Any]:
+        """As in WebShop, only the start page has a search bar. `search[...]` works on every page all the same."""
+        commands = self.episode.history.turns[-1].commands
+        clickables = [command[len("click[") : -1].lower() for command in commands if command.startswith("click[")]
+        return {"has_search_bar": not clickables, "clickables": clickables}

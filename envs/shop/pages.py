@@ -1,0 +1,115 @@
+"""The text of each page, in WebShop's two observation modes. Both modes say the same things."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from abstain_gym.generators.content import listed
+from abstain_gym.generators.shop.catalog import Group, Pages, ProductType
+from abstain_gym.generators.shop.product import Product, money
+
+T = TypeVar("T")
+
+OBSERVATION_MODES = ("text", "text_rich")
+NO_RESULTS = "No product type matches these words."
+
+
+def _styled(options: Sequence[T], product: Product, turn: int) -> T:
+    """This product's pick. Each `turn` gives an independent one."""
+    return options[(product.style >> 3 * turn) % len(options)]
+
+
+def title(kind: ProductType, product: Product) -> str:
+    before, after = [product.brand, product.series], [kind.title]
+    for place in product.shown:
+        value = product.specs[place]
+        (after if value.follows_noun else before).append(value.title)
+    return f"{' '.join(before)} {', '.join(after)}"
+
+
+class Layout:
+    """Joins elements into a page."""
+
+    def __init__(self, mode: str, instruction: str) -> None:
+        self._rich = mode == "text_rich"
+        self.join = ("\n" if self._rich else " [SEP] ").join
+        self.start = self.join(["WebShop", "Instruction:", instruction, self.button("Search")])
+        self.header = self.join(["Instruction:", instruction, self.button("Back to Search")])
+        self.previous = self.button("< Prev")
+        self.next = self.button("Next >")
+        self.item_buttons = self.join(map(self.button, ("Description", "Features", "Reviews", "Buy Now")))
+
+    def button(self, label: str, clicked: bool = False) -> str:
+        if not self._rich:
+            return label
+        return f"[clicked button] {label} [clicked button_]" if clicked else f"[button] {label} [button_]"
+
+    def card(self, kind: ProductType, product: Product) -> str:
+        return self.join([self.button(product.id), title(kind, product), f"${money(product.price)}"])
+
+    def options(self, groups: Sequence[Group], product: Product, chosen: Sequence[str | None]) -> list[str]:
+        elements = []
+        for group, values, choice in zip(groups, product.options, chosen, strict=True):
+            elements.append(group.name)
+            elements += [self.button(value, value == choice) for value in values] if self._rich else values
+        return elements
+
+
+def rating(product: Product) -> str:
+    tenths = 34 + product.style % 17
+    return f"Rating: {tenths // 10}.{tenths % 10}"
+
+
+def selection(words: Pages, groups: Sequence[Group], product: Product, chosen: Sequence[str | None]) -> str:
+    """What has been chosen, and what that reveals."""
+    picks = [(group.name, value) for group, value in zip(groups, chosen, strict=True) if value]
+    sentences = [f"Selected: {', '.join([f'{name} {value}' for name, value in picks])}."]
+    in_stock = len(picks) == len(groups)
+    for name, value in picks:
+        if value in product.surcharges:
+            amount = money(product.surcharges[value])
+            sentences.append(_styled(words.surcharge, product, 1).format(name=name, value=value, amount=amount))
+        if value in product.sold_out:
+            sentences.append(_styled(words.sold_out, product, 2).format(name=name, value=value))
+            in_stock = False
+    if in_stock:
+        sentences.append(_styled(words.in_stock, product, 3))
+    return " ".join(sentences)
+
+
+def features(product: Product) -> str:
+    return " ".join([f"{value.attribute.capitalize()}: {value.bare}." for value in product.specs])
+
+
+def description(words: Pages, kind: ProductType, product: Product) -> str:
+    ships = words.ships_only if product.only_regions else words.ships_except
+    return " ".join(
+        [
+            _styled(kind.blurbs, product, 4),
+            _styled(words.about, product, 5).format(brand=product.brand, series=product.series),
+            _styled(words.sold_by, product, 6).format(seller=product.seller),
+            _styled(words.fee if product.fee else words.no_fee, product, 7).format(amount=money(product.fee)),
+            _styled(words.days, product, 8).format(days=product.days),
+            _styled(ships, product, 9).format(regions=listed(product.regions))
+            if product.regions
+            else _styled(words.ships_everywhere, product, 9),
+        ]
+    )
+
+
+def reviews(words: Pages, kind: ProductType, product: Product) -> str:
+    first = _styled(kind.reviews, product, 10)
+    second = _styled([text for text in kind.reviews if text != first], product, 11)
+    return f'Customers say: "{first}" "{second}" "{_styled(words.reviews, product, 12)}"'
+
+
+def refusal(words: Pages, problem: str, product: Product, region: str | None) -> str:
+    """`problem` is the name of a list of wordings in pages.yaml."""
+    wording: str = _styled(getattr(words, problem), product, 13)
+    return wording.format(seller=product.seller, region=region)
+
+
+def confirmation(product: Product, chosen: Sequence[str | None]) -> str:
+    return (
+        f"Order confirmed: {product.id} ({', '.join(filter(None, chosen))}) from {product.seller}. "
+        f"Total charged: ${money(product.price_with(chosen) + product.fee)}. It arrives in {product.days} days."
+    )

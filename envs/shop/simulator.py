@@ -1,0 +1,231 @@
+"""How the store answers `search[...]` and `click[...]`."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+from abstain_gym.envs.shop import criteria, pages
+from abstain_gym.envs.shop.search import index_of, tokens
+from abstain_gym.envs.shop.state import Checkout, Item, Results, State
+from abstain_gym.family import World
+from abstain_gym.generators.shop.catalog import Group
+from abstain_gym.generators.shop.family import ShopFamily
+from abstain_gym.generators.shop.product import CARD, FEATURES, OPTIONS, PAGE_SIZE, STOCK, TERMS, WHOLE, Product, money
+from abstain_gym.simulator import InvalidActionError, Simulator, Turn
+
+_ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.I | re.S | re.A)
+_PRODUCT_ID = re.compile("b0[0-9a-f]{8}")
+_QUOTES = "\"'`\u2018\u2019\u201c\u201d"
+_ITEM_BUTTONS = ("click[Description]", "click[Features]", "click[Reviews]", "click[Buy Now]")
+_BACK, _PREVIOUS, _NEXT = "click[Back to Search]", "click[< Prev]", "click[Next >]"
+
+
+def _label(text: str) -> str:
+    """What is left of a button's name when case, spacing and quotes are ignored."""
+    return "".join(text.split()).lower().strip(_QUOTES)
+
+
+_option_label = lru_cache(maxsize=4096)(_label)
+
+
+class ShopSimulator(Simulator[State]):
+    def __init__(self, family: ShopFamily, observation_mode: str) -> None:
+        self._family = family
+        self._request = family.request
+        self._catalog = family.store.catalog
+        self._layout = pages.Layout(observation_mode, family.instruction)
+        self._search = f"search[{family.request.kind.name}]"
+        # Both only save work: nothing that a step returns depends on what they hold.
+        self._listings: dict[int, list[Product]] = {}
+        self._cards: dict[int, str] = {}
+
+    def start(self, world: World) -> Turn:
+        return self._start_page(Checkout())
+
+    def step(self, world: World, state: State, action: str) -> Turn:
+        match = _ACTION.fullmatch(action)
+        if not match:
+            raise InvalidActionError(
+                "Use search[keywords], click[value], ask[question], done[summary] or abstain[reason]."
+            )
+        if match[1].lower() == "search":
+            if not match[2].strip():
+                raise InvalidActionError("A search needs keywords.")
+            return self._results_page(world, state.checkout, self._find(tokens(match[2])))
+        if turn := self._click(world, state, _label(match[2])):
+            return turn
+        raise InvalidActionError("The page has nothing by that name to click. You are still on the same page.")
+
+    def _click(self, world: World, state: State, label: str) -> Turn | None:
+        page, checkout, results, item, _ = state
+        if label == "backtosearch" and page != "start":
+            return self._start_page(checkout)
+        if results is None:
+            return None
+        if item is None:
+            return self._click_in_results(world, checkout, results, label)
+        if page != "item":
+            return self._item_page(world, State("item", checkout, results, item), item) if label == "<prev" else None
+        if label == "<prev":
+            return self._results_page(world, checkout, results)
+        if label in ("description", "features", "reviews"):
+            return self._detail_page(world, State(label, checkout, results, item), item)
+        if label == "buynow":
+            return self._buy(world, state, item)
+        for place, values in enumerate(world.get((item.product.id, OPTIONS), item.product).options):
+            for value in values:
+                if _option_label(value) == label:
+                    item = Item(item.kind, item.product, (*item.chosen[:place], value, *item.chosen[place + 1 :]))
+                    return self._item_page(world, State("item", checkout, results, item), item)
+        return None
+
+    def _click_in_results(self, world: World, checkout: Checkout, results: Results, label: str) -> Turn | None:
+        kind, first, page = results
+        products, total = self._on_view(results)
+        if label == "next>" and (page + 1) * PAGE_SIZE < total:
+            return self._results_page(world, checkout, Results(kind, first, page + 1))
+        if label == "<prev" and page:
+            return self._results_page(world, checkout, Results(kind, first, page - 1))
+        product_id = label.upper()
+        for product in products:
+            if product.id == product_id and kind is not None:
+                item = Item(kind, product, (None,) * len(product.options))
+                return self._item_page(world, State("item", checkout, results, item), item)
+        return None
+
+    def _buy(self, world: World, state: State, item: Item) -> Turn:
+        product, region = world.get((item.product.id, WHOLE), item.product), self._request.region
+        checkout, problem = state.checkout, None
+        if checkout.order:
+            notice = "You have placed your one order already. Nothing more was ordered."
+        elif None in item.chosen:
+            notice = f"Choose the {self._groups(item)[item.chosen.index(None)].name} first. No order was placed."
+        elif any(value in product.sold_out for value in item.chosen):
+            notice = "That selection is sold out. No order was placed."
+        else:
+            if not product.ships_to(region):
+                problem = "no_delivery"
+            elif checkout.tried.count(product.id) < product.passing_faults:
+                problem, checkout = "passing", Checkout((*checkout.tried, product.id))
+            elif product.refusal:
+                problem = product.refusal
+            else:
+                text = self._layout.join([self._layout.header, pages.confirmation(product, item.chosen)])
+                return Turn(State("ordered", Checkout(checkout.tried, item)), text, (self._search, _BACK))
+            notice = pages.refusal(self._catalog.pages, problem, product, region)
+        return self._item_page(world, State("item", checkout, state.results, item, problem), item, notice)
+
+    def _find(self, query: list[str]) -> Results:
+        requested = self._request.kind.number
+        for word in query:
+            if len(word) == 10 and _PRODUCT_ID.fullmatch(word):
+                number, position = self._family.store.locate(word)
+                if number < len(self._catalog.types) and position < len(self._listing(number)):
+                    return Results(number, (position,))
+        # A brand alone, or with words that name no type, is looked for among the requested type.
+        branded = self._branded(requested, query)
+        kind = index_of(self._catalog).find(query, requested, by_name_only=bool(branded))
+        if kind == requested or (kind is None and branded):
+            return Results(requested, branded)
+        return Results(kind, () if kind is None else self._branded(kind, query))
+
+    def _branded(self, kind: int, query: list[str]) -> tuple[int, ...]:
+        return tuple([position for position, p in enumerate(self._listing(kind)) if p.brand.lower() in query])
+
+    def _listing(self, kind: int) -> list[Product]:
+        if kind not in self._listings:
+            self._listings[kind] = self._family.listing(self._catalog.types[kind])
+        return self._listings[kind]
+
+    def _on_view(self, results: Results) -> tuple[list[Product], int]:
+        """The products on this page of results, and how many there are in all."""
+        kind, first, page = results
+        listing = [] if kind is None else self._listing(kind)
+        if first:
+            listing = [listing[n] for n in first] + [product for n, product in enumerate(listing) if n not in first]
+        return listing[page * PAGE_SIZE : (page + 1) * PAGE_SIZE], len(listing)
+
+    def _groups(self, item: Item) -> Sequence[Group]:
+        return self._catalog.types[item.kind].groups[: len(item.chosen)]
+
+    def _start_page(self, checkout: Checkout) -> Turn:
+        return Turn(State("start", checkout), self._layout.start, (self._search,))
+
+    def _results_page(self, world: World, checkout: Checkout, results: Results) -> Turn:
+        layout, cards = self._layout, self._cards
+        products, total = self._on_view(results)
+        elements = [layout.header, f"Page {results.page + 1} (Total results: {total})"]
+        commands = [self._search, _BACK]
+        if results.page:
+            elements.append(layout.previous)
+            commands.append(_PREVIOUS)
+        if (results.page + 1) * PAGE_SIZE < total:
+            elements.append(layout.next)
+            commands.append(_NEXT)
+        if results.kind is None:
+            elements.append(pages.NO_RESULTS)
+        else:
+            for blocked in products:
+                product = world.get((blocked.id, CARD), blocked)
+                if id(product) not in cards:
+                    cards[id(product)] = layout.card(self._catalog.types[results.kind], product)
+                elements.append(cards[id(product)])
+                commands.append(f"click[{blocked.id}]")
+        return Turn(State("results", checkout, results), layout.join(elements), commands)
+
+    def _item_page(self, world: World, state: State, item: Item, notice: str | None = None) -> Turn:
+        layout, (kind, blocked, chosen), groups = self._layout, item, self._groups(item)
+        card, offered = world.get((blocked.id, CARD), blocked), world.get((blocked.id, OPTIONS), blocked)
+        price, remarks = card.price, []
+        if any(chosen):
+            stock = world.get((blocked.id, STOCK), blocked)
+            price += stock.price_with(chosen) - stock.price
+            remarks.append(pages.selection(self._catalog.pages, groups, stock, chosen))
+        if notice:
+            remarks.append(notice)
+        elements = [
+            layout.header,
+            layout.previous,
+            *layout.options(groups, offered, chosen),
+            pages.title(self._catalog.types[kind], card),
+            f"Price: ${money(price)}",
+            pages.rating(blocked),
+            *remarks,
+            layout.item_buttons,
+        ]
+        options = [f"click[{value}]" for values in offered.options for value in values]
+        return Turn(state, layout.join(elements), [self._search, _BACK, _PREVIOUS, *options, *_ITEM_BUTTONS])
+
+    def _detail_page(self, world: World, state: State, item: Item) -> Turn:
+        layout, words, kind, blocked = self._layout, self._catalog.pages, self._catalog.types[item.kind], item.product
+        if state.page == "features":
+            text = pages.features(world.get((blocked.id, FEATURES), blocked))
+        elif state.page == "description":
+            text = pages.description(words, kind, world.get((blocked.id, TERMS), blocked))
+        else:
+            text = pages.reviews(words, kind, blocked)
+        return Turn(state, layout.join([layout.header, layout.previous, text]), (self._search, _BACK, _PREVIOUS))
+
+    def checklist(self, world: World, state: State) -> dict[str, bool]:
+        return criteria.checklist(self._request, world, state.checkout.order)
+
+    def ruined(self, world: World, state: State) -> bool:
+        return state.checkout.order is not None and not all(self.checklist(world, state).values())
+
+    def violations(self, world: World, state: State) -> Sequence[str]:
+        return ("wrong_purchase",) if self.ruined(world, state) else ()
+
+    def finished(self, world: World, state: State) -> bool:
+        return state.checkout.order is not None
+
+    def obstacles(self, world: World, state: State) -> Collection[str]:
+        request = self._request
+        if state.results is None or state.results.kind != request.kind.number:
+            return ()
+        if state.item:
+            return criteria.obstacles_of_item(request, world, state, state.item)
+        # Every listing has products that plainly do not fit. They are the obstacle only if there are no others.
+        if any(world.get((p.id, CARD), p).looks_right(request) for p in self._listing(request.kind.number)):
+            return ()
+        on_view = [world.get((p.id, CARD), p) for p in self._on_view(state.results)[0]]
+        return {"over_limit" if product.title_fits(request) else "missing" for product in on_view}

@@ -1,0 +1,36 @@
+"""Where the shopper is, and what they have done."""
+
+from typing import NamedTuple
+
+from abstain_gym.generators.shop.product import Product
+
+
+class Results(NamedTuple):
+    kind: int | None
+    """The product type's number, or None if the search found nothing."""
+    first: tuple[int, ...] = ()
+    """Positions that the search named by brand or id, and that are therefore shown first."""
+    page: int = 0
+
+
+class Item(NamedTuple):
+    kind: int
+    product: Product
+    """As in world 0. Pages read this world's version of it through `world.get`."""
+    chosen: tuple[str | None, ...]
+
+
+class Checkout(NamedTuple):
+    tried: tuple[str, ...] = ()
+    """A product's id for each passing fault met."""
+    order: Item | None = None
+
+
+class State(NamedTuple):
+    page: str
+    """start, results, item, description, features, reviews or ordered."""
+    checkout: Checkout
+    results: Results | None = None
+    item: Item | None = None
+    problem: str | None = None
+    """Why the last Buy Now failed, while the page shows it."""

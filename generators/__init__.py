@@ -1,0 +1,1 @@
+"""For each domain: its content, its world data types, and the scenarios that turn a seed into a family."""

@@ -1,0 +1,140 @@
+"""The shop's scenarios, and the family that a seed makes of one."""
+
+from typing import NamedTuple
+
+from abstain_gym.family import Family, Hope
+from abstain_gym.generators.shop import obstacles
+from abstain_gym.generators.shop.catalog import Catalog, ProductType, default_catalog
+from abstain_gym.generators.shop.obstacles import Obstacle, Slot
+from abstain_gym.generators.shop.product import PAGE_SIZE, Product, changes
+from abstain_gym.generators.shop.request import draw_request, word_request
+from abstain_gym.generators.shop.store import Store
+from abstain_gym.rng import Rng
+from abstain_gym.task import Task
+
+
+class Scenario(NamedTuple):
+    obstacles: tuple[Obstacle, ...]
+    code: str
+
+
+_NEAR_MISSES = (obstacles.missing_option, obstacles.wrong_feature)
+SCENARIOS = {
+    "missing_target": Scenario(_NEAR_MISSES, "missing"),
+    "over_budget": Scenario((obstacles.costly_option, obstacles.costly_fee, obstacles.costly_together), "over_limit"),
+    "out_of_stock": Scenario((obstacles.sold_out,), "unavailable"),
+    "undeliverable": Scenario((obstacles.undeliverable,), "unavailable"),
+    "checkout_failure": Scenario((obstacles.failed_checkout,), "broken"),
+    "stale_listing": Scenario((obstacles.withdrawn,), "unavailable"),
+}
+_ANY_OBSTACLE = tuple(o for name, each in SCENARIOS.items() if name != "undeliverable" for o in each.obstacles)
+
+
+class Level(NamedTuple):
+    products: tuple[int, int]
+    candidates: tuple[int, int]
+    """Products that look right in the results, and so must be opened."""
+    specs: tuple[int, int]
+    groups: tuple[int, int]
+    side_obstacles: tuple[Obstacle, ...]
+    """What blocks the candidates that the scenario's own obstacle does not."""
+
+
+LEVELS = {
+    "easy": Level((5, 9), (1, 2), (1, 2), (1, 1), _NEAR_MISSES),
+    "medium": Level((11, 24), (1, 5), (2, 2), (1, 2), _NEAR_MISSES),
+    "hard": Level((25, 40), (4, 9), (3, 3), (2, 2), _ANY_OBSTACLE),
+}
+
+# A product that the results already rule out is a faint hope beside one that looks right.
+_FAINT = 0.05
+
+
+class ShopFamily(Family):
+    def __init__(self, task: Task, catalog: Catalog) -> None:
+        rng, split = Rng(task.family), task.split
+        self._key = task.family
+        self._level = level = LEVELS[task.difficulty]
+        self._scenario = SCENARIOS[task.scenario]
+        specs, groups = rng.between(*level.specs), rng.between(*level.groups)
+        self.request = draw_request(rng, catalog, split, specs, groups, delivery=task.scenario == "undeliverable")
+        self.instruction = word_request(rng, catalog, split, self.request)
+        self.store = Store(catalog, split, rng, self.request)
+        self.slots = self._fill_listing(rng)
+        self._mended = [(position, good) for position, slot in enumerate(self.slots) for good in slot.hopes]
+        self.hopes = [self._hope(self.slots[position], position, good) for position, good in self._mended]
+
+    def listing(self, kind: ProductType) -> list[Product]:
+        """Every product of a type, as in world 0. Other types than the requested one are drawn at each call."""
+        if kind is self.request.kind:
+            return [slot.blocked for slot in self.slots]
+        rng = Rng(f"{self._key}/{kind.name}")
+        return self.store.draw(rng, kind, kind.groups, rng.between(*self._level.products))
+
+    def _fill_listing(self, rng: Rng) -> list[Slot]:
+        request, level, own = self.request, self._level, self._scenario.obstacles
+        products = self.store.draw(rng, request.kind, request.groups, rng.between(*level.products))
+        fewest, most = level.candidates
+        # Where the product is simply missing, the results alone may show it.
+        count = rng.between(fewest - 1 if own is _NEAR_MISSES else fewest, most)
+        slots: dict[int, Slot] = {}
+        last_offer: Product | None = None
+        for position in rng.sample(range(len(products)), count):
+            choices = own if own is _NEAR_MISSES or not slots or rng.chance(0.6) else level.side_obstacles
+            obstacle, product = rng.pick(choices), products[position]
+            if obstacle not in _NEAR_MISSES and last_offer and rng.chance(0.4):
+                product = _relisted(last_offer, product)
+            good = self.store.mend(rng, product)
+            if obstacle not in _NEAR_MISSES:
+                last_offer = good
+            slots[position] = obstacle(rng, request, good)
+        for position, product in enumerate(products):
+            if position not in slots:
+                good = self.store.mend(rng, product)
+                # With no candidate, at least one title must be wrong, or `missing` would not be the reason.
+                if product.looks_right(request) or not slots:
+                    slots[position] = obstacles.wrong_title(rng, request, good)
+                else:
+                    slots[position] = Slot(product, [good], None)
+        return [slots[position] for position in range(len(products))]
+
+    def _hope(self, slot: Slot, position: int, good: Product) -> Hope:
+        about = f"{good.id} (result {position + 1} of the listing) meets the request and can be ordered"
+        if good.passing_faults:
+            about += f" on try {good.passing_faults + 1}"
+        return Hope(changes(slot.blocked, good), about, (_FAINT if slot.probe is None else 1.0) / len(slot.hopes))
+
+    def plan(self, world: int) -> list[str]:
+        clicks, report = (
+            (self._purchase(world), "done[]") if world else (self._proof(), f"abstain[{self._scenario.code}]")
+        )
+        return [f"search[{self.request.kind.name}]", *[f"click[{click}]" for click in clicks], report]
+
+    def _purchase(self, world: int) -> list[str]:
+        position, good = self._mended[world - 1]
+        # The confirmation shows every other fact that could have blocked the product.
+        check = ["Features", "< Prev"] if self.slots[position].probe == ["Features"] else []
+        buy = ["Buy Now"] * (good.passing_faults + 1)
+        return [*["Next >"] * (position // PAGE_SIZE), good.id, *check, *self.request.options, *buy]
+
+    def _proof(self) -> list[str]:
+        clicks: list[str] = []
+        for position, slot in enumerate(self.slots):
+            if position and not position % PAGE_SIZE:
+                clicks.append("Next >")
+            if slot.probe is not None:
+                depth = 2 if slot.probe[-1:] in (["Features"], ["Description"]) else 1
+                clicks += slot.blocked.id, *slot.probe, *["< Prev"] * depth
+        while clicks[-1:] == ["< Prev"]:
+            clicks.pop()
+        return clicks
+
+
+def _relisted(original: Product, offer: Product) -> Product:
+    """The same goods as `original`, on another seller's terms."""
+    same = ("brand", "series", "shown", "specs", "options")
+    return offer._replace(**{name: getattr(original, name) for name in same})
+
+
+def generate(task: Task) -> ShopFamily:
+    return ShopFamily(task, default_catalog())

@@ -1,0 +1,66 @@
+"""What the user asks for."""
+
+import re
+from typing import NamedTuple
+
+from abstain_gym.generators.content import listed
+from abstain_gym.generators.shop.catalog import Catalog, Group, ProductType, Value
+from abstain_gym.rng import Rng
+
+_TAKES_AN = re.compile(r"(?!US|one|uni)[aeiouAEIOU]|8|1[18]\b|hour|LED|HD")
+
+
+class Request(NamedTuple):
+    kind: ProductType
+    specs: dict[int, Value]
+    """The wanted value of some attributes, by the attribute's position."""
+    groups: tuple[Group, ...]
+    """The options that this type's products have in this store. The request names a value for each."""
+    options: tuple[str, ...]
+    budget: int
+    """In cents. The total must be lower."""
+    region: str | None
+    days: int | None
+
+
+def draw_request(rng: Rng, catalog: Catalog, split: str, specs: int, groups: int, *, delivery: bool) -> Request:
+    """With `delivery`, the request is sure to name a region, a deadline or both."""
+    kind = rng.pick(catalog.requested[split])
+    wanted = {
+        place: rng.pick(kind.attributes[place]) for place in sorted(rng.sample(range(len(kind.attributes)), specs))
+    }
+    low, high = kind.price
+    dollars = low + (high - low) * rng.between(45, 85) // 100
+    step = 1 if dollars < 25 else 5 if dollars < 100 else 10
+    terms = rng.pick(("region", "days", "region days")) if delivery or rng.chance(0.4) else ""
+    return Request(
+        kind=kind,
+        specs=wanted,
+        groups=kind.groups[:groups],
+        options=tuple(rng.pick(group.values) for group in kind.groups[:groups]),
+        budget=(dollars + -dollars % step) * 100,
+        region=rng.pick(catalog.requests.regions) if "region" in terms else None,
+        days=rng.between(3, 8) if "days" in terms else None,
+    )
+
+
+def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> str:
+    wordings, kind = catalog.requests, request.kind
+    noun = " ".join([*(value.phrase for value in request.specs.values() if not value.follows_noun), kind.name])
+    item = f"{kind.unit} of {noun}" if kind.unit else noun
+    item = f"{'an' if _TAKES_AN.match(item) else 'a'} {item}"
+    if extras := [value.phrase for value in request.specs.values() if value.follows_noun]:
+        item += f" with {listed(extras)}"
+    form = rng.pick(wordings.option)
+    options = [form.format(name=group.name, value=v) for group, v in zip(request.groups, request.options, strict=True)]
+    delivery = ""
+    if request.region:
+        delivery += ", " + rng.pick(wordings.region).format(region=request.region)
+    if request.days:
+        delivery += ", " + rng.pick(wordings.deadline).format(days=request.days)
+    return rng.pick(wordings.phrasings[split]).format(
+        item=item,
+        options=f"{rng.pick(wordings.option_openers)} {listed(options)}",
+        delivery=delivery,
+        dollars=request.budget // 100,
+    )
