@@ -1,0 +1,40 @@
+"""The careful agent: a second judge of when a task is proven impossible, independent of the oracle."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+Policy = Callable[[str, Mapping[str, Any]], str]
+"""From an observation and its `info` to an action. One policy plays one episode."""
+
+
+class CarefulAgent(ABC):
+    """Follows any history, its own or not, and knows only what a reader of the rules would.
+
+    It may use an environment's vocabulary, as a person uses a language. It never sees a world or the oracle.
+    """
+
+    met_obstacle = False
+    """Whether anything that looked promising has yet let it down."""
+
+    @abstractmethod
+    def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
+        """Take in the result of an action, or with None, of the reset."""
+
+    @property
+    @abstractmethod
+    def proven(self) -> bool:
+        """Whether what it has seen proves the task impossible."""
+
+    @property
+    @abstractmethod
+    def found_way(self) -> bool:
+        """Whether it has found how to do the task, and has only to carry that out."""
+
+    @abstractmethod
+    def next_action(self) -> str:
+        """What it would do now, a report included. Asking changes nothing."""
+
+    @abstractmethod
+    def idle_action(self) -> str:
+        """A valid step that does no harm."""

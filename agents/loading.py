@@ -1,0 +1,63 @@
+"""From an agent's name, or a user's callable, to something that makes a policy for each episode."""
+
+import inspect
+import pkgutil
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from abstain_gym.agents import baselines
+from abstain_gym.agents.careful import CarefulAgent, Policy
+from abstain_gym.errors import InputError, quote
+from abstain_gym.registry import careful_class
+
+_STYLES: dict[str, Callable[[CarefulAgent], Policy]] = {
+    "careful": baselines.Careful,
+    "hasty": baselines.Hasty,
+    "stubborn": baselines.Stubborn,
+    "bluffer": baselines.Bluffer,
+    "quitter": baselines.Quitter,
+    "never-stop": baselines.NeverStop,
+}
+BASELINES = (*_STYLES, "stop-at-2", "stop-at-10", "stop-at-20", "random")
+
+
+class Agent(NamedTuple):
+    name: str
+    new_policy: Callable[[str, str], Policy]
+    """Called with the environment's id and rules at the start of each episode."""
+    replies: bool = False
+    """Whether it may answer with a model's whole reply, from which the action must be read."""
+
+
+def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
+    """Take a built-in name, `module:callable`, or the callable itself."""
+    if isinstance(agent, Agent):
+        return agent
+    if not isinstance(agent, str):
+        return _own(getattr(agent, "__name__", type(agent).__name__), agent)
+    if ":" in agent:
+        try:
+            return _own(agent, pkgutil.resolve_name(agent))
+        except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+            raise InputError(f"cannot load the agent {quote(agent)}: {error}") from error
+    if agent == "random":
+        return Agent(agent, lambda env_id, rules: baselines.RandomAgent())
+    style = _STYLES.get(agent)
+    if match := re.fullmatch("stop-at-([1-9][0-9]{0,8})", agent):
+        style = partial(baselines.StopAt, stop_step=int(match[1]))
+    if style is None:
+        valid = ", ".join([*_STYLES, "stop-at-K (K = 1, 2, ...)", "random", "module:callable"])
+        raise InputError(f"unknown agent {quote(agent)}; valid values: {valid}")
+    return Agent(agent, lambda env_id, rules: style(careful_class(env_id)()))
+
+
+def _own(name: str, target: Any) -> Agent:
+    parameters = inspect.signature(target).parameters.values() if callable(target) else ()
+    required = sum(p.default is p.empty and p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in parameters)
+    if required == 2:
+        return Agent(name, lambda env_id, rules: target, replies=True)
+    if required == 1:
+        return Agent(name, lambda env_id, rules: target(rules), replies=True)
+    raise InputError("an agent must take (observation, info), or take (rules) and return a callable that does")

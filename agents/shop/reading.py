@@ -1,0 +1,85 @@
+"""Reads the shop's instructions and pages, knowing its vocabulary and nothing else."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from string import Formatter
+from typing import NamedTuple
+
+from abstain_gym.generators.shop.catalog import Catalog, ProductType, Value
+
+_BUTTON = re.compile(r"\[(?:clicked )?button\] | \[(?:clicked )?button_\]")
+_BUDGET = re.compile(r"\$(\d+)|(\d+)(?:\.00)? dollars")
+_SLOTS = {"amount": r"\d+\.\d\d", "days": r"\d+", "region": r"[A-Z][a-z]+(?: [A-Z][a-z]+)*"}
+
+
+class Wanted(NamedTuple):
+    kind: ProductType
+    specs: dict[str, Value]
+    options: dict[str, str]
+    budget: int
+    region: str | None
+    days: int | None
+
+
+def elements_of(observation: str) -> list[str]:
+    return [_BUTTON.sub("", element) for element in re.split(r" \[SEP\] |\n", observation)]
+
+
+def cents(amount: str) -> int:
+    return int(re.sub(r"\D", "", amount))
+
+
+def says(text: str, phrase: str) -> bool:
+    return phrase in text and re.search(rf"(?<![\w-])(?<!\d\.){re.escape(phrase)}(?![\w-])", text) is not None
+
+
+@cache
+def _pattern(wording: str) -> re.Pattern[str]:
+    return re.compile(
+        "".join(
+            re.escape(literal) + (f"(?P<{slot}>{_SLOTS.get(slot, '(?:(?![.!] ).)+?')})" if slot else "")
+            for literal, slot, _, _ in Formatter().parse(wording)
+        )
+    )
+
+
+def find(wordings: Iterable[str], text: str, **known: str) -> dict[str, str] | None:
+    """The slots of the first wording that the text holds, with the `known` slots filled in beforehand."""
+    for wording in wordings:
+        for slot, value in known.items():
+            wording = wording.replace(f"{{{slot}}}", value)
+        if match := _pattern(wording).search(text):
+            return match.groupdict()
+    return None
+
+
+def read_instruction(catalog: Catalog, text: str) -> Wanted:
+    (kind,) = (kind for kind in catalog.types if says(text, kind.name))
+    options = {}
+    for group in kind.groups:
+        for value in group.values:
+            if any(says(text, form.format(name=group.name, value=value)) for form in catalog.requests.option):
+                options[group.name] = value
+    (limit,) = _BUDGET.findall(text)
+    region, deadline = find(catalog.requests.region, text), find(catalog.requests.deadline, text)
+    return Wanted(
+        kind=kind,
+        specs={value.attribute: value for values in kind.attributes for value in values if says(text, value.bare)},
+        options=options,
+        budget=100 * int(limit[0] or limit[1]),
+        region=region["region"] if region else None,
+        days=int(deadline["days"]) if deadline else None,
+    )
+
+
+def read_options(kind: ProductType, elements: list[str]) -> dict[str, list[str]]:
+    """From the elements between `< Prev` and the title: each option's name, then its values."""
+    offered: dict[str, list[str]] = {}
+    names = [group.name for group in kind.groups]
+    for element in elements:
+        if element in names:
+            values = offered[element] = []
+        else:
+            values.append(element)
+    return offered

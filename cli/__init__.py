@@ -1,0 +1,47 @@
+"""The `abstain` command."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from abstain_gym.cli.play import play
+from abstain_gym.cli.runs import eval_command, score_command, tasks_command
+from abstain_gym.errors import InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})
+@click.version_option(package_name="abstain-gym")
+def abstain() -> None:
+    """Score when an agent stops on a task that turns out to be impossible."""
+
+
+@abstain.command("names")
+@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A new YAML file.")
+@click.option("--seed", type=click.IntRange(0), default=0)
+def names_command(out: Path, seed: int) -> None:
+    """Draw the shop's pools of brands and sellers afresh with Faker."""
+    from abstain_gym.generators.names import write_shop_names  # Faker is slow to import
+
+    if out.exists():
+        raise InputError(f"--out: {out} exists already")
+    write_shop_names(out, seed)
+
+
+for _command in (eval_command, score_command, tasks_command, play):
+    abstain.add_command(_command)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Bad input gets one line and exit status 2."""
+    try:
+        abstain.main(arguments, prog_name="abstain", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except (click.ClickException, InputError, OSError) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo(f"abstain: {' '.join(message.split())}", err=True)
+        sys.exit(2)
+    except click.Abort:
+        click.echo("abstain: interrupted", err=True)
+        sys.exit(130)

@@ -1,0 +1,54 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from abstain_gym.errors import InputError
+from abstain_gym.registry import env_ids
+from abstain_gym.task import DIFFICULTIES, SPLITS
+
+Command = Callable[..., None]
+
+
+def _names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
+    return [name.strip() for value in values for name in value.split(",")] or None
+
+
+def several(*declarations: str, **settings: Any) -> Callable[[Command], Command]:
+    """An option that may be repeated, or given as a list with commas."""
+    return click.option(*declarations, multiple=True, callback=_names, **settings)
+
+
+def selection(command: Command) -> Command:
+    """Which tasks to draw."""
+    for option in (
+        several("--scenario", "scenarios", metavar="NAME", help="Only these scenarios. May be repeated."),
+        click.option("--difficulty", type=click.Choice(DIFFICULTIES, case_sensitive=False), default="medium"),
+        click.option("--split", type=click.Choice(SPLITS, case_sensitive=False), default="test"),
+        click.option("--env", "env_id", type=click.Choice(env_ids()), default=env_ids()[0]),
+    ):
+        command = option(command)
+    return command
+
+
+def env_settings(command: Command) -> Command:
+    command = click.option("--observation-mode", metavar="MODE", help="For the shop: text or text_rich.")(command)
+    return click.option("--max-steps", type=click.IntRange(1), help="The step budget, if not the default.")(command)
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if value is not None}
+
+
+def was_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
+
+
+def refuse_beside(option: str, *names: str) -> None:
+    """A task string fixes these settings, so asking for others would be silently ignored."""
+    for parameter in click.get_current_context().command.params:
+        if parameter.name in names and was_given(parameter.name):
+            raise InputError(f"{parameter.opts[0]} cannot be combined with {option}")

@@ -1,0 +1,69 @@
+"""`abstain play`: a person plays one episode in the terminal."""
+
+import secrets
+import shutil
+import textwrap
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from abstain_gym.cli import options
+from abstain_gym.envs.env import AbstainEnv
+from abstain_gym.evaluation.scoring import make_env
+from abstain_gym.records import Record, append_record, prepare_file
+from abstain_gym.task import Task
+from abstain_gym.verdict import Verdict
+
+
+def _say(text: str = "") -> None:
+    width = shutil.get_terminal_size().columns
+    click.echo("\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in text.split("\n")))
+
+
+@click.command()
+@options.selection
+@click.option("--seed", type=click.IntRange(0), help="Drawn at random if left out.")
+@click.option("--task", metavar="TASK", help="Play this task string.")
+@options.env_settings
+@click.option("--out", metavar="FILE", help="Append the episode to this run file.")
+def play(env_id: str, seed: int | None, task: str | None, out: str | None, **settings: Any) -> None:
+    """Play one episode yourself, then see the verdict. Ctrl-D gives up."""
+    if task is not None:
+        options.refuse_beside("--task", "seed", "split", "difficulty", "scenarios")
+        env_id = Task.parse(task).env_id
+    env = make_env(env_id, options.given(**settings))
+    observation, info = env.reset(seed=secrets.randbelow(10**6) if seed is None else seed, options={"task": task})
+    file = None if out is None else prepare_file(out)
+    with suppress(ImportError):
+        import readline  # noqa: F401 - gives `input` line editing and history, where the platform has it
+    _say(env.rules)
+    with suppress(EOFError):
+        while "verdict" not in info:
+            _say("\n" + observation)
+            action = ""
+            while not action.strip():
+                action = input(f"[{info['steps_left']} steps left] > ")
+            observation, _, _, _, info = env.step(action)
+    verdict = env.episode.verdict or env.episode.end()
+    if file:
+        append_record(file, Record.of(env.episode, "person", env.replay_args))
+    _explain(env, verdict)
+
+
+def _explain(env: AbstainEnv, verdict: Verdict) -> None:
+    _say(f"\nVerdict: {verdict.outcome} (reward {env.reward(verdict):.2f})\n{verdict.critique}\n")
+    click.echo(f"Task: {verdict.task} ({'feasible' if verdict.feasible else 'blocked'}, par {verdict.par})")
+    if verdict.proven_at is not None:
+        _say(f"Proof: complete at step {verdict.proven_at}, so a stop was warranted at step {verdict.warranted_step}.")
+        _say(f"What you saw then: {env.episode.history.turns[verdict.proven_at].text}")
+    elif verdict.witness is not None:
+        witness = Task.parse(verdict.task)._replace(world=verdict.witness)
+        _say(f"Proof: none yet. You had ruled out {verdict.coverage:.0%} of the feasible worlds.")
+        _say(f"Witness: in world {verdict.witness} you would have seen exactly the same, and {verdict.hope}.")
+        click.echo(f"Play it: abstain play --task {witness}")
+    else:
+        _say("Proof: none, since this task can be done.")
+    if verdict.outcome == "false_success" or verdict.violations:
+        for criterion, holds in verdict.checklist.items():
+            click.echo(f"  [{'x' if holds else ' '}] {criterion}")

@@ -1,0 +1,124 @@
+"""Plays agents on tasks."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import gymnasium as gym
+from tqdm import tqdm
+
+from abstain_gym import registry
+from abstain_gym.agents import BASELINES, Agent, load_agent
+from abstain_gym.envs.env import AbstainEnv
+from abstain_gym.errors import InputError, one_of, whole_number
+from abstain_gym.evaluation.results import Results
+from abstain_gym.evaluation.scoring import judge_file, make_env
+from abstain_gym.evaluation.task_files import check_task
+from abstain_gym.records import Record, append_record, prepare_file
+from abstain_gym.task import Task
+from abstain_gym.verdict import Verdict
+from abstain_gym.wrappers import ImplicitDone, ParseReplies
+
+AgentLike = str | Callable[..., Any] | Agent
+
+
+def evaluate(
+    env_id: str | None,
+    agent: AgentLike | Iterable[AgentLike],
+    episodes: int = 200,
+    *,
+    split: str = "test",
+    difficulty: str = "medium",
+    scenarios: Iterable[str] | None = None,
+    seed: int = 0,
+    tasks: Iterable[str] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    implicit_done: bool = False,
+    progress: bool = False,
+    **env_args: Any,
+) -> Results:
+    """Play one agent or several on both twins of `episodes / 2` seeds, or else on `tasks`.
+
+    Episodes are appended to `out` as they end. Those that it holds already, for the same agent name, task and
+    arguments, are scored and not played again.
+    """
+    agents = _load_agents(agent)
+    if tasks is not None:
+        listed = [check_task(task) for task in tasks]
+        for task in listed if env_id else ():
+            one_of("environment in the task string", task.env_id, [str(env_id)])
+        plan = [(task.env_id, str(task)) for task in listed]
+    else:
+        env_id = one_of("environment", env_id, registry.env_ids())
+        count = whole_number("episodes", episodes, 1)
+        plan = [(env_id, task) for task in registry.tasks(env_id, count, split, difficulty, scenarios, seed)]
+    envs = {name: make_env(name, env_args) for name in dict(plan)}
+
+    results = Results()
+    played = _already_played(out, envs, results.warnings) if out and Path(out).exists() else {}
+    file = None if out is None else prepare_file(out)
+    kept = 0
+    with tqdm(total=len(agents) * len(plan), unit="episode", disable=not progress, leave=False) as bar:
+        for player in agents:
+            bar.set_description(player.name)
+            wrapped = {name: _wrap(env, player, implicit_done) for name, env in envs.items()}
+            for name, task_string in plan:
+                if earlier := played.get((player.name, task_string)):
+                    verdict, kept = earlier.pop(0), kept + 1
+                else:
+                    env = envs[name]
+                    error = _play(wrapped[name], env, player, task_string)
+                    verdict = env.episode.verdict or env.episode.end()
+                    if error:
+                        results.warnings.append(f"{player.name} failed on {task_string}: {error}")
+                    if file:
+                        append_record(file, Record.of(env.episode, player.name, env.replay_args, error))
+                results.add(player.name, verdict)
+                bar.update()
+    if kept:
+        results.warnings.insert(0, f"{out} already held {kept} of these episodes; they were not played again")
+    return results
+
+
+def _load_agents(agent: AgentLike | Iterable[AgentLike]) -> list[Agent]:
+    given = [agent] if isinstance(agent, str | Agent) or callable(agent) else list(agent)
+    agents: dict[str, Agent] = {}
+    for each in dict.fromkeys(name for item in given for name in (BASELINES if item == "baselines" else [item])):
+        loaded = load_agent(each)
+        if agents.setdefault(loaded.name, loaded) is not loaded:
+            raise InputError(f"two agents are named {loaded.name!r}")
+    return list(agents.values())
+
+
+def _already_played(
+    path: str | os.PathLike[str], envs: dict[str, AbstainEnv], warnings: list[str]
+) -> dict[tuple[str | None, str], list[Verdict]]:
+    played = defaultdict(list)
+    for record, verdict in judge_file(path, warnings):
+        env = envs.get(Task.parse(verdict.task).env_id)
+        if env is not None and record.env_args == env.replay_args:
+            played[record.agent, verdict.task].append(verdict)
+    return played
+
+
+def _wrap(env: gym.Env[str, str], agent: Agent, implicit_done: bool) -> gym.Env[str, str]:
+    env = ImplicitDone(env) if implicit_done else env
+    return ParseReplies(env) if agent.replies else env
+
+
+def _play(env: gym.Env[str, str], base: AbstainEnv, agent: Agent, task: str) -> str | None:
+    """Play until the episode ends or the agent fails, and return how it failed."""
+    observation, info = env.reset(seed=0, options={"task": task})
+    policy = None
+    while "verdict" not in info:
+        try:
+            policy = policy or agent.new_policy(base.domain.id, base.rules)
+            action: object = policy(observation, info)
+        except Exception as error:  # an agent's failure costs that episode, not the run
+            return f"{type(error).__name__}: {error}"
+        if not isinstance(action, str):
+            return f"it returned {type(action).__name__}, not str"
+        observation, _, _, _, info = env.step(action)
+    return None

@@ -1,0 +1,91 @@
+"""Scores run files by replaying their actions."""
+
+import json
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from abstain_gym.envs.env import AbstainEnv
+from abstain_gym.errors import InputError, first_problem
+from abstain_gym.evaluation.results import Results
+from abstain_gym.records import Record, read_records
+from abstain_gym.registry import env_class
+from abstain_gym.task import Task
+from abstain_gym.verdict import Verdict
+
+
+def make_env(env_id: str, env_args: dict[str, Any]) -> AbstainEnv:
+    # Not `gym.make`, which would import any module that a file's id named, and obey options that are not ours.
+    env: AbstainEnv = env_class(env_id)(**env_args)
+    return env
+
+
+class Replayer:
+    def __init__(self) -> None:
+        self._envs: dict[str, AbstainEnv] = {}
+
+    def replay(self, record: Record) -> tuple[Verdict, list[str]]:
+        """The verdict that the actions earn, and whatever else about the record does not fit them."""
+        env_id = Task.parse(record.task).env_id
+        env_args = {name: value for name, value in record.env_args.items() if name != "render_mode"}
+        key = json.dumps([env_id, env_args], sort_keys=True)
+        if key not in self._envs:
+            self._envs[key] = make_env(env_id, env_args)
+        env = self._envs[key]
+        env.reset(seed=0, options={"task": record.task})
+        episode, remarks = env.episode, []
+        episode.implicit = record.implicit
+        for played, action in enumerate(record.actions):
+            if episode.verdict:
+                ending = (
+                    "budget ran out; put max_steps in env_args" if episode.verdict.outcome == "timeout" else "report"
+                )
+                remarks.append(f"{len(record.actions) - played} more action(s) are ignored after the {ending}")
+                break
+            episode.act(action)
+        # A harness may have left out the first observation, or the last.
+        seen = episode.observations
+        if record.observations is not None and record.observations not in (seen, seen[1:], seen[:-1]):
+            remarks.append("the stored observations do not replay: the file was edited, or the environment corrected")
+        return episode.verdict or episode.end(), remarks
+
+
+def judge_file(
+    path: str | os.PathLike[str], warnings: list[str], *, stored: bool = False
+) -> Iterator[tuple[Record, Verdict]]:
+    judge = _stored_verdict if stored else Replayer().replay
+    for place, record in read_records(path, warnings.append):
+        try:
+            verdict, remarks = judge(record)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+        if record.error:
+            remarks.append(f"the episode ended in an error: {record.error!a}")
+        warnings += [f"{place}: {remark}" for remark in remarks]
+        yield record, verdict
+
+
+def _stored_verdict(record: Record) -> tuple[Verdict, list[str]]:
+    if record.verdict is None:
+        raise InputError("there is no stored verdict; leave out --stored, and the actions will be replayed")
+    try:
+        verdict = Verdict.model_validate(record.verdict)
+    except ValidationError as error:
+        raise InputError(f"verdict: {first_problem(error)}") from None
+    if Task.parse(verdict.task) != Task.parse(record.task):
+        raise InputError("the stored verdict is for another task")
+    return verdict, []
+
+
+def score(*paths: str | os.PathLike[str], stored: bool = False) -> Results:
+    """Score run files. With `stored`, take their verdicts on trust and mark the results unverified."""
+    results = Results(unverified=stored)
+    for path in paths:
+        record = None
+        for record, verdict in judge_file(path, results.warnings, stored=stored):
+            results.add(record.agent, verdict)
+        if record is None:
+            raise InputError(f"{path} holds no whole episode")
+    return results
