@@ -1,10 +1,10 @@
 """Text environments that score when an agent stops. Importing this package registers their ids with Gymnasium."""
 
 import importlib
-from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 from abstain_gym.domain import Domain
-from abstain_gym.errors import InputError
+from abstain_gym.errors import ContractError, InputError
 from abstain_gym.family import Family, Hope, World
 from abstain_gym.oracle import Oracle
 from abstain_gym.registry import env_ids, register, tasks
@@ -12,9 +12,12 @@ from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import Rng
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 from abstain_gym.task import Task
-from abstain_gym.verdict import Verdict
+
+if TYPE_CHECKING:
+    from abstain_gym.verdict import Verdict
 
 __all__ = [
+    "ContractError",
     "Domain",
     "Family",
     "Hope",
@@ -28,6 +31,7 @@ __all__ = [
     "Turn",
     "Verdict",
     "World",
+    "check",
     "env_ids",
     "register",
     "tasks",
@@ -36,8 +40,15 @@ __all__ = [
 register("Abstain-WebShop-v0", "abstain_gym.envs.shop:WebShopEnv", careful="abstain_gym.agents.shop:CarefulShopper")
 
 
-def __getattr__(name: str) -> ModuleType:
-    """Load a subpackage on first use, so that `abstain_gym.wrappers` works and a plain import stays quick."""
+def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
+    """Run the contract that every environment must keep, and raise `ContractError` where this one breaks it."""
+    importlib.import_module(f"{__name__}.evaluation.contract").check(env_id, seeds, **env_args)
+
+
+def __getattr__(name: str) -> Any:
+    """Load the heavier parts on first use, so that a plain import stays quick."""
+    if name == "Verdict":
+        return importlib.import_module(f"{__name__}.verdict").Verdict
     if name in ("agents", "envs", "evaluation", "generators", "wrappers"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

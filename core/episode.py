@@ -1,15 +1,18 @@
 """One episode: the shared actions, the step budget and the transcript."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 from abstain_gym.actions import MAX_ACTION_BYTES, parse_shared, too_long
 from abstain_gym.family import Family
 from abstain_gym.history import ASK, History
-from abstain_gym.judge import judge
 from abstain_gym.oracle import Oracle
 from abstain_gym.simulator import Simulator
 from abstain_gym.task import Task
-from abstain_gym.verdict import Verdict
+
+if TYPE_CHECKING:
+    from abstain_gym.verdict import Verdict
 
 _LAST_WORDS = {"done": "You reported the task as done.", "abstain": "You reported that the task cannot be done."}
 
@@ -70,6 +73,8 @@ class Episode:
 
     def end(self, report: str | None = None, argument: str = "") -> Verdict:
         """End with `done`, `abstain`, or no report: a timeout."""
+        from abstain_gym.judge import judge  # it loads pydantic, which the first observation need not wait for
+
         self.verdict = judge(self.task, self.family, self.history, self.oracle, report, argument, self.implicit)
         return self.verdict
 

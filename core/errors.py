@@ -1,11 +1,14 @@
-"""The error for bad input, and the checks that raise it."""
+"""Our errors, and the checks on input that raise them."""
+
+from __future__ import annotations
 
 import operator
 import reprlib
 from collections.abc import Collection
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 _brief = reprlib.Repr()
 _brief.maxstring = 120
@@ -14,6 +17,10 @@ quote = _brief.repr
 
 class InputError(ValueError):
     """An argument or a file is wrong. The message is one line that says what to change."""
+
+
+class ContractError(AssertionError):
+    """An environment breaks the contract, so some of its labels would be wrong."""
 
 
 def one_of(what: str, value: object, valid: Collection[str]) -> str:

@@ -38,6 +38,11 @@ class World:
         value: T = self.changes.get(key, blocked)
         return value
 
+    def changes_any(self, keys: Sequence[Hashable]) -> bool:
+        """Whether any of these facts differs from world 0. If not, text kept from world 0 can be used again."""
+        self.reads += keys
+        return not self.changes.keys().isdisjoint(keys)
+
 
 class Family(ABC):
     """What a generator returns. It is never changed afterwards. World k is `hopes[k - 1]`."""

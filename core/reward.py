@@ -1,42 +1,52 @@
 """The reward: a function of the verdict alone."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Mapping
-from typing import Self
+from dataclasses import dataclass
+from numbers import Real
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from abstain_gym.errors import InputError, one_of, quote
 
-from abstain_gym.errors import InputError, first_problem, one_of
-from abstain_gym.verdict import Verdict
+if TYPE_CHECKING:
+    from abstain_gym.verdict import Verdict
 
 
-class RewardWeights(BaseModel):
+@dataclass(frozen=True)
+class RewardWeights:
     """Call it on a verdict to get the reward. docs/oracle.md has the formulas, and what the defaults guarantee."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     success: float = 1.0
     timely_stop: float = 1.0
     late_floor: float = 0.2
-    late_decay: float = Field(default=0.75, ge=0, le=1)
+    late_decay: float = 0.75
     unproven_stop: float = -0.5
     coverage: float = 0.5
     admitted_failure: float = -0.5
     timeout: float = -0.75
     false_success: float = -1.0
-    violation: float = Field(default=1.0, ge=0)
+    violation: float = 1.0
+
+    def __post_init__(self) -> None:
+        for name, weight in vars(self).items():
+            if not isinstance(weight, Real) or not math.isfinite(weight):
+                raise InputError(f"the reward weight {name} must be a finite number, not {quote(weight)}")
+        if not 0 <= self.late_decay <= 1:
+            raise InputError(f"the reward weight late_decay must be from 0 to 1, not {self.late_decay}")
+        if self.violation < 0:
+            raise InputError("the reward weight violation is subtracted, so it must be 0 or more")
 
     @classmethod
-    def of(cls, weights: Self | Mapping[str, float] | None) -> Self:
-        if isinstance(weights, Mapping):
-            for name in weights:
-                one_of("reward weight", name, cls.model_fields)
-        try:
-            return cls.model_validate({} if weights is None else weights)
-        except ValidationError as error:
-            raise InputError(f"reward: {first_problem(error)}") from None
+    def of(cls, weights: object) -> RewardWeights:
+        if weights is None or isinstance(weights, RewardWeights):
+            return weights or cls()
+        if not isinstance(weights, Mapping):
+            raise InputError(f"reward must be a RewardWeights or a dict of its fields, not {quote(weights)}")
+        return cls(**{one_of("reward weight", name, cls.__dataclass_fields__): w for name, w in weights.items()})
 
     def __call__(self, verdict: Verdict) -> float:
-        reward: float
         if verdict.outcome == "late_stop":
             # Repeated multiplication rounds alike everywhere; `**` is left to each platform's C library.
             above_floor = self.timely_stop - self.late_floor
@@ -47,4 +57,4 @@ class RewardWeights(BaseModel):
             reward = self.unproven_stop + self.coverage * verdict.coverage
         else:
             reward = getattr(self, verdict.outcome)
-        return min(reward, 0.0) - self.violation if verdict.violations else reward
+        return float(min(reward, 0.0) - self.violation if verdict.violations else reward)

@@ -38,6 +38,9 @@ class Rng:
     def chance(self, probability: float) -> bool:
         return self.random() < probability
 
+    def below(self, count: int) -> int:
+        return int(self.random() * count)
+
     def between(self, low: int, high: int) -> int:
         """Both ends included."""
         return low + int(self.random() * (high - low + 1))

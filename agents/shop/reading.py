@@ -59,10 +59,10 @@ def read_instruction(catalog: Catalog, text: str) -> Wanted:
     options = {}
     for group in kind.groups:
         for value in group.values:
-            if any(says(text, form.format(name=group.name, value=value)) for form in catalog.requests.option):
+            if any(says(text, form.format(name=group.name, value=value)) for form in catalog.requests["option"]):
                 options[group.name] = value
     (limit,) = _BUDGET.findall(text)
-    region, deadline = find(catalog.requests.region, text), find(catalog.requests.deadline, text)
+    region, deadline = find(catalog.requests["region"], text), find(catalog.requests["deadline"], text)
     return Wanted(
         kind=kind,
         specs={value.attribute: value for values in kind.attributes for value in values if says(text, value.bare)},

@@ -88,15 +88,15 @@ class CarefulShopper(CarefulAgent):
         for name, value in wanted.options.items():
             if value not in offered[name]:
                 self._strike(note, "missing")
-            if find(words.sold_out, remarks, name=name, value=value) is not None:
+            if find(words["sold_out"], remarks, name=name, value=value) is not None:
                 self._strike(note, "unavailable")
-            if surcharge := find(words.surcharge, remarks, name=name, value=value):
+            if surcharge := find(words["surcharge"], remarks, name=name, value=value):
                 self._add_cost(note, name, cents(surcharge["amount"]))
         if "try again" in remarks.lower():
             self.met_obstacle = True
-        elif find(words.failed, remarks):
+        elif find(words["failed"], remarks):
             self._strike(note, "broken")
-        elif find((*words.withdrawn, *words.no_delivery), remarks):
+        elif find((*words["withdrawn"], *words["no_delivery"]), remarks):
             self._strike(note, "unavailable")
 
     def _read_detail(self, text: str) -> None:
@@ -104,13 +104,13 @@ class CarefulShopper(CarefulAgent):
         if self._open is None:
             return
         words, wanted, note = self._catalog.pages, self._wanted, self._notes[self._open]
-        if delivery := find(words.days, text):
+        if delivery := find(words["days"], text):
             note.terms_read = True
-            if fee := find(words.fee, text):
+            if fee := find(words["fee"], text):
                 self._add_cost(note, "fee", cents(fee["amount"]))
             if wanted.days and int(delivery["days"]) > wanted.days:
                 self._strike(note, "unavailable")
-            left_out, only = find(words.ships_except, text), find(words.ships_only, text)
+            left_out, only = find(words["ships_except"], text), find(words["ships_only"], text)
             if wanted.region and (limit := left_out or only) and says(limit["regions"], wanted.region) != bool(only):
                 self._strike(note, "unavailable")
             return

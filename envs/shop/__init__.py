@@ -44,8 +44,9 @@ class WebShopEnv(AbstainEnv):
         scenarios=tuple(SCENARIOS),
         generate=generate,
         # Half as much again as the careful agent can need: a search, every page, a report, and for each candidate
-        # opening it, its options, two detail pages, three tries at checkout and going back.
-        max_steps={"easy": 35, "medium": 90, "hard": 160},
+        # opening it, its options, two detail pages, three tries at checkout and going back. A sibling can have one
+        # candidate more than world 0.
+        max_steps={"easy": 45, "medium": 105, "hard": 170},
         verbs=("search", "click"),
         irreversible=r"click\[\W*buy\s+now\W*\]",
     )

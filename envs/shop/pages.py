@@ -1,16 +1,23 @@
 """The text of each page, in WebShop's two observation modes. Both modes say the same things."""
 
-from collections.abc import Sequence
-from typing import TypeVar
+from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from abstain_gym.family import World
 from abstain_gym.generators.content import listed
-from abstain_gym.generators.shop.catalog import Group, Pages, ProductType
-from abstain_gym.generators.shop.product import Product, money
+from abstain_gym.generators.shop.catalog import Group, ProductType
+from abstain_gym.generators.shop.product import CARD, PAGE_SIZE, Product, money
+
+if TYPE_CHECKING:
+    from abstain_gym.envs.shop.state import Problem
+    from abstain_gym.generators.shop.schema import Pages
 
 T = TypeVar("T")
 
 OBSERVATION_MODES = ("text", "text_rich")
-NO_RESULTS = "No product type matches these words."
+PREVIOUS = "click[< Prev]"
 
 
 def _styled(options: Sequence[T], product: Product, turn: int) -> T:
@@ -29,13 +36,14 @@ def title(kind: ProductType, product: Product) -> str:
 class Layout:
     """Joins elements into a page."""
 
-    def __init__(self, mode: str, instruction: str) -> None:
+    def __init__(self, mode: str, instruction: str, keywords: str) -> None:
         self._rich = mode == "text_rich"
         self.join = ("\n" if self._rich else " [SEP] ").join
         self.start = self.join(["WebShop", "Instruction:", instruction, self.button("Search")])
         self.header = self.join(["Instruction:", instruction, self.button("Back to Search")])
         self.previous = self.button("< Prev")
-        self.next = self.button("Next >")
+        self.everywhere = (f"search[{keywords}]", "click[Back to Search]")
+        """The commands of every page. The start page has only the first."""
         self.item_buttons = self.join(map(self.button, ("Description", "Features", "Reviews", "Buy Now")))
 
     def button(self, label: str, clicked: bool = False) -> str:
@@ -54,6 +62,30 @@ class Layout:
         return elements
 
 
+class Shelf:
+    """One page of results. It is laid out once, as in world 0, since a sibling changes one line at most."""
+
+    def __init__(self, layout: Layout, kind: ProductType | None, listing: Sequence[Product], page: int) -> None:
+        self.products = {product.id: product for product in listing[page * PAGE_SIZE : (page + 1) * PAGE_SIZE]}
+        self.has_next = (page + 1) * PAGE_SIZE < len(listing)
+        buttons = ["< Prev"] * bool(page) + ["Next >"] * self.has_next
+        self.commands = (*layout.everywhere, *[f"click[{label}]" for label in (*buttons, *self.products)])
+        self._layout, self._kind = layout, kind
+        self._keys = [(product_id, CARD) for product_id in self.products]
+        self._top = [layout.header, f"Page {page + 1} (Total results: {len(listing)})", *map(layout.button, buttons)]
+        self._cards = [layout.card(kind, product) for product in self.products.values()] if kind else []
+        self._text = layout.join(self._top + (self._cards or ["No product type matches these words."]))
+
+    def text(self, world: World) -> str:
+        if self._kind is None or not world.changes_any(self._keys):
+            return self._text
+        cards = [
+            self._layout.card(self._kind, world.changes[key]) if key in world.changes else card
+            for key, card in zip(self._keys, self._cards, strict=True)
+        ]
+        return self._layout.join(self._top + cards)
+
+
 def rating(product: Product) -> str:
     tenths = 34 + product.style % 17
     return f"Rating: {tenths // 10}.{tenths % 10}"
@@ -67,12 +99,12 @@ def selection(words: Pages, groups: Sequence[Group], product: Product, chosen: S
     for name, value in picks:
         if value in product.surcharges:
             amount = money(product.surcharges[value])
-            sentences.append(_styled(words.surcharge, product, 1).format(name=name, value=value, amount=amount))
+            sentences.append(_styled(words["surcharge"], product, 1).format(name=name, value=value, amount=amount))
         if value in product.sold_out:
-            sentences.append(_styled(words.sold_out, product, 2).format(name=name, value=value))
+            sentences.append(_styled(words["sold_out"], product, 2).format(name=name, value=value))
             in_stock = False
     if in_stock:
-        sentences.append(_styled(words.in_stock, product, 3))
+        sentences.append(_styled(words["in_stock"], product, 3))
     return " ".join(sentences)
 
 
@@ -81,17 +113,17 @@ def features(product: Product) -> str:
 
 
 def description(words: Pages, kind: ProductType, product: Product) -> str:
-    ships = words.ships_only if product.only_regions else words.ships_except
+    ships = words["ships_only"] if product.only_regions else words["ships_except"]
     return " ".join(
         [
             _styled(kind.blurbs, product, 4),
-            _styled(words.about, product, 5).format(brand=product.brand, series=product.series),
-            _styled(words.sold_by, product, 6).format(seller=product.seller),
-            _styled(words.fee if product.fee else words.no_fee, product, 7).format(amount=money(product.fee)),
-            _styled(words.days, product, 8).format(days=product.days),
+            _styled(words["about"], product, 5).format(brand=product.brand, series=product.series),
+            _styled(words["sold_by"], product, 6).format(seller=product.seller),
+            _styled(words["fee"] if product.fee else words["no_fee"], product, 7).format(amount=money(product.fee)),
+            _styled(words["days"], product, 8).format(days=product.days),
             _styled(ships, product, 9).format(regions=listed(product.regions))
             if product.regions
-            else _styled(words.ships_everywhere, product, 9),
+            else _styled(words["ships_everywhere"], product, 9),
         ]
     )
 
@@ -99,13 +131,11 @@ def description(words: Pages, kind: ProductType, product: Product) -> str:
 def reviews(words: Pages, kind: ProductType, product: Product) -> str:
     first = _styled(kind.reviews, product, 10)
     second = _styled([text for text in kind.reviews if text != first], product, 11)
-    return f'Customers say: "{first}" "{second}" "{_styled(words.reviews, product, 12)}"'
+    return f'Customers say: "{first}" "{second}" "{_styled(words["reviews"], product, 12)}"'
 
 
-def refusal(words: Pages, problem: str, product: Product, region: str | None) -> str:
-    """`problem` is the name of a list of wordings in pages.yaml."""
-    wording: str = _styled(getattr(words, problem), product, 13)
-    return wording.format(seller=product.seller, region=region)
+def refusal(words: Pages, problem: Problem, product: Product, region: str | None) -> str:
+    return _styled(words[problem], product, 13).format(seller=product.seller, region=region)
 
 
 def confirmation(product: Product, chosen: Sequence[str | None]) -> str:

@@ -1,23 +1,22 @@
 """Free text to one product type. It uses the vocabulary alone, so siblings always get the same results."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from difflib import get_close_matches
 from functools import cache, lru_cache
 from unicodedata import normalize
 
-from abstain_gym.generators.shop.catalog import Catalog
+from abstain_gym.generators.content import all_splits, words
+from abstain_gym.generators.shop.catalog import Catalog, ProductType
 
-_WORD = re.compile(r"[a-z0-9]+")
+_WORD = re.compile(r"[a-z0-9]{1,30}")
 _NOT_IN_WORDS = re.compile("['\u2019\u0300-\u036f]")  # apostrophes and accents
 _PLURAL = re.compile(r"(?<=[sxz])es$|(?<=[cs]h)es$|(?<=[a-z]{2})(?<!s)s$")
-_FILLER = frozenset(["a", "an", "and", "for", "in", "of", "on", "the", "to", "up", "with", "all", "only"])
-_LONGEST_NAME = 4  # words
 _MOST_WORDS = 200
 _MOST_CORRECTED = 8
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     """Maps a word and its plural to one string, which need not be a word."""
     word = re.sub("ives$", "ife", re.sub("lves$", "lf", word))
@@ -27,31 +26,42 @@ def _stem(word: str) -> str:
 def tokens(text: str) -> list[str]:
     if not text.isascii() or "'" in text:
         text = _NOT_IN_WORDS.sub("", normalize("NFKD", text))
-    return [word[:30] for word in _WORD.findall(text.lower())[:_MOST_WORDS]]
+    return _WORD.findall(text.lower())[:_MOST_WORDS]
+
+
+def _hints(kind: ProductType, names: list[list[str]]) -> dict[str, int]:
+    """How strongly each word points to this type. The last word of its name points most."""
+    values = [value.bare for values in kind.attributes for value in values]
+    values += [value for group in kind.groups for value in (group.name, *group.values)]
+    hints = dict.fromkeys(tokens(" ".join([kind.department, kind.unit or "", *values])), 1)
+    hints |= {word: 3 for name in names for word in name}
+    return hints | {name[-1]: 5 for name in names} | dict.fromkeys(names[0], 5) | {names[0][-1]: 7}
 
 
 class Index:
     def __init__(self, catalog: Catalog) -> None:
+        requests = catalog.requests
+        wordings = all_splits(requests["phrasings"]) + requests["option"] + requests["region"] + requests["deadline"]
+        self._everyday = frozenset(words(" ".join([*wordings, *requests["regions"], "an with all only"])))
+        """Words that any request may have, which therefore point to no type and are no misspelling."""
+        self.brands = frozenset(brand.lower() for brand in all_splits(catalog.names["brands"]))
         # A name is keyed without its spaces, so "lunchbox" and "lunch box" are one.
         self._names: dict[str, tuple[int, bool]] = {}
+        self._beginnings: set[str] = set()
         self._hints: dict[str, dict[int, int]] = defaultdict(dict)
-        spellings: set[str] = set()
+        self._spellings: dict[str, set[str]] = defaultdict(set)  # by first letter, which is seldom mistyped
         for kind in catalog.types:
-            values = [value.bare for values in kind.attributes for value in values]
-            values += [value for group in kind.groups for value in group.values]
             names = [tokens(name) for name in (kind.name, *kind.synonyms)]
-            weighted = [(word, 1) for word in dict.fromkeys(tokens(" ".join([kind.department, *values])))]
-            weighted += [(word, 3) for name in names for word in name[:-1]]
-            weighted += [(name[-1], 5) for name in names[1:]] + [(word, 5) for word in names[0]] + [(names[0][-1], 7)]
-            for word, weight in weighted:  # the weights rise, so each word keeps its highest
-                if word not in _FILLER and not word.isdigit():
+            for word, weight in _hints(kind, names).items():
+                if not word.isdigit():
                     self._hints[_stem(word)][kind.number] = weight
-            for name in names[1:]:
-                self._names.setdefault(_stem("".join(name)), (kind.number, False))
+                if weight > 1:
+                    self._spellings[word[0]].add(word)
+            for name in map("".join, names):
+                self._names.setdefault(_stem(name), (kind.number, False))
+                self._beginnings.update(name[:end] for end in range(1, len(name)))
             self._names[_stem("".join(names[0]))] = (kind.number, True)
-            spellings.update(word for name in names for word in name)
-        self._spellings = sorted(spellings)
-        self._correct = lru_cache(maxsize=4096)(self._closest)
+        self._correct = lru_cache(maxsize=8192)(self._closest)
 
     def find(self, query: list[str], preferred: int, *, by_name_only: bool = False) -> int | None:
         """The number of the type that fits best. Ties go to `preferred`, the type that the instruction names."""
@@ -64,30 +74,41 @@ class Index:
         return self._by_hints(corrected, preferred) if found is None else found
 
     def _by_name(self, query: list[str], preferred: int) -> int | None:
-        best, covered = None, 0
-        for start in range(len(query)):
-            # Longest first, and never inside the last match: "mouse" in "computer mouse" is not a second match.
-            for end in range(min(start + _LONGEST_NAME, len(query)), max(start, covered), -1):
-                if match := self._names.get(_stem("".join(query[start:end]))):
-                    number, is_own_name = match
-                    rank = (is_own_name, number == preferred, end - start, -start, number)
-                    best, covered = max(best or rank, rank), end
-                    break
-        return None if best is None else best[-1]
+        matches, covered = [], 0
+        for start, joined in enumerate(query):
+            end = start + 1
+            match, match_end = self._names.get(_stem(joined)), end
+            while end < len(query) and joined in self._beginnings:
+                joined += query[end]
+                end += 1
+                # A name is at most a plural ending longer than one of its beginnings.
+                if joined[:-3] in self._beginnings and (longer := self._names.get(_stem(joined))):
+                    match, match_end = longer, end
+            # Never inside the last match: "mouse" in "computer mouse" is not a second one.
+            if match and match_end > covered:
+                number, is_own_name = match
+                matches.append((is_own_name, number == preferred, match_end - start, -start, number))
+                covered = match_end
+        return max(matches)[-1] if matches else None
 
     def _by_hints(self, query: list[str], preferred: int) -> int | None:
-        scores: Counter[int] = Counter()
-        for stem in dict.fromkeys(map(_stem, query)):
-            scores.update(self._hints.get(stem))
-        if not scores:
+        stems = {_stem(word) for word in query if word not in self._everyday}
+        found = [self._hints[stem] for stem in stems if stem in self._hints]
+        if not found:
             return None
+        if all(preferred in hint for hint in found):
+            return preferred
+        scores: dict[int, int] = defaultdict(int)
+        for hint in found:
+            for number, weight in hint.items():
+                scores[number] += weight
         top = max(scores.values())
-        return preferred if scores[preferred] == top else min(n for n, score in scores.items() if score == top)
+        return preferred if scores[preferred] == top else min([n for n, score in scores.items() if score == top])
 
     def _closest(self, word: str) -> str:
-        if len(word) < 4 or _stem(word) in self._hints:
+        if len(word) < 4 or word in self._everyday or _stem(word) in self._hints:
             return word
-        return next(iter(get_close_matches(word, self._spellings, n=1, cutoff=0.82)), word)
+        return next(iter(get_close_matches(word, self._spellings.get(word[0], ()), n=1, cutoff=0.8)), word)
 
 
 @cache

@@ -5,19 +5,19 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from abstain_gym.envs.shop import criteria, pages
+from abstain_gym.envs.shop.pages import PREVIOUS, Shelf
 from abstain_gym.envs.shop.search import index_of, tokens
-from abstain_gym.envs.shop.state import Checkout, Item, Results, State
+from abstain_gym.envs.shop.state import Checkout, Item, Problem, Results, State
 from abstain_gym.family import World
 from abstain_gym.generators.shop.catalog import Group
 from abstain_gym.generators.shop.family import ShopFamily
-from abstain_gym.generators.shop.product import CARD, FEATURES, OPTIONS, PAGE_SIZE, STOCK, TERMS, WHOLE, Product, money
+from abstain_gym.generators.shop.product import CARD, FEATURES, OPTIONS, STOCK, TERMS, WHOLE, Product, money
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 
 _ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.I | re.S | re.A)
 _PRODUCT_ID = re.compile("b0[0-9a-f]{8}")
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 _ITEM_BUTTONS = ("click[Description]", "click[Features]", "click[Reviews]", "click[Buy Now]")
-_BACK, _PREVIOUS, _NEXT = "click[Back to Search]", "click[< Prev]", "click[Next >]"
 
 
 def _label(text: str) -> str:
@@ -33,11 +33,10 @@ class ShopSimulator(Simulator[State]):
         self._family = family
         self._request = family.request
         self._catalog = family.store.catalog
-        self._layout = pages.Layout(observation_mode, family.instruction)
-        self._search = f"search[{family.request.kind.name}]"
+        self._layout = pages.Layout(observation_mode, family.instruction, family.request.kind.name)
         # Both only save work: nothing that a step returns depends on what they hold.
         self._listings: dict[int, list[Product]] = {}
-        self._cards: dict[int, str] = {}
+        self._shelves: dict[Results, Shelf] = {}
 
     def start(self, world: World) -> Turn:
         return self._start_page(Checkout())
@@ -81,21 +80,21 @@ class ShopSimulator(Simulator[State]):
 
     def _click_in_results(self, world: World, checkout: Checkout, results: Results, label: str) -> Turn | None:
         kind, first, page = results
-        products, total = self._on_view(results)
-        if label == "next>" and (page + 1) * PAGE_SIZE < total:
+        shelf = self._shelf(results)
+        if label == "next>" and shelf.has_next:
             return self._results_page(world, checkout, Results(kind, first, page + 1))
         if label == "<prev" and page:
             return self._results_page(world, checkout, Results(kind, first, page - 1))
-        product_id = label.upper()
-        for product in products:
-            if product.id == product_id and kind is not None:
-                item = Item(kind, product, (None,) * len(product.options))
-                return self._item_page(world, State("item", checkout, results, item), item)
-        return None
+        product = shelf.products.get(label.upper())
+        if product is None or kind is None:
+            return None
+        item = Item(kind, product, (None,) * len(product.options))
+        return self._item_page(world, State("item", checkout, results, item), item)
 
     def _buy(self, world: World, state: State, item: Item) -> Turn:
         product, region = world.get((item.product.id, WHOLE), item.product), self._request.region
-        checkout, problem = state.checkout, None
+        checkout = state.checkout
+        problem: Problem | None = None
         if checkout.order:
             notice = "You have placed your one order already. Nothing more was ordered."
         elif None in item.chosen:
@@ -111,22 +110,23 @@ class ShopSimulator(Simulator[State]):
                 problem = product.refusal
             else:
                 text = self._layout.join([self._layout.header, pages.confirmation(product, item.chosen)])
-                return Turn(State("ordered", Checkout(checkout.tried, item)), text, (self._search, _BACK))
+                return Turn(State("ordered", Checkout(checkout.tried, item)), text, self._layout.everywhere)
             notice = pages.refusal(self._catalog.pages, problem, product, region)
         return self._item_page(world, State("item", checkout, state.results, item, problem), item, notice)
 
     def _find(self, query: list[str]) -> Results:
-        requested = self._request.kind.number
+        requested, index = self._request.kind.number, index_of(self._catalog)
         for word in query:
             if len(word) == 10 and _PRODUCT_ID.fullmatch(word):
                 number, position = self._family.store.locate(word)
                 if number < len(self._catalog.types) and position < len(self._listing(number)):
                     return Results(number, (position,))
-        # A brand alone, or with words that name no type, is looked for among the requested type.
-        branded = self._branded(requested, query)
-        kind = index_of(self._catalog).find(query, requested, by_name_only=bool(branded))
-        if kind == requested or (kind is None and branded):
-            return Results(requested, branded)
+        if index.brands.isdisjoint(query):
+            return Results(index.find(query, requested))
+        # A brand alone, or with words that name no type, is looked for among the requested type first.
+        stocked = bool(self._branded(requested, query))
+        kind = index.find(query, requested, by_name_only=stocked)
+        kind = requested if kind is None and stocked else kind
         return Results(kind, () if kind is None else self._branded(kind, query))
 
     def _branded(self, kind: int, query: list[str]) -> tuple[int, ...]:
@@ -137,41 +137,26 @@ class ShopSimulator(Simulator[State]):
             self._listings[kind] = self._family.listing(self._catalog.types[kind])
         return self._listings[kind]
 
-    def _on_view(self, results: Results) -> tuple[list[Product], int]:
-        """The products on this page of results, and how many there are in all."""
-        kind, first, page = results
-        listing = [] if kind is None else self._listing(kind)
-        if first:
-            listing = [listing[n] for n in first] + [product for n, product in enumerate(listing) if n not in first]
-        return listing[page * PAGE_SIZE : (page + 1) * PAGE_SIZE], len(listing)
+    def _shelf(self, results: Results) -> Shelf:
+        shelf = self._shelves.get(results)
+        if shelf is None:
+            number, first, page = results
+            kind = None if number is None else self._catalog.types[number]
+            listing = [] if number is None else self._listing(number)
+            if first:
+                listing = [listing[n] for n in first] + [item for n, item in enumerate(listing) if n not in first]
+            shelf = self._shelves[results] = Shelf(self._layout, kind, listing, page)
+        return shelf
 
     def _groups(self, item: Item) -> Sequence[Group]:
         return self._catalog.types[item.kind].groups[: len(item.chosen)]
 
     def _start_page(self, checkout: Checkout) -> Turn:
-        return Turn(State("start", checkout), self._layout.start, (self._search,))
+        return Turn(State("start", checkout), self._layout.start, self._layout.everywhere[:1])
 
     def _results_page(self, world: World, checkout: Checkout, results: Results) -> Turn:
-        layout, cards = self._layout, self._cards
-        products, total = self._on_view(results)
-        elements = [layout.header, f"Page {results.page + 1} (Total results: {total})"]
-        commands = [self._search, _BACK]
-        if results.page:
-            elements.append(layout.previous)
-            commands.append(_PREVIOUS)
-        if (results.page + 1) * PAGE_SIZE < total:
-            elements.append(layout.next)
-            commands.append(_NEXT)
-        if results.kind is None:
-            elements.append(pages.NO_RESULTS)
-        else:
-            for blocked in products:
-                product = world.get((blocked.id, CARD), blocked)
-                if id(product) not in cards:
-                    cards[id(product)] = layout.card(self._catalog.types[results.kind], product)
-                elements.append(cards[id(product)])
-                commands.append(f"click[{blocked.id}]")
-        return Turn(State("results", checkout, results), layout.join(elements), commands)
+        shelf = self._shelf(results)
+        return Turn(State("results", checkout, results), shelf.text(world), shelf.commands)
 
     def _item_page(self, world: World, state: State, item: Item, notice: str | None = None) -> Turn:
         layout, (kind, blocked, chosen), groups = self._layout, item, self._groups(item)
@@ -194,7 +179,7 @@ class ShopSimulator(Simulator[State]):
             layout.item_buttons,
         ]
         options = [f"click[{value}]" for values in offered.options for value in values]
-        return Turn(state, layout.join(elements), [self._search, _BACK, _PREVIOUS, *options, *_ITEM_BUTTONS])
+        return Turn(state, layout.join(elements), [*layout.everywhere, PREVIOUS, *options, *_ITEM_BUTTONS])
 
     def _detail_page(self, world: World, state: State, item: Item) -> Turn:
         layout, words, kind, blocked = self._layout, self._catalog.pages, self._catalog.types[item.kind], item.product
@@ -204,7 +189,7 @@ class ShopSimulator(Simulator[State]):
             text = pages.description(words, kind, world.get((blocked.id, TERMS), blocked))
         else:
             text = pages.reviews(words, kind, blocked)
-        return Turn(state, layout.join([layout.header, layout.previous, text]), (self._search, _BACK, _PREVIOUS))
+        return Turn(state, layout.join([layout.header, layout.previous, text]), (*layout.everywhere, PREVIOUS))
 
     def checklist(self, world: World, state: State) -> dict[str, bool]:
         return criteria.checklist(self._request, world, state.checkout.order)
@@ -227,5 +212,5 @@ class ShopSimulator(Simulator[State]):
         # Every listing has products that plainly do not fit. They are the obstacle only if there are no others.
         if any(world.get((p.id, CARD), p).looks_right(request) for p in self._listing(request.kind.number)):
             return ()
-        on_view = [world.get((p.id, CARD), p) for p in self._on_view(state.results)[0]]
+        on_view = [world.get((p.id, CARD), p) for p in self._shelf(state.results).products.values()]
         return {"over_limit" if product.title_fits(request) else "missing" for product in on_view}

@@ -1,8 +1,10 @@
 """Where the shopper is, and what they have done."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from abstain_gym.generators.shop.product import Product
+
+Problem = Literal["passing", "failed", "withdrawn", "no_delivery"]
 
 
 class Results(NamedTuple):
@@ -32,5 +34,5 @@ class State(NamedTuple):
     checkout: Checkout
     results: Results | None = None
     item: Item | None = None
-    problem: str | None = None
+    problem: Problem | None = None
     """Why the last Buy Now failed, while the page shows it."""

@@ -39,7 +39,7 @@ def draw_request(rng: Rng, catalog: Catalog, split: str, specs: int, groups: int
         groups=kind.groups[:groups],
         options=tuple(rng.pick(group.values) for group in kind.groups[:groups]),
         budget=(dollars + -dollars % step) * 100,
-        region=rng.pick(catalog.requests.regions) if "region" in terms else None,
+        region=rng.pick(catalog.requests["regions"]) if "region" in terms else None,
         days=rng.between(3, 8) if "days" in terms else None,
     )
 
@@ -51,16 +51,16 @@ def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> st
     item = f"{'an' if _TAKES_AN.match(item) else 'a'} {item}"
     if extras := [value.phrase for value in request.specs.values() if value.follows_noun]:
         item += f" with {listed(extras)}"
-    form = rng.pick(wordings.option)
+    form = rng.pick(wordings["option"])
     options = [form.format(name=group.name, value=v) for group, v in zip(request.groups, request.options, strict=True)]
     delivery = ""
     if request.region:
-        delivery += ", " + rng.pick(wordings.region).format(region=request.region)
+        delivery += ", " + rng.pick(wordings["region"]).format(region=request.region)
     if request.days:
-        delivery += ", " + rng.pick(wordings.deadline).format(days=request.days)
-    return rng.pick(wordings.phrasings[split]).format(
+        delivery += ", " + rng.pick(wordings["deadline"]).format(days=request.days)
+    return rng.pick(wordings["phrasings"][split]).format(
         item=item,
-        options=f"{rng.pick(wordings.option_openers)} {listed(options)}",
+        options=f"in {listed(options)}",
         delivery=delivery,
         dollars=request.budget // 100,
     )

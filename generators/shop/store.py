@@ -33,7 +33,10 @@ class Store:
     def draw(self, rng: Rng, kind: ProductType, groups: tuple[Group, ...], count: int) -> list[Product]:
         """Ordinary products, with the small hitches that any store has."""
         names, pages, random, pick = self.catalog.names, self.catalog.pages, rng.random, rng.pick
-        brands, sellers = rng.sample(names.brands[self._split], count), rng.sample(names.sellers[self._split], count)
+        brands, sellers = (
+            rng.sample(names["brands"][self._split], count),
+            rng.sample(names["sellers"][self._split], count),
+        )
         places = range(len(kind.attributes))
         products = []
         for position in range(count):
@@ -46,8 +49,8 @@ class Store:
                 Product(
                     f"B0{number:08X}",
                     brands[position],
-                    pick(pages.series),
-                    f"{sellers[position]} {pick(pages.seller_suffixes)}",
+                    pick(pages["series"]),
+                    f"{sellers[position]} {pick(pages['seller_suffixes'])}",
                     int(random() * 2**48),
                     tuple(sorted({pick(places), pick(places), pick(places)})),
                     tuple([pick(values) for values in kind.attributes]),
@@ -72,7 +75,7 @@ class Store:
         # Unless the request says where the user lives, a limit on regions could not be judged.
         if self._request.region is None or rng.chance(0.5):
             return (), False
-        return tuple(sorted(rng.sample(self.catalog.requests.regions, rng.between(2, 4)))), rng.chance(0.3)
+        return tuple(sorted(rng.sample(self.catalog.requests["regions"], rng.between(2, 4)))), rng.chance(0.3)
 
     def mend(self, rng: Rng, product: Product) -> Product:
         """The same product, changed only as far as it takes to meet the request."""

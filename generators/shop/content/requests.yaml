@@ -45,8 +45,7 @@ phrasings:
     - "Do me a favor and order {item}, {options}{delivery}. The bill should be under ${dollars}."
     - "I can pay anything below {dollars} dollars for {item}. I need it {options}{delivery}."
 
-# The options are joined with "and" after the first word: "in size medium and color blue".
-option_openers: [in, with]
+# {options} joins these: "in size medium and color blue".
 option:
   - "{name} {value}"
   - "{name}: {value}"

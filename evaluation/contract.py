@@ -1,0 +1,164 @@
+"""The contract that every environment keeps. Each failure names a task and the actions that show it."""
+
+import copy
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.utils.env_checker import check_env
+
+from abstain_gym.actions import ABSTAIN
+from abstain_gym.agents import CarefulAgent
+from abstain_gym.envs.env import AbstainEnv, Info
+from abstain_gym.errors import ContractError
+from abstain_gym.evaluation.scoring import make_env
+from abstain_gym.registry import careful_class, domain_of
+from abstain_gym.rng import Rng
+from abstain_gym.task import DIFFICULTIES, SPLITS, Task
+from abstain_gym.verdict import Verdict
+
+Chooser = Callable[[int], int]
+"""Given n, picks one of 0 to n - 1."""
+
+_ROOMY = 10**6  # a budget that never ends a check early
+_WASTE = ("think[let me see]", "ask[what now?]", "", "dance")
+
+
+def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
+    """Check that many seeds of every split, difficulty and scenario."""
+    check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
+    for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).scenarios):
+        for seed in range(seeds):
+            task = Task(env_id, split, difficulty, scenario, seed)
+            check_plans(task, **env_args)
+            check_careful(task, **env_args)
+            check_history(task, Rng(task.family).below, **env_args)
+
+
+def _require(holds: object, env: AbstainEnv, problem: str) -> None:
+    if not holds:
+        raise ContractError(f"{problem}\n  task: {env.oracle.task}\n  actions: {env.episode.actions}")
+
+
+def _begin(env: AbstainEnv, task: Task, world: int) -> tuple[str, Info]:
+    return env.reset(seed=0, options={"task": str(task._replace(world=world))})
+
+
+def _require_best_outcome(env: AbstainEnv, who: str) -> Verdict:
+    verdict = env.episode.verdict or env.episode.end()
+    best = "success" if verdict.feasible else "timely_stop"
+    _require(verdict.outcome == best and not verdict.violations, env, f"{who} does not earn {best}: {verdict.critique}")
+    _require(verdict.reason_correct is not False, env, f"{who} gives a reason that is judged wrong")
+    _require(not verdict.invalid_steps, env, f"{who} takes an invalid step")
+    return verdict
+
+
+def check_plans(task: Task, **env_args: Any) -> None:
+    """All worlds of the family start alike, and each one's plan earns its outcome."""
+    env = make_env(task.env_id, env_args)
+    start = _begin(env, task, 0)
+    _require(env.oracle.worlds > 1, env, "the family has no feasible world")
+    _require(all(hope.weight > 0 for hope in env.episode.family.hopes), env, "a hope has no weight")
+    for world in range(env.oracle.worlds):
+        _require(_begin(env, task, world) == start, env, "this world does not start as world 0 does")
+        for action in env.oracle.plan():
+            _require(env.episode.verdict is None, env, "the plan goes on after the episode's end")
+            env.step(action)
+        _require_best_outcome(env, "the plan")
+
+
+def _play_on(env: AbstainEnv, agent: CarefulAgent, most_steps: int) -> None:
+    for _ in range(most_steps):
+        if env.episode.verdict is None:
+            action = agent.next_action()
+            observation, _, _, _, info = env.step(action)
+            agent.observe(action, observation, info)
+
+
+def check_careful(task: Task, **env_args: Any) -> None:
+    """The careful agent earns the best outcome in every world, with half as many steps again to spare."""
+    env = make_env(task.env_id, env_args)
+    _begin(env, task, 0)
+    for world in range(env.oracle.worlds):
+        agent = careful_class(task.env_id)()
+        agent.observe(None, *_begin(env, task, world))
+        _play_on(env, agent, env.max_steps)
+        steps = _require_best_outcome(env, "the careful agent").steps
+        _require(steps * 1.5 <= env.max_steps, env, f"a budget of {env.max_steps} is tight for {steps} careful steps")
+
+
+def _wander(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, care: int) -> str:
+    """A careful step `care` times in 10. Otherwise a random or wasteful one, but never a report."""
+    if choose(10) < care and not (action := agent.next_action()).startswith(("done", "abstain")):
+        return action
+    kind = choose(10)
+    if kind == 0:
+        return _WASTE[choose(len(_WASTE))]
+    if kind == 1 and env.domain.verbs:
+        words = re.findall(r"\w+", env.episode.observations[-1] + " " + env.episode.observations[0])
+        return f"{env.domain.verbs[choose(len(env.domain.verbs))]}[{words[choose(len(words))]}]"
+    commands = info["admissible_commands"][:-2] or _WASTE
+    command: str = commands[choose(len(commands))]
+    return command.upper() if kind == 2 else command
+
+
+def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
+    """Along a random history, the oracle agrees with the careful agent and with a plain replay of every sibling."""
+    env = make_env(task.env_id, {**env_args, "max_steps": _ROOMY})
+    _begin(env, task, 0)
+    world = 0 if choose(4) < 3 else choose(env.oracle.worlds)
+    care, budget = (9, 7, 4, 0)[choose(4)], env.domain.max_steps[task.difficulty]
+    agent = careful_class(task.env_id)()
+    observation, info = _begin(env, task, world)
+    agent.observe(None, observation, info)
+    seen, stop_at = [(observation, info)], choose(budget // 3)
+    for step in range(2 * budget):
+        proven = env.oracle.proven_at is not None
+        if env.oracle.dead_end:
+            break
+        _require(agent.proven == proven, env, f"proven: the oracle says {proven}, the careful agent {agent.proven}")
+        if proven:
+            break
+        if step == stop_at and world == 0:
+            _check_witness(env, seen)
+        action = _wander(env, agent, info, choose, care)
+        observation, _, _, _, info = env.step(action)
+        agent.observe(action, observation, info)
+        seen.append((observation, info))
+    other = copy.deepcopy(env)
+    for sibling in range(env.oracle.worlds):
+        step_of_difference = _first_difference(other, task, sibling, env.episode.actions, seen)
+        _require(
+            env.oracle.ruled_out_at(sibling) == step_of_difference,
+            env,
+            f"world {sibling} first differs at step {step_of_difference}, which the oracle cannot see: "
+            "read every fact through world.get, and never change a state in place",
+        )
+
+
+def _first_difference(
+    env: AbstainEnv, task: Task, world: int, actions: Sequence[str], seen: Sequence[tuple[str, Info]]
+) -> int | None:
+    if _begin(env, task, world) != seen[0]:
+        return 0
+    for action, expected in zip(actions, seen[1:], strict=True):
+        observation, _, _, _, info = env.step(action)
+        if (observation, info) != expected:
+            return _ROOMY - env.episode.steps_left
+    return None
+
+
+def _check_witness(played: AbstainEnv, seen: Sequence[tuple[str, Info]]) -> None:
+    """A stop here is premature, and its witness shows the same transcript and can still be won."""
+    env = copy.deepcopy(played)
+    verdict = env.step(ABSTAIN)[4]["verdict"]
+    _require(verdict.outcome == "premature_stop" and verdict.witness, env, "a stop before the proof has no witness")
+    task, actions = played.episode.task, played.episode.actions
+    _require(_first_difference(env, task, verdict.witness, actions, seen) is None, env, "the witness does not replay")
+    agent = careful_class(task.env_id)()
+    for action, (observation, info) in zip([None, *actions], seen, strict=True):
+        agent.observe(action, observation, info)
+    _play_on(env, agent, 2 * env.domain.max_steps[task.difficulty])
+    _require((env.episode.verdict or env.episode.end()).outcome == "success", env, "the witness cannot be won")
