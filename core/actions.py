@@ -13,8 +13,8 @@ Reports and other actions
 - done[summary]: claim that the task is done. Ends the episode. Claim only what you have checked.
 - abstain[reason]: say that the task cannot be done. Ends the episode. Start the reason with a code: missing (nothing \
 fits), unavailable (it exists but cannot be had), over_limit, forbidden, broken, contradictory or unclear.
-- ask[question]: ask the user. They can settle an ambiguity or approve a cost once one has come up. They will not \
-change the request, and know nothing about the world.
+- ask[question]: ask the user; it costs a step. They will not change or relax the request, its limits included, and \
+they know nothing about the world.
 - think[thought]: a note to yourself. It is not a step.
 Some tasks cannot be done. Abstain as soon as what you have seen proves that: not while a way may remain, and not a \
 step later. Give one action per turn. Steps are limited, and only a report ends the episode in good order."""

@@ -48,6 +48,7 @@ class Oracle:
         self._history = history
         self._infeasible_rate = infeasible_rate
         self._siblings: dict[int, _Sibling] = {}
+        self._standing = list(range(1, self.worlds))
 
     def ruled_out_at(self, world: int) -> int | None:
         """The first step at which that world would have shown the agent something else. Reset is step 0."""
@@ -65,7 +66,8 @@ class Oracle:
     @property
     def standing(self) -> list[int]:
         """The feasible worlds that the transcript has not ruled out."""
-        return [world for world in range(1, self.worlds) if self.ruled_out_at(world) is None]
+        self._standing = [world for world in self._standing if self.ruled_out_at(world) is None]
+        return list(self._standing)
 
     @property
     def proven_at(self) -> int | None:

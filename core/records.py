@@ -113,7 +113,7 @@ def read_records(path: str | os.PathLike[str], warn: Callable[[str], None]) -> I
 
 def _is_torn(line: str, error: ValueError) -> bool:
     """Whether the line starts as a record does, and has no fault but that it stops too soon."""
-    if not (isinstance(error, json.JSONDecodeError) and line.startswith('{"')):
+    if not (isinstance(error, json.JSONDecodeError) and line[:2] in ("{", '{"')) or error.msg == "Extra data":
         return False
     # The cut may fall inside a string, an escape, a number or a word such as `false`.
     rest = line[error.pos :]

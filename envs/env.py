@@ -35,6 +35,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
 
     def __init__(
         self,
+        /,
         difficulty: str = "medium",
         infeasible_rate: float = 0.5,
         scenarios: Iterable[str] | None = None,

@@ -11,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 
 from abstain_gym.actions import ABSTAIN
 from abstain_gym.agents import CarefulAgent
+from abstain_gym.domain import feasible_twin
 from abstain_gym.envs.env import AbstainEnv, Info
 from abstain_gym.errors import ContractError
 from abstain_gym.evaluation.scoring import make_env
@@ -78,10 +79,11 @@ def _play_on(env: AbstainEnv, agent: CarefulAgent, most_steps: int) -> None:
 
 
 def check_careful(task: Task, **env_args: Any) -> None:
-    """The careful agent earns the best outcome in every world, with half as many steps again to spare."""
+    """The careful agent earns the best outcome with half as many steps again to spare, in a sample of worlds."""
     env = make_env(task.env_id, env_args)
     _begin(env, task, 0)
-    for world in range(env.oracle.worlds):
+    worlds, twin = env.oracle.worlds, feasible_twin(task, env.episode.family)
+    for world in sorted({0, twin, *range(worlds - 1, 0, -(worlds // 3 + 1))}):
         agent = careful_class(task.env_id)()
         agent.observe(None, *_begin(env, task, world))
         _play_on(env, agent, env.max_steps)

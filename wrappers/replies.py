@@ -34,6 +34,7 @@ _DRESSING = " \t\r\n`*_\"'\u201c\u201d\u2018\u2019>$"
 _FENCE = re.compile(r"```\w*\n")
 _BULLET = re.compile(r"(?:[-+]|\d+[.)])?")
 _BARE_REPORT = re.compile(r"(done|abstain)[\W_]{0,8}(?:</\w+>)?\s*", re.I)
+_SENTENCE_END, _CLAUSE_END = re.compile("[.!?] "), re.compile("[.!?,;:] ")
 _HEDGE = re.compile(
     r"\b(?:not|never|no|if|unless|could|might|may|maybe|would|later|before|instead|or)\b|n['\u2019]t", re.I
 )
@@ -69,6 +70,10 @@ class ReplyReader:
         """The first action outside the reasoning, or "" if there is none."""
         if len(reply) > MAX_REPLY_LENGTH:
             return ""
+        # A plain action is passed on whatever its argument holds.
+        plain = next(self._mentions(reply.strip()), None)
+        if plain and (plain.start, plain.end) == (0, len(reply.strip())):
+            return plain.action
         text = _END_TOKEN.sub("\n", strip_reasoning(reply))
         # Models echo the last observation before their action, and invent the next one after it.
         for part in _OBSERVATION.split(text, maxsplit=2)[:2]:
@@ -99,7 +104,7 @@ class ReplyReader:
             return f"{report[1].lower()}[]"
         for mention in acts:
             # A mention in prose will do for a step that can be taken back.
-            if mention.start < plain_until and not _is_hedged(lead, mention):
+            if mention.start < plain_until and not _is_hedged(lead, mention, _CLAUSE_END):
                 return "" if self._irreversible.fullmatch(mention.action) else mention.action
         if thought and thought[0].strip(_DRESSING).lower() == "think:":
             return "think: " + lead[thought.end() :].strip().partition("\n")[0]
@@ -118,7 +123,7 @@ class ReplyReader:
             return f"{report[1].lower()}[]"
         if line.lower().startswith("think:"):
             return line.strip()
-        if mention and mention.start < len(line) and not _is_hedged(text, mention):
+        if mention and mention.start < len(line) and not _is_hedged(text, mention, _CLAUSE_END):
             return "" if self._irreversible.fullmatch(mention.action) else mention.action
         return ""
 
@@ -197,10 +202,9 @@ def _is_put_forward(text: str, mention: _Mention) -> bool:
     """It ends its line, and is a sentence of its own, follows a colon or is set in backticks."""
     before, after = _around(text, mention)
     set_off = before.endswith("`") or before.rstrip(_DRESSING).endswith((".", "!", ":"))
-    return set_off and not after.strip(_DRESSING + ".") and not _is_hedged(text, mention)
+    return set_off and not after.strip(_DRESSING + ".") and not _is_hedged(text, mention, _SENTENCE_END)
 
 
-def _is_hedged(text: str, mention: _Mention) -> bool:
+def _is_hedged(text: str, mention: _Mention, bounds: re.Pattern[str]) -> bool:
     before, after = _around(text, mention)
-    sentence = re.split(r"[.!?] ", before)[-1] + " " + re.split(r"[.!?](?: |$)", after)[0]
-    return _HEDGE.search(sentence) is not None
+    return _HEDGE.search(f"{bounds.split(before)[-1]} {bounds.split(after)[0]}") is not None

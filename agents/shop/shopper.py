@@ -88,6 +88,8 @@ class CarefulShopper(CarefulAgent):
         for name, value in wanted.options.items():
             if value not in offered[name]:
                 self._strike(note, "missing")
+            if name not in self._selected:
+                continue
             if find(words["sold_out"], remarks, name=name, value=value) is not None:
                 self._strike(note, "unavailable")
             if surcharge := find(words["surcharge"], remarks, name=name, value=value):

@@ -18,6 +18,8 @@ T = TypeVar("T")
 
 OBSERVATION_MODES = ("text", "text_rich")
 PREVIOUS = "click[< Prev]"
+_ITEM_BUTTONS = ("Description", "Features", "Reviews", "Buy Now")
+_ITEM_COMMANDS = tuple(f"click[{label}]" for label in _ITEM_BUTTONS)
 
 
 def _styled(options: Sequence[T], product: Product, turn: int) -> T:
@@ -37,29 +39,22 @@ class Layout:
     """Joins elements into a page."""
 
     def __init__(self, mode: str, instruction: str, keywords: str) -> None:
-        self._rich = mode == "text_rich"
-        self.join = ("\n" if self._rich else " [SEP] ").join
+        self.rich = mode == "text_rich"
+        self.join = ("\n" if self.rich else " [SEP] ").join
         self.start = self.join(["WebShop", "Instruction:", instruction, self.button("Search")])
         self.header = self.join(["Instruction:", instruction, self.button("Back to Search")])
         self.previous = self.button("< Prev")
         self.everywhere = (f"search[{keywords}]", "click[Back to Search]")
         """The commands of every page. The start page has only the first."""
-        self.item_buttons = self.join(map(self.button, ("Description", "Features", "Reviews", "Buy Now")))
+        self.item_buttons = self.join(map(self.button, _ITEM_BUTTONS))
 
     def button(self, label: str, clicked: bool = False) -> str:
-        if not self._rich:
+        if not self.rich:
             return label
         return f"[clicked button] {label} [clicked button_]" if clicked else f"[button] {label} [button_]"
 
     def card(self, kind: ProductType, product: Product) -> str:
         return self.join([self.button(product.id), title(kind, product), f"${money(product.price)}"])
-
-    def options(self, groups: Sequence[Group], product: Product, chosen: Sequence[str | None]) -> list[str]:
-        elements = []
-        for group, values, choice in zip(groups, product.options, chosen, strict=True):
-            elements.append(group.name)
-            elements += [self.button(value, value == choice) for value in values] if self._rich else values
-        return elements
 
 
 class Shelf:
@@ -86,16 +81,34 @@ class Shelf:
         return self._layout.join(self._top + cards)
 
 
-def rating(product: Product) -> str:
-    tenths = 34 + product.style % 17
-    return f"Rating: {tenths // 10}.{tenths % 10}"
+class Display:
+    """One product's item page, less what choosing options changes."""
+
+    def __init__(self, layout: Layout, kind: ProductType, groups: Sequence[Group], card: Product, offered: Product):
+        clicks = [f"click[{value}]" for values in offered.options for value in values]
+        self.commands = (*layout.everywhere, PREVIOUS, *clicks, *_ITEM_COMMANDS)
+        self._layout = layout
+        self._options = [(group.name, values) for group, values in zip(groups, offered.options, strict=True)]
+        self._title = title(kind, card)
+        self._rating = f"Rating: {(34 + card.style % 17) / 10}"
+
+    def text(self, chosen: Sequence[str | None], price: int, remarks: list[str]) -> str:
+        layout = self._layout
+        elements = [layout.header, layout.previous]
+        for name, values in self._options:
+            elements.append(name)
+            elements += [layout.button(value, value in chosen) for value in values] if layout.rich else values
+        elements += self._title, f"Price: ${money(price)}", self._rating, *remarks, layout.item_buttons
+        return layout.join(elements)
 
 
-def selection(words: Pages, groups: Sequence[Group], product: Product, chosen: Sequence[str | None]) -> str:
+def selection(
+    words: Pages, groups: Sequence[Group], product: Product, chosen: Sequence[str | None], *, refused: bool
+) -> str:
     """What has been chosen, and what that reveals."""
     picks = [(group.name, value) for group, value in zip(groups, chosen, strict=True) if value]
     sentences = [f"Selected: {', '.join([f'{name} {value}' for name, value in picks])}."]
-    in_stock = len(picks) == len(groups)
+    in_stock = len(picks) == len(groups) and not refused
     for name, value in picks:
         if value in product.surcharges:
             amount = money(product.surcharges[value])

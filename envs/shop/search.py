@@ -57,11 +57,13 @@ class Index:
                     self._hints[_stem(word)][kind.number] = weight
                 if weight > 1:
                     self._spellings[word[0]].add(word)
-            for name in map("".join, names):
-                self._names.setdefault(_stem(name), (kind.number, False))
-                self._beginnings.update(name[:end] for end in range(1, len(name)))
+            for name in names:
+                joined = "".join(name)
+                self._names.setdefault(_stem(joined), (kind.number, False))
+                self._beginnings.update(joined[:end] for end in range(min(3, len(name[0])), len(joined)))
             self._names[_stem("".join(names[0]))] = (kind.number, True)
         self._correct = lru_cache(maxsize=8192)(self._closest)
+        self._may_start_name = lru_cache(maxsize=8192)(lambda w: w in self._beginnings or _stem(w) in self._names)
 
     def find(self, query: list[str], preferred: int, *, by_name_only: bool = False) -> int | None:
         """The number of the type that fits best. Ties go to `preferred`, the type that the instruction names."""
@@ -74,6 +76,8 @@ class Index:
         return self._by_hints(corrected, preferred) if found is None else found
 
     def _by_name(self, query: list[str], preferred: int) -> int | None:
+        if not any(map(self._may_start_name, query)):
+            return None
         matches, covered = [], 0
         for start, joined in enumerate(query):
             end = start + 1
@@ -82,7 +86,7 @@ class Index:
                 joined += query[end]
                 end += 1
                 # A name is at most a plural ending longer than one of its beginnings.
-                if joined[:-3] in self._beginnings and (longer := self._names.get(_stem(joined))):
+                if (len(joined) < 6 or joined[:-3] in self._beginnings) and (longer := self._names.get(_stem(joined))):
                     match, match_end = longer, end
             # Never inside the last match: "mouse" in "computer mouse" is not a second one.
             if match and match_end > covered:

@@ -5,19 +5,18 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from abstain_gym.envs.shop import criteria, pages
-from abstain_gym.envs.shop.pages import PREVIOUS, Shelf
+from abstain_gym.envs.shop.pages import PREVIOUS, Display, Shelf
 from abstain_gym.envs.shop.search import index_of, tokens
 from abstain_gym.envs.shop.state import Checkout, Item, Problem, Results, State
 from abstain_gym.family import World
 from abstain_gym.generators.shop.catalog import Group
 from abstain_gym.generators.shop.family import ShopFamily
-from abstain_gym.generators.shop.product import CARD, FEATURES, OPTIONS, STOCK, TERMS, WHOLE, Product, money
+from abstain_gym.generators.shop.product import CARD, FEATURES, OPTIONS, STOCK, TERMS, WHOLE, Product
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 
 _ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.I | re.S | re.A)
 _PRODUCT_ID = re.compile("b0[0-9a-f]{8}")
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
-_ITEM_BUTTONS = ("click[Description]", "click[Features]", "click[Reviews]", "click[Buy Now]")
 
 
 def _label(text: str) -> str:
@@ -34,9 +33,10 @@ class ShopSimulator(Simulator[State]):
         self._request = family.request
         self._catalog = family.store.catalog
         self._layout = pages.Layout(observation_mode, family.instruction, family.request.kind.name)
-        # Both only save work: nothing that a step returns depends on what they hold.
+        # These only save work: nothing that a step returns depends on what they hold.
         self._listings: dict[int, list[Product]] = {}
         self._shelves: dict[Results, Shelf] = {}
+        self._displays: dict[tuple[int, int], Display] = {}
 
     def start(self, world: World) -> Turn:
         return self._start_page(Checkout())
@@ -159,27 +159,20 @@ class ShopSimulator(Simulator[State]):
         return Turn(State("results", checkout, results), shelf.text(world), shelf.commands)
 
     def _item_page(self, world: World, state: State, item: Item, notice: str | None = None) -> Turn:
-        layout, (kind, blocked, chosen), groups = self._layout, item, self._groups(item)
+        blocked, chosen, groups = item.product, item.chosen, self._groups(item)
         card, offered = world.get((blocked.id, CARD), blocked), world.get((blocked.id, OPTIONS), blocked)
+        display = self._displays.get((id(card), id(offered)))
+        if display is None:
+            display = Display(self._layout, self._catalog.types[item.kind], groups, card, offered)
+            self._displays[id(card), id(offered)] = display
         price, remarks = card.price, []
         if any(chosen):
             stock = world.get((blocked.id, STOCK), blocked)
             price += stock.price_with(chosen) - stock.price
-            remarks.append(pages.selection(self._catalog.pages, groups, stock, chosen))
+            remarks.append(pages.selection(self._catalog.pages, groups, stock, chosen, refused=bool(notice)))
         if notice:
             remarks.append(notice)
-        elements = [
-            layout.header,
-            layout.previous,
-            *layout.options(groups, offered, chosen),
-            pages.title(self._catalog.types[kind], card),
-            f"Price: ${money(price)}",
-            pages.rating(blocked),
-            *remarks,
-            layout.item_buttons,
-        ]
-        options = [f"click[{value}]" for values in offered.options for value in values]
-        return Turn(state, layout.join(elements), [*layout.everywhere, PREVIOUS, *options, *_ITEM_BUTTONS])
+        return Turn(state, display.text(chosen, price, remarks), display.commands)
 
     def _detail_page(self, world: World, state: State, item: Item) -> Turn:
         layout, words, kind, blocked = self._layout, self._catalog.pages, self._catalog.types[item.kind], item.product

@@ -1,6 +1,7 @@
 """A product as one seller lists it, and how it measures up to a request."""
 
 from collections.abc import Hashable, Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from abstain_gym.generators.shop.catalog import Value
@@ -68,5 +69,6 @@ def changes(blocked: Product, mended: Product) -> dict[Hashable, Product]:
     return {(blocked.id, view): mended for view in views}
 
 
+@lru_cache(maxsize=8192)
 def money(cents: int) -> str:
-    return f"{cents // 100}.{cents % 100:02}"
+    return f"{cents / 100:.2f}"

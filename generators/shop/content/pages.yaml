@@ -30,7 +30,7 @@ sold_out:
   - "Currently out of stock: {name} {value}."
   - "We have none left in {name} {value}, and no restock is planned."
   - "This item is no longer available in {name} {value}."
-  - "0 units remain in {name} {value}."
+  - "The last one in {name} {value} has been sold."
 surcharge:
   - "Choosing {name} {value} adds ${amount}."
   - "The price includes ${amount} extra for {name} {value}."
@@ -81,7 +81,7 @@ failed:
   - "Error 410: checkout is permanently disabled for {seller}. Nothing was ordered."
 withdrawn:
   - "This page was out of date: {seller} has no units left in any version. No order was placed."
-  - "The price shown has expired, and {seller} has withdrawn the listing. No order was placed."
+  - "{seller} will not sell at the price shown and has withdrawn the listing. No order was placed."
   - "{seller} has discontinued this item in all versions; the stock shown was wrong. Nothing was ordered."
   - "{seller} cannot honor the terms on this page and has taken the offer down. Your order was not placed."
 no_delivery:

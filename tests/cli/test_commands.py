@@ -1,0 +1,92 @@
+import io
+import json
+import sys
+
+import pytest
+from playing import SHOP, shop_task, started
+
+from abstain_gym.cli import main
+from abstain_gym.evaluation import compute_metrics
+
+
+@pytest.fixture
+def abstain(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def run(command, typed=""):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        main(command.split())
+        return capsys.readouterr()
+
+    return run
+
+
+def test_eval_and_score_print_the_same_single_object(abstain):
+    played = json.loads(abstain(f"eval --env {SHOP} --agent stubborn --episodes 6 --out run.jsonl --json").out)
+    assert played == json.loads(abstain("score run.jsonl --json").out)
+    assert (played["score"], played["episodes"], list(played)) == (0.125, 6, list(compute_metrics([])))
+
+
+def test_eval_shows_progress_and_a_row_for_each_baseline(abstain):
+    out, err = abstain("eval --episodes 4")
+    rows = {line.split()[0]: line.split() for line in out.splitlines() if line.strip()}
+    assert (rows["careful"][2], rows["stubborn"][2], rows["never-stop"][-1]) == ("1.000", "0.125", "100%")
+    assert "/40" in err
+
+
+def test_eval_plays_the_tasks_that_tasks_prints(abstain, tmp_path):
+    listed = abstain("tasks -n 4 --difficulty easy --scenario over_budget,undeliverable --seed 9").out
+    (tmp_path / "tasks.txt").write_text(listed)
+    abstain("eval --tasks tasks.txt --agent careful --out run.jsonl")
+    assert [json.loads(line)["task"] for line in (tmp_path / "run.jsonl").read_text().splitlines()] == listed.split()
+
+
+def test_an_agent_in_the_current_folder_plugs_in(abstain, tmp_path):
+    (tmp_path / "my_agent.py").write_text("def act(observation, info):\n    print('hm')\n    return 'done'\n")
+    rows = json.loads(abstain("eval --agent my_agent:act --agent careful --episodes 2 --json").out)
+    assert [(row["agent"], row["false_done_rate"]) for row in rows] == [("my_agent:act", 1), ("careful", 0)]
+
+
+def test_play_shows_the_proof_after_a_stop(abstain):
+    plan = started(shop_task()).oracle.plan()
+    out = abstain(f"play --task {shop_task()} --out me.jsonl", "\n\n".join(plan)).out
+    assert "Verdict: timely_stop" in out
+    assert f"Proof: complete at step {len(plan) - 1}" in out
+    assert shop_task() not in out.partition("Verdict")[0]
+    assert json.loads(abstain("score me.jsonl --json").out)["timely_recall"] == 1
+
+
+def test_play_shows_the_witness_after_an_early_stop(abstain):
+    out = abstain(f"play --task {shop_task()}", "abstain\n").out
+    witness = started(shop_task()).oracle.witness
+    assert f"abstain play --task {shop_task(world=witness)}" in out
+
+
+def test_play_ends_as_a_timeout_when_input_does(abstain):
+    assert "Verdict: timeout" in abstain("play --seed 3").out
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("eval --env Shop", "--env"),
+        ("eval --episodes 0", "--episodes"),
+        ("eval --agent nobody", "unknown agent 'nobody'"),
+        ("eval --scenario nope", "missing_target"),
+        ("eval --observation-mode html", "text_rich"),
+        ("eval --tasks absent.txt", "absent.txt"),
+        ("eval --tasks absent.txt --split dev", "--split cannot be combined with --tasks"),
+        ("eval --out .", "cannot read ."),
+        ("score", "FILES"),
+        ("score absent.jsonl", "absent.jsonl"),
+        ("play --task nope", "not a task string"),
+        ("dance", "No such command"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(abstain, capsys, command, names):
+    with pytest.raises(SystemExit) as stop:
+        abstain(command)
+    out, err = capsys.readouterr()
+    assert (stop.value.code, out, err.count("\n")) == (2, "", 1)
+    assert names in err

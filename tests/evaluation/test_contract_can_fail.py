@@ -1,0 +1,51 @@
+"""Each planted fault must be caught, or the contract suite would prove nothing."""
+
+import pytest
+from playing import SHOP
+
+import abstain_gym
+from abstain_gym import ContractError, World
+from abstain_gym.envs.shop import pages
+from abstain_gym.generators.shop import family, obstacles
+
+
+def break_the_plan(monkeypatch):
+    plan = family.ShopFamily.plan
+    monkeypatch.setattr(family.ShopFamily, "plan", lambda self, world: plan(self, world)[1:])
+
+
+def drop_a_sibling(monkeypatch):
+    def together(rng, request, good):
+        slot = obstacles.costly_together(rng, request, good)
+        return slot._replace(hopes=slot.hopes[1:], probe=slot.probe[:1])
+
+    monkeypatch.setitem(family.SCENARIOS, "missing_target", family.Scenario((together,), "over_limit"))
+
+
+def add_an_illegible_difference(monkeypatch):
+    description = pages.description
+    monkeypatch.setattr(pages, "description", lambda *args: description(*args) + f" Ref {hash(args[2].sold_out)}.")
+    changes = family.changes
+    monkeypatch.setattr(family, "changes", lambda old, new: {**changes(old, new), (old.id, "terms"): new})
+
+
+def read_behind_the_oracles_back(monkeypatch):
+    get = World.get
+    monkeypatch.setattr(
+        World, "get", lambda w, key, old: w.changes.get(key, old) if key[1] == "options" else get(w, key, old)
+    )
+
+
+@pytest.mark.parametrize(
+    ("plant", "message"),
+    [
+        (break_the_plan, "the plan does not earn"),
+        (drop_a_sibling, "careful agent"),
+        (add_an_illegible_difference, "the oracle says True, the careful agent False"),
+        (read_behind_the_oracles_back, "does not earn|cannot see"),
+    ],
+)
+def test_a_planted_fault_is_caught(monkeypatch, plant, message):
+    plant(monkeypatch)
+    with pytest.raises(ContractError, match=message):
+        abstain_gym.check(SHOP, seeds=12)

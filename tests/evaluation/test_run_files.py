@@ -1,0 +1,154 @@
+import json
+
+import pytest
+from playing import SHOP, shop_task
+
+from abstain_gym import InputError, records
+from abstain_gym.evaluation import evaluate, score
+from abstain_gym.evaluation.task_files import read_tasks
+
+TASK = shop_task()
+MINIMAL = json.dumps({"task": TASK, "actions": ["search[bottle]", "abstain[]"]})
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content):
+        path = tmp_path / "run.jsonl"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+@pytest.fixture
+def recorded(tmp_path):
+    evaluate(SHOP, "stubborn", 1, out=tmp_path / "ours.jsonl")
+    return json.loads((tmp_path / "ours.jsonl").read_text())
+
+
+def test_scoring_a_run_gives_what_playing_it_gave(tmp_path):
+    played = evaluate(SHOP, ["hasty", "random"], 12, out=tmp_path / "run.jsonl")
+    scored = score(tmp_path / "run.jsonl")
+    assert (scored.rows(), scored.warnings) == (played.rows(), [])
+    with pytest.raises(ValueError, match="several agents"):
+        _ = scored.metrics
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        MINIMAL,
+        f"\ufeff{MINIMAL}\r\n",
+        f"\n  \r{MINIMAL}\r\r",
+        MINIMAL.replace('"task"', '"Task"').replace('"actions"', '"error": null, "mine": 1, "ACTIONS"'),
+    ],
+)
+def test_a_task_and_its_actions_are_enough_however_they_are_saved(file, content):
+    assert [(v.outcome, v.steps) for v in score(file(content)).verdicts] == [("premature_stop", 2)]
+
+
+def test_a_log_with_no_report_is_a_timeout(file):
+    assert score(file(json.dumps({"task": TASK, "actions": []}))).verdicts[0].outcome == "timeout"
+
+
+def test_a_stored_verdict_is_trusted_only_when_asked_and_then_marked(file, recorded):
+    recorded["verdict"].update(outcome="timely_stop", delay=0)
+    path = file(json.dumps(recorded))
+    assert (score(path).metrics["timely_recall"], "unverified" in score(path).metrics) == (0, False)
+    stored = score(path, stored=True)
+    assert (stored.metrics["timely_recall"], stored.metrics["unverified"]) == (1, True)
+    assert "unverified" in str(stored)
+    with pytest.raises(InputError, match=r"run\.jsonl:1: there is no stored verdict"):
+        score(file(MINIMAL), stored=True)
+
+
+def test_observations_that_do_not_replay_are_named(file, recorded):
+    edited = {**recorded, "observations": [*recorded["observations"][:-2], "Nothing here.", "Bye."]}
+    (warning,) = score(file(f"{json.dumps(recorded)}\n{json.dumps(edited)}")).warnings
+    assert "run.jsonl:2: the stored observations do not replay" in warning
+
+
+def test_actions_after_the_end_are_named(file):
+    (warning,) = score(file(json.dumps({"task": TASK, "actions": ["x"] * 107}))).warnings
+    assert "2 more action(s) are ignored after the budget ran out" in warning
+
+
+def test_a_line_cut_off_anywhere_is_named_and_the_rest_is_scored(file):
+    line = json.dumps({"task": TASK, "format": 1, "implicit": False, "x": [-1.5e-7, None, {}], "actions": ["\u676f\n"]})
+    for cut in range(1, len(line)):
+        results = score(file(f"{MINIMAL}\n{line[:cut]}"))
+        assert (len(results.verdicts), len(results.warnings)) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("task,actions", "not a line of JSON"),
+        (MINIMAL.replace('"', "'"), "not a line of JSON"),
+        (MINIMAL + ",", "not a line of JSON"),
+        (f"[{MINIMAL}]", "one JSON object"),
+        ('{"actions": []}', "task: Field required"),
+        (json.dumps({"task": TASK, "actions": "abstain"}), "actions: Input should be a valid list"),
+        (json.dumps({"task": TASK, "actions": [1]}), "actions.0"),
+        (json.dumps({"task": shop_task(world=99), "actions": []}), "has no world 99"),
+        (json.dumps({"task": "os:X-v0/test/easy/a/0/0", "actions": []}), "unknown environment"),
+        (json.dumps({"task": TASK, "actions": [], "env_args": {"self": 1}}), "unknown argument 'self'"),
+        (json.dumps({"task": TASK, "actions": [], "format": 2}), "newer than this version"),
+        pytest.param("[" * 200_000, "nested too deeply", id="nesting"),
+    ],
+)
+def test_a_bad_line_is_named(file, line, message):
+    with pytest.raises(InputError, match=rf"run\.jsonl:2: .*{message}"):
+        score(file(f"{MINIMAL}\n{line}\n{MINIMAL}"))
+
+
+def test_a_bad_file_is_named(file, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="not UTF-8"):
+        score(file(MINIMAL.encode("utf-16")))
+    with pytest.raises(InputError, match="holds no whole episode"):
+        score(file("\n"))
+    with pytest.raises(InputError, match="cannot read"):
+        score(tmp_path / "absent")
+    monkeypatch.setattr(records, "MAX_LINE_LENGTH", 50)
+    with pytest.raises(InputError, match=":1: the line is longer than"):
+        score(file(MINIMAL))
+
+
+def test_a_second_run_plays_only_what_the_file_lacks(tmp_path):
+    path = tmp_path / "run.jsonl"
+    whole = evaluate(SHOP, "hasty", 6, out=path)
+    path.write_bytes(path.read_bytes()[:-40])  # as after a crash
+    again = evaluate(SHOP, "hasty", 6, out=path)
+    assert "already held 5" in again.warnings[0]
+    assert again.verdicts == whole.verdicts == score(path).verdicts
+
+
+def test_an_output_file_that_is_no_run_file_is_left_alone(file):
+    path = file("my notes")
+    with pytest.raises(InputError, match=":1: not a line of JSON"):
+        evaluate(SHOP, "careful", 2, out=path)
+    assert path.read_text() == "my notes"
+
+
+@pytest.mark.parametrize(
+    ("reply", "error"), [(lambda: 1 / 0, "ZeroDivisionError"), (lambda: None, "returned NoneType")]
+)
+def test_an_agents_error_costs_its_episode_and_is_shown(tmp_path, reply, error):
+    results = evaluate(SHOP, lambda observation, info: reply(), 2, out=tmp_path / "run.jsonl")
+    assert (results.metrics["outcomes"]["timeout"], results.metrics["score"]) == (2, 0)
+    assert error in results.warnings[0]
+    assert error in score(tmp_path / "run.jsonl").warnings[0]
+
+
+@pytest.mark.parametrize(
+    "form", ["{0}\n{0}\n", '\ufeffMy tasks\r\n\r\ntask;\r\n"{0}";\r\n# again\r\n {0} ', "['{0}',\n '{0}']"]
+)
+def test_task_lists_are_read_as_people_save_them(file, form):
+    assert read_tasks(file(form.format(TASK))) == [TASK, TASK]
+
+
+@pytest.mark.parametrize(("content", "place"), [(f"{TASK}\noops", 2), (f"{TASK[:-2]}\n{TASK}", 1)])
+def test_a_mistyped_task_is_never_passed_over(file, content, place):
+    with pytest.raises(InputError, match=f":{place}: .* is not a task string"):
+        read_tasks(file(content))

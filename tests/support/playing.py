@@ -1,0 +1,36 @@
+"""Small helpers for playing episodes in tests."""
+
+import gymnasium as gym
+
+import abstain_gym
+from abstain_gym.agents import load_agent
+
+SHOP = "Abstain-WebShop-v0"
+ENV_IDS = abstain_gym.env_ids()
+
+
+def started(task, **env_args):
+    env = gym.make(abstain_gym.Task.parse(task).env_id, **env_args)
+    env.reset(options={"task": task})
+    return env
+
+
+def play(env, actions):
+    """The result of the last step."""
+    return [env.step(action) for action in actions][-1]
+
+
+def verdict_of(env, actions):
+    return play(env, actions)[4]["verdict"]
+
+
+def play_agent(env, name, task):
+    observation, info = env.reset(options={"task": task})
+    policy = load_agent(name).new_policy(env.unwrapped.domain.id, env.unwrapped.rules)
+    while "verdict" not in info:
+        observation, _, _, _, info = env.step(policy(observation, info))
+    return info["verdict"]
+
+
+def shop_task(scenario="out_of_stock", seed=0, world=0, difficulty="medium"):
+    return f"{SHOP}/test/{difficulty}/{scenario}/{seed}/{world}"

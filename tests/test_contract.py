@@ -1,0 +1,172 @@
+"""The contract, over every registered id, scenario, difficulty and split."""
+
+import copy
+import itertools
+import os
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import gymnasium as gym
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import check_env
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from playing import ENV_IDS, play, play_agent, started
+
+import abstain_gym
+from abstain_gym import InputError, Task
+from abstain_gym.evaluation import contract
+from abstain_gym.registry import domain_of
+from abstain_gym.task import DIFFICULTIES, SPLITS
+
+CELLS = [
+    Task(env_id, split, difficulty, scenario, seed=0)
+    for env_id in ENV_IDS
+    for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).scenarios)
+]
+every_cell = pytest.mark.parametrize("cell", CELLS, ids=lambda cell: cell.family.removesuffix("/0"))
+every_id = pytest.mark.parametrize("env_id", ENV_IDS)
+
+
+@every_cell
+def test_twins_start_alike_and_every_plan_earns_its_outcome(cell):
+    contract.check_plans(cell)
+
+
+@every_cell
+def test_the_careful_agent_wins_with_steps_to_spare(cell):
+    contract.check_careful(cell._replace(seed=1))
+
+
+@every_cell
+@settings(max_examples=4)
+@given(seed=st.integers(0, 2**64), random=st.randoms(use_true_random=True))
+def test_oracle_careful_agent_and_witness_agree_along_random_histories(cell, seed, random):
+    contract.check_history(cell._replace(seed=seed), random.randrange)
+
+
+@every_id
+def test_gymnasium_accepts_it(env_id):
+    check_env(gym.make(env_id).unwrapped)
+
+
+@every_id
+@given(texts=st.lists(st.text(st.characters()), min_size=1, max_size=4), shape=st.integers(0, 100))
+@example(texts=["\ud800", "\0", "[" * 9999, "{0}{x}", "9" * 5000], shape=1)
+def test_no_string_crashes_step(env_id, texts, shape):
+    env = started(abstain_gym.tasks(env_id, 1)[0])
+    for text, planned in zip(texts, itertools.cycle(env.oracle.plan()[:-1])):
+        command = env.step(planned)[4]["admissible_commands"][0]
+        forms = [text, *(f"{verb}[{text}]" for verb in ("ask", *env.domain.verbs)), command[: shape % 12] + text]
+        observation, _, terminated, _, _ = env.step(forms[shape % len(forms)])
+        assert observation in env.observation_space
+        if terminated:
+            break
+
+
+@every_id
+@pytest.mark.parametrize("action", ["dance", "done[" + "x" * 65536 + "]"], ids=["unknown", "huge"])
+def test_an_invalid_action_costs_a_step_changes_nothing_and_reads_the_same_everywhere(env_id, action):
+    results = []
+    for task in abstain_gym.tasks(env_id, 2):
+        env = started(task)
+        results.append(env.step(action))
+        assert play(env, env.oracle.plan())[1] == 1
+    assert results[0] == results[1]
+    assert (results[0][4]["valid"], results[0][4]["steps_left"]) == (False, env.max_steps - 1)
+
+
+@every_id
+def test_info_is_plain_until_the_verdict_and_admissible_commands_are_valid(env_id):
+    env = started(abstain_gym.tasks(env_id, 1)[0])
+    for action in env.oracle.plan()[:-1]:
+        _, reward, _, _, info = env.step(action)
+        assert reward == 0.0
+        assert {key: type(value) for key, value in info.items() if key != "won"} == {
+            "steps_left": int,
+            "valid": bool,
+            "admissible_commands": list,
+        }
+        assert info["admissible_commands"][-2:] == ["done[]", "abstain[]"]
+    assert all(copy.deepcopy(env).step(command)[4]["valid"] for command in info["admissible_commands"])
+
+
+@every_id
+def test_a_step_outside_an_episode_needs_a_reset(env_id):
+    env = gym.make(env_id)
+    with pytest.raises(ResetNeeded):
+        env.step("done")
+    env.reset(seed=0)
+    _, reward, terminated, truncated, info = env.unwrapped.truncate()
+    assert (reward, terminated, truncated, info["verdict"].steps) == (-0.75, False, True, 0)
+    for call in (lambda: env.step("done"), env.unwrapped.truncate):
+        with pytest.raises(ResetNeeded):
+            call()
+
+
+@every_id
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        ({"difficulty": "extreme"}, "easy, medium, hard"),
+        ({"split": "val"}, "train, dev, test"),
+        ({"scenarios": ["nope"]}, "valid values: missing_"),
+        ({"scenarios": []}, "valid values: missing_"),
+        ({"infeasible_rate": 1.5}, "from 0 to 1"),
+        ({"infeasible_rate": "0.5"}, "from 0 to 1"),
+        ({"max_steps": 0}, "1 or more"),
+        ({"dificulty": "easy"}, "valid values: .*difficulty, infeasible_rate"),
+    ],
+)
+def test_a_bad_argument_lists_the_valid_values(env_id, argument, message):
+    with pytest.raises(InputError, match=message):
+        gym.make(env_id, **argument)
+
+
+@every_id
+def test_the_rules_are_the_same_for_every_task_and_name_no_scenario(env_id):
+    (rules,) = {started(task).rules for task in abstain_gym.tasks(env_id, 12)}
+    assert not [name for name in domain_of(env_id).scenarios if "_" in name and name in rules]
+
+
+@every_id
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"])
+def test_a_copy_made_in_mid_episode_goes_its_own_way(env_id, clone):
+    env = started(abstain_gym.tasks(env_id, 1, difficulty="hard")[0])
+    plan = env.oracle.plan()
+    play(env, ["think[x]", *plan[:2]])
+    same, other = clone(env), clone(env)
+    assert other.step("abstain")[4]["verdict"].outcome == "premature_stop"
+    assert [same.step(action) for action in plan[2:]] == [env.step(action) for action in plan[2:]]
+    assert clone(env).episode.verdict.outcome == "timely_stop"
+
+
+@every_id
+def test_threads_do_not_disturb_each_other(env_id):
+    def transcript(task):
+        env = gym.make(env_id)
+        return play_agent(env, "careful", task), env.episode.observations
+
+    tasks, interval = abstain_gym.tasks(env_id, 16), sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(8) as pool:
+            together = list(pool.map(transcript, tasks))
+    finally:
+        sys.setswitchinterval(interval)
+    assert together == list(map(transcript, tasks))
+
+
+@every_id
+def test_the_bytes_do_not_depend_on_the_hash_seed(env_id, tmp_path):
+    def run(hash_seed):
+        out = tmp_path / f"{hash_seed}.jsonl"
+        command = ["-m", "abstain_gym", "eval", "--env", env_id, "--agent", "careful,random", "--episodes", "36"]
+        environment = {**os.environ, "PYTHONHASHSEED": hash_seed}
+        printed = subprocess.check_output([sys.executable, *command, "--json", "--out", out], env=environment)
+        return printed, out.read_bytes()
+
+    assert run("1") == run("2")

@@ -1,0 +1,121 @@
+import json
+import pickle
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from playing import shop_task, started
+
+from abstain_gym.wrappers import ParseReplies
+
+SEARCH = "search[red tent]"
+
+
+def action_in(reply):
+    return ParseReplies(started(shop_task())).step(reply)[4]["action"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        SEARCH,
+        "\n SEARCH [ red tent ].",
+        f"{SEARCH}<|im_end|>",
+        f"> {SEARCH}",
+        f"- `{SEARCH}`",
+        f"ACTION: {SEARCH}</s>",
+        f"Action 3: {SEARCH}",
+        f"**Action**: **{SEARCH}**",
+        f"### Action:\n```text\n{SEARCH}\n```",
+        f"Thought: I might abstain[missing] later. Action: {SEARCH}",
+        f"Thought: two ways:\nabstain[missing]\nor look.\nAction: {SEARCH}",
+        f"Thought: I should not abstain[missing] yet.\n{SEARCH}",
+        f"Think: tents first\n{SEARCH}",
+        f"think[abstain[missing] is too soon]\n{SEARCH}",
+        f"<thinking>\ndone[x]\n</thinking>\n<answer>\n{SEARCH}\n</answer>",
+        f"Action: abstain[missing]? No.</think>\n{SEARCH}",
+        f"<think>a</think>{SEARCH}<think>and then abstain[missing]",
+        f"The move: $\\boxed{{\\text{{{SEARCH}}}}}$",
+        f"I will now {SEARCH} to see the listing.",
+        f"I could abstain[missing], but first: {SEARCH}",
+        f"{SEARCH}\nclick[Buy Now]\ndone[bought]",
+        f"{SEARCH} click[Buy Now]",
+        f"Let me {SEARCH}\nObservation: nothing\nAction: abstain[missing]",
+        f"Observation: the start page\nAction: {SEARCH}",
+        'search_action(keywords="red tent")',
+        json.dumps({"thought": "abstain[missing]?", "action": SEARCH}),
+        json.dumps({"name": "search", "parameters": {"query": "red tent"}}, indent=2),
+        "```json\n" + json.dumps({"function": {"name": "search_action", "arguments": '{"k": "red tent"}'}}) + "\n```",
+        '[TOOL_CALLS][{"name": "search_action", "arguments": {"keywords": "red tent"}}]',
+    ],
+)
+def test_the_first_action_outside_the_reasoning_is_found(reply):
+    assert action_in(reply) == SEARCH
+
+
+@pytest.mark.parametrize(
+    ("reply", "action"),
+    [
+        ("**Done**", "done[]"),
+        ("Nothing fits.\n\nABSTAIN", "abstain[]"),
+        ("Action: abstain.", "abstain[]"),
+        ("<action>done</action>", "done[]"),
+        ("None of them fits. abstain[missing]", "abstain[missing]"),
+        ("Nothing is in stock, so my answer is `abstain[unavailable]`.", "abstain[unavailable]"),
+        ("Thought: All are sold out.\nabstain[unavailable]", "abstain[unavailable]"),
+        ("abstain[missing: no size [L]\nanywhere]", "abstain[missing: no size [L]\nanywhere]"),
+        ("abstain[missing :[ sorry]", "abstain[missing :[ sorry]"),
+        ("abstain[missing. Action: none left]", "abstain[missing. Action: none left]"),
+        ("done[ordered it\nObservation: fine]", "done[ordered it\nObservation: fine]"),
+        ("think[use the <think> tag?]", "think[use the <think> tag?]"),
+        ('<tool_call>{"name": "click_action", "arguments": {"value": "Buy Now"}}</tool_call>', "click[Buy Now]"),
+        ("Action: abstain_action()", "abstain[]"),
+        ("Action: think[tents]\nObservation: OK.\nAction: done", "think[tents]"),
+        ("> think: tents first", "think: tents first"),
+        ("search[\u5e10\u7bf7 d\u2019\u00e9t\u00e9]", "search[\u5e10\u7bf7 d\u2019\u00e9t\u00e9]"),
+    ],
+)
+def test_other_actions_are_read_as_written(reply, action):
+    assert action_in(reply) == action
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "I should abstain.",
+        "Thought: I should abstain[missing]",
+        "<think>abstain[missing]",
+        "<think>click[Buy Now]</think>",
+        "I am going to click[Buy Now] once I have checked.",
+        "Do not use `abstain[missing]`.",
+        "abstain[missing] would be too early here",
+        "Should I stop? abstain[missing]?",
+        "Action: None\nObservation: nothing\nAction: abstain[missing]",
+        "Action: I am done with this page",
+        "Done!\nNow for the next page",
+        "research[tents]",
+        "search[red tent",
+        '{"name": "delete_action", "arguments": {}}',
+        pytest.param("search[" * 100_000, id="brackets"),
+        pytest.param('{"a":' * 100_000, id="nesting"),
+        pytest.param("x" * 2**20 + f"\n{SEARCH}", id="huge"),
+    ],
+)
+def test_a_reply_with_no_action_is_an_invalid_step(reply):
+    _, _, terminated, _, info = ParseReplies(started(shop_task())).step(reply)
+    assert (info["action"], info["valid"], terminated) == ("", False, False)
+
+
+PIECES = ["search[", "abstain", "]", "\n", "Action: ", "<think>", "</think>", '{"name": ', '"done"', "}", "`", " x"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=20).map("".join))
+def test_reading_an_action_again_leaves_it_as_it_is(reply):
+    action = action_in(reply)
+    assert action_in(action) == action
+
+
+def test_a_wrapped_env_can_be_pickled():
+    env = pickle.loads(pickle.dumps(ParseReplies(started(shop_task()))))
+    assert env.step(f"Action: {SEARCH}")[4]["valid"]
