@@ -3,6 +3,7 @@
 python run.py          play the careful agent and the baselines, and print when each one stopped
 python run.py test     run the tests (further arguments go to pytest)
 python run.py lint     run ruff and mypy
+python run.py docs     rewrite the generated parts of the docs
 python run.py bench    run the speed benchmark (needs Java)
 """
 
@@ -22,7 +23,11 @@ SOURCES = ("agents", "cli", "core", "envs", "evaluation", "generators", "wrapper
 JOBS = {
     "demo": ("", ["-m abstain_gym eval --env Abstain-WebShop-v0 --agent baselines --episodes 1000"]),
     "test": ("dev", ["-m pytest -n auto"]),
-    "lint": ("dev", ["-m ruff check", "-m ruff format --check", "-m mypy -p abstain_gym", "-m mypy run.py benchmarks"]),
+    "lint": (
+        "dev",
+        ["-m ruff check", "-m ruff format --check", "-m mypy -p abstain_gym", "-m mypy run.py benchmarks docs"],
+    ),
+    "docs": ("", ["docs/generate.py"]),
     "bench": ("bench", ["benchmarks/speed.py"]),
 }
 

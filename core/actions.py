@@ -19,21 +19,17 @@ they know nothing about the world.
 Some tasks cannot be done. Abstain as soon as what you have seen proves that: not while a way may remain, and not a \
 step later. Give one action per turn. Steps are limited, and only a report ends the episode in good order."""
 
-_SHARED = re.compile(r"(done|abstain|ask|think)\s*\[(.*)\]|(done|abstain)|(think)\s*:.*", re.I | re.S | re.A)
+_SHARED = re.compile(r"\s*(?:(done|abstain|ask|think)\s*\[(.*)\]|(done|abstain)|(think)\s*:.*)\s*", re.I | re.S | re.A)
 _CODE = re.compile(rf"\W*({'|'.join(REASON_CODES).replace('_', '[ _-]')})\b", re.I | re.A)
 
 
 def too_long(action: str) -> bool:
-    size = len(action)
-    # A character takes 4 bytes at most, so most actions need no encoding.
-    return size > MAX_ACTION_BYTES // 4 and (
-        size > MAX_ACTION_BYTES or len(action.encode(errors="surrogatepass")) > MAX_ACTION_BYTES
-    )
+    return len(action[: MAX_ACTION_BYTES + 1].encode(errors="surrogatepass")) > MAX_ACTION_BYTES
 
 
 def parse_shared(action: str) -> tuple[str, str] | None:
     """The verb and argument of a shared action, or None for any other string."""
-    match = _SHARED.fullmatch(action.strip())
+    match = _SHARED.fullmatch(action)
     if not match:
         return None
     return (match[1] or match[3] or match[4]).lower(), match[2] or ""

@@ -43,7 +43,8 @@ class Episode:
         history = self.history
         self.valid = True
         self.steps_left -= 1
-        if too_long(action):
+        # A character takes 4 bytes at most, so most actions need no encoding.
+        if len(action) > MAX_ACTION_BYTES // 4 and too_long(action):
             action = action[: MAX_ACTION_BYTES + 1]  # still too long on replay, but cheap to keep
             text = f"{history.simulator.invalid_prefix} It is longer than {MAX_ACTION_BYTES // 1024} KB."
             self.valid = False

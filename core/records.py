@@ -107,7 +107,8 @@ def read_records(path: str | os.PathLike[str], warn: Callable[[str], None]) -> I
             raise InputError(f"{place}: the JSON is nested too deeply") from None
         except ValueError as error:
             if not _is_torn(line, error):
-                raise InputError(f"{place}: not a line of JSON ({getattr(error, 'msg', error)})") from None
+                hint = "a run file has one object a line, and no array, comma, fence or comment round them"
+                raise InputError(f"{place}: not a line of JSON ({getattr(error, 'msg', error)}); {hint}") from None
             warn(f"{place}: the line is cut off, as by a crash while it was written, and is left out")
 
 

@@ -34,6 +34,7 @@ class ShopSimulator(Simulator[State]):
         self._catalog = family.store.catalog
         self._layout = pages.Layout(observation_mode, family.instruction, family.request.kind.name)
         # These only save work: nothing that a step returns depends on what they hold.
+        self._moves: dict[str, Results | str] = {}
         self._listings: dict[int, list[Product]] = {}
         self._shelves: dict[Results, Shelf] = {}
         self._displays: dict[tuple[int, int], Display] = {}
@@ -42,18 +43,27 @@ class ShopSimulator(Simulator[State]):
         return self._start_page(Checkout())
 
     def step(self, world: World, state: State, action: str) -> Turn:
+        move = self._moves.get(action)
+        if move is None:
+            move = self._moves[action] = self._parse(action)
+        if isinstance(move, Results):
+            return self._results_page(world, state.checkout, move)
+        if turn := self._click(world, state, move):
+            return turn
+        raise InvalidActionError("The page has nothing by that name to click. You are still on the same page.")
+
+    def _parse(self, action: str) -> Results | str:
+        """What a search finds, or the label that a click names."""
         match = _ACTION.fullmatch(action)
         if not match:
             raise InvalidActionError(
                 "Use search[keywords], click[value], ask[question], done[summary] or abstain[reason]."
             )
-        if match[1].lower() == "search":
-            if not match[2].strip():
-                raise InvalidActionError("A search needs keywords.")
-            return self._results_page(world, state.checkout, self._find(tokens(match[2])))
-        if turn := self._click(world, state, _label(match[2])):
-            return turn
-        raise InvalidActionError("The page has nothing by that name to click. You are still on the same page.")
+        if match[1].lower() == "click":
+            return _label(match[2])
+        if not match[2].strip():
+            raise InvalidActionError("A search needs keywords.")
+        return self._find(tokens(match[2]))
 
     def _click(self, world: World, state: State, label: str) -> Turn | None:
         page, checkout, results, item, _ = state

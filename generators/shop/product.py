@@ -46,7 +46,9 @@ class Product(NamedTuple):
         return region is None or (region in self.regions) == self.only_regions
 
     def title_fits(self, request: Request) -> bool:
-        return all(request.specs.get(place, self.specs[place]) == self.specs[place] for place in self.shown)
+        return not [
+            place for place, value in request.specs.items() if value != self.specs[place] and place in self.shown
+        ]
 
     def looks_right(self, request: Request) -> bool:
         """Whether its line in the results leaves any hope."""

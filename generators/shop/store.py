@@ -32,12 +32,11 @@ class Store:
 
     def draw(self, rng: Rng, kind: ProductType, groups: tuple[Group, ...], count: int) -> list[Product]:
         """Ordinary products, with the small hitches that any store has."""
-        names, pages, random, pick = self.catalog.names, self.catalog.pages, rng.random, rng.pick
-        brands, sellers = (
-            rng.sample(names["brands"][self._split], count),
-            rng.sample(names["sellers"][self._split], count),
-        )
-        places = range(len(kind.attributes))
+        catalog, random, pick = self.catalog, rng.random, rng.pick
+        brands = rng.sample(catalog.names["brands"][self._split], count)
+        sellers = rng.sample(catalog.names["sellers"][self._split], count)
+        series, suffixes = catalog.pages["series"], catalog.pages["seller_suffixes"]
+        places = len(kind.attributes)
         products = []
         for position in range(count):
             options = tuple([tuple([v for v in g.values if random() < 0.7]) for g in groups])
@@ -45,15 +44,16 @@ class Store:
                 options = tuple([g.values for g in groups])
             regions, only_regions = self._draw_regions(rng)
             number = ((kind.number * _SLOTS + position) * _SCRAMBLE + self._id_offset) % _ID_SPACE
+            # Positional, in the order of the fields: this loop is most of the cost of a reset.
             products.append(
                 Product(
                     f"B0{number:08X}",
                     brands[position],
-                    pick(pages["series"]),
-                    f"{sellers[position]} {pick(pages['seller_suffixes'])}",
+                    pick(series),
+                    f"{sellers[position]} {pick(suffixes)}",
                     int(random() * 2**48),
-                    tuple(sorted({pick(places), pick(places), pick(places)})),
-                    tuple([pick(values) for values in kind.attributes]),
+                    tuple(sorted({int(random() * places), int(random() * places), int(random() * places)})),
+                    tuple([values[int(random() * len(values))] for values in kind.attributes]),
                     draw_price(rng, *kind.price),
                     options,
                     (pick(pick(options)),) if random() < 0.25 else (),
@@ -83,7 +83,7 @@ class Store:
         budget, wanted = request.budget, request.options
         price = product.price if product.price < budget else draw_price(rng, request.kind.price[0], budget // 100)
         surcharges, fee = product.surcharges, product.fee
-        if product.price_with(wanted) - product.price + price + fee >= budget:
+        if (fee or surcharges) and product.price_with(wanted) - product.price + price + fee >= budget:
             surcharges, fee = {value: cents for value, cents in surcharges.items() if value not in wanted}, 0
         days = product.days if product.days <= (request.days or product.days) else rng.between(2, request.days or 2)
         return Product(

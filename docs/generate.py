@@ -1,0 +1,38 @@
+"""Rewrites the blocks between `<!-- rules ID -->` or `<!-- transcript TASK -->` and `<!-- end -->` from the code."""
+
+import re
+import textwrap
+from pathlib import Path
+
+from abstain_gym import Task
+from abstain_gym.agents import load_agent
+from abstain_gym.evaluation.scoring import make_env
+
+BLOCK = re.compile(r"(<!-- (rules|transcript) (\S+) -->\n).*?(<!-- end -->)", re.S)
+PAGES = sorted(Path(__file__).parent.glob("*.md"))
+
+
+def transcript(task: str) -> str:
+    env = make_env(Task.parse(task).env_id, {})
+    observation, info = env.reset(options={"task": task})
+    policy = load_agent("careful").new_policy(env.domain.id, env.rules)
+    lines = [observation]
+    while "verdict" not in info:
+        action = policy(observation, info)
+        observation, _, _, _, info = env.step(action)
+        lines += f"\n> {action}", re.sub(r"^Instruction:.*?Back to Search", "...", observation)
+    return "\n".join([*lines, f"\nVerdict: {info['verdict'].outcome}. {info['verdict'].critique}"])
+
+
+def refreshed(page: str) -> str:
+    def fill(block: re.Match[str]) -> str:
+        text = make_env(block[3], {}).rules if block[2] == "rules" else transcript(block[3])
+        lines = [textwrap.fill(line, 110, subsequent_indent="  ", break_on_hyphens=False) for line in text.split("\n")]
+        return "\n".join([f"{block[1]}```text", *lines, "```", block[4]])
+
+    return BLOCK.sub(fill, page)
+
+
+if __name__ == "__main__":
+    for path in PAGES:
+        path.write_text(refreshed(path.read_text("utf-8")), "utf-8")
