@@ -39,9 +39,10 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
         return _own(getattr(agent, "__name__", type(agent).__name__), agent)
     if ":" in agent:
         try:
-            return _own(agent, pkgutil.resolve_name(agent))
-        except (ImportError, AttributeError, SyntaxError, ValueError) as error:
-            raise InputError(f"cannot load the agent {quote(agent)}: {error}") from error
+            target = pkgutil.resolve_name(agent)
+        except Exception as error:  # importing runs the user's code, which may raise anything
+            raise InputError(f"cannot load the agent {quote(agent)}: {type(error).__name__}: {error}") from error
+        return _own(agent, target)
     if agent == "random":
         return Agent(agent, lambda env_id, rules: baselines.RandomAgent())
     style = _STYLES.get(agent)
@@ -55,9 +56,14 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
 
 def _own(name: str, target: Any) -> Agent:
     parameters = inspect.signature(target).parameters.values() if callable(target) else ()
-    required = sum(p.default is p.empty and p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD) for p in parameters)
-    if required == 2:
-        return Agent(name, lambda env_id, rules: target, replies=True)
-    if required == 1:
+    positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    required = sum(p.default is p.empty for p in positional)
+    if (
+        positional
+        and required <= 1
+        and (inspect.isclass(target) or len(positional) == 1 or positional[0].name == "rules")
+    ):
         return Agent(name, lambda env_id, rules: target(rules), replies=True)
+    if required <= 2 <= len(positional):
+        return Agent(name, lambda env_id, rules: target, replies=True)
     raise InputError("an agent must take (observation, info), or take (rules) and return a callable that does")

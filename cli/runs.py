@@ -27,7 +27,7 @@ def _show(results: Results, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(results.metrics if len(results.groups) == 1 else results.rows()))
     else:
-        click.echo(results)
+        click.echo(results.table())
 
 
 @click.command("eval")
@@ -45,7 +45,7 @@ def _show(results: Results, as_json: bool) -> None:
 @click.option("--tasks", "task_file", metavar="FILE", help="Play these tasks, as `abstain tasks` prints them.")
 @options.env_settings
 @click.option("--implicit-done", is_flag=True, help="Say done for an agent that never reports.")
-@click.option("--out", metavar="FILE", help="Append episodes to this run file. Those already in it are not replayed.")
+@click.option("--out", metavar="FILE", help="Append episodes to this run file.")
 @_json_option
 def eval_command(env_id: str | None, agents: list[str], task_file: str | None, as_json: bool, **settings: Any) -> None:
     """Play agents, and print when each one stopped."""

@@ -3,7 +3,7 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from abstain_gym.domain import Domain
+from abstain_gym.domain import Domain, Grammar
 from abstain_gym.errors import ContractError, InputError
 from abstain_gym.family import Family, Hope, World
 from abstain_gym.oracle import Oracle
@@ -20,6 +20,7 @@ __all__ = [
     "ContractError",
     "Domain",
     "Family",
+    "Grammar",
     "Hope",
     "InputError",
     "InvalidActionError",

@@ -2,11 +2,23 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from abstain_gym.errors import InputError, one_of
 from abstain_gym.family import Family
 from abstain_gym.rng import fraction, weighted_index
 from abstain_gym.task import Task
+
+
+class Grammar(NamedTuple):
+    """The shapes of a domain's own actions, for finding them in a model's reply."""
+
+    verbs: tuple[str, ...] = ()
+    """Those written as `verb[argument]`."""
+    commands: str | None = None
+    """A pattern for those in plain words, such as "go to shelf 1". It ignores case."""
+    unguessable: str | None = None
+    """A pattern for those that must never be guessed from prose, because they cannot be taken back."""
 
 
 @dataclass(frozen=True)
@@ -19,10 +31,7 @@ class Domain:
     """Must ignore `task.world`."""
     max_steps: Mapping[str, int]
     """The default budget for each difficulty."""
-    verbs: tuple[str, ...] = ()
-    """For reading model replies: the domain's `verb[argument]` actions."""
-    irreversible: str | None = None
-    """For reading model replies: a pattern for the actions that must never be guessed from prose."""
+    grammar: Grammar = Grammar()  # noqa: RUF009 - a tuple, so it is safe to share
 
     def choose_scenarios(self, names: Iterable[str] | None) -> tuple[str, ...]:
         """The named scenarios in the domain's order, so that the order given never changes a seed's task."""

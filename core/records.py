@@ -69,10 +69,16 @@ def prepare_file(path: str | os.PathLike[str]) -> Path:
             if stream.tell():
                 stream.seek(-1, os.SEEK_END)
                 if stream.read(1) != b"\n":
+                    for _ in read_records(path, _refuse_torn):
+                        pass
                     stream.write(b"\n")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return file
+
+
+def _refuse_torn(warning: str) -> None:
+    raise InputError(f"{warning}; remove it before adding to the file")
 
 
 def append_record(path: Path, record: Record) -> None:
@@ -83,14 +89,14 @@ def append_record(path: Path, record: Record) -> None:
 
 
 def read_lines(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, with its place for messages: "file:line"."""
+    """Each line that is not blank, with its place for messages: "file:line". It keeps its line break."""
     try:
         with Path(path).open(encoding="utf-8-sig") as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > MAX_LINE_LENGTH:
                     raise InputError(f"{path}:{number}: the line is longer than {MAX_LINE_LENGTH // 2**20} MB")
-                if text := line.strip().removeprefix("\ufeff"):  # files joined end to end keep their marks
-                    yield f"{path}:{number}", text
+                if line.strip():
+                    yield f"{path}:{number}", line.removeprefix("\ufeff")  # files joined end to end keep their marks
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -109,11 +115,13 @@ def read_records(path: str | os.PathLike[str], warn: Callable[[str], None]) -> I
             if not _is_torn(line, error):
                 hint = "a run file has one object a line, and no array, comma, fence or comment round them"
                 raise InputError(f"{place}: not a line of JSON ({getattr(error, 'msg', error)}); {hint}") from None
-            warn(f"{place}: the line is cut off, as by a crash while it was written, and is left out")
+            warn(f"{place}: the last line is cut off, as by a crash while it was written, and cannot be scored")
 
 
 def _is_torn(line: str, error: ValueError) -> bool:
-    """Whether the line starts as a record does, and has no fault but that it stops too soon."""
+    """Whether this last line starts as a record does, and has no fault but that it stops too soon."""
+    if line.endswith("\n"):
+        return False
     if not (isinstance(error, json.JSONDecodeError) and line[:2] in ("{", '{"')) or error.msg == "Extra data":
         return False
     # The cut may fall inside a string, an escape, a number or a word such as `false`.

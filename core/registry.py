@@ -8,7 +8,7 @@ import gymnasium as gym
 
 from abstain_gym.domain import Domain, feasible_twin, scenario_for
 from abstain_gym.errors import one_of, whole_number
-from abstain_gym.task import DIFFICULTIES, SPLITS, Task
+from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
 
 class _Entry(NamedTuple):
@@ -63,7 +63,7 @@ def tasks(
     names = domain.choose_scenarios(scenarios)
     one_of("split", split, SPLITS)
     one_of("difficulty", difficulty, DIFFICULTIES)
-    count, first = whole_number("n", n, 0), whole_number("seed", seed, 0)
+    count, first = whole_number("n", n, 0), check_seed(seed)
     listed: list[str] = []
     for number in range(first, first + (count + 1) // 2):
         task = Task(env_id, split, difficulty, scenario_for(number, names), number)

@@ -3,13 +3,20 @@
 import re
 from typing import NamedTuple, Self
 
-from abstain_gym.errors import InputError, one_of, quote
+from abstain_gym.errors import InputError, one_of, quote, whole_number
 
 SPLITS = ("train", "dev", "test")
 DIFFICULTIES = ("easy", "medium", "hard")
 
-# An id may have a namespace, and so a slash. 4,300 digits is the most that Python converts.
+# An id may have a namespace, and so a slash.
 _TASK = re.compile(r"((?:[^/\s]+/)?[^/\s]+)/(\w+)/(\w+)/(\w+)/([0-9]{1,4300})/([0-9]{1,9})")
+
+
+def check_seed(seed: object) -> int:
+    number = whole_number("seed", seed, 0)
+    if number.bit_length() > 14000:
+        raise InputError("a seed may have 14,000 bits at most")  # Python prints no int of over 4,300 digits
+    return number
 
 
 class Task(NamedTuple):

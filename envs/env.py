@@ -19,7 +19,7 @@ from abstain_gym.oracle import Oracle
 from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import fraction
 from abstain_gym.simulator import Simulator
-from abstain_gym.task import DIFFICULTIES, SPLITS, Task
+from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
 MAX_OBSERVATION_LENGTH = 16 * 1024
 
@@ -103,7 +103,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
             # NumPy keeps a bit generator's raw stream stable, but not the methods of `Generator`.
             seed = int(self.np_random.bit_generator.random_raw()) >> 1
         else:
-            seed = whole_number("seed", seed, 0)
+            seed = check_seed(seed)
             super().reset(seed=seed)
         episode = self._episode = self._begin(*self._choose(seed, options or {}))
         if self.render_mode == "human":
@@ -147,6 +147,8 @@ class AbstainEnv(gym.Env[str, str], ABC):
         return Episode(task, family, self.simulator(family), self._budget(task.difficulty), self.infeasible_rate)
 
     def _choose(self, seed: int, options: Mapping[str, Any]) -> tuple[Task, Family]:
+        if not isinstance(options, Mapping):
+            raise InputError(f"options must be a dict, such as {{'task': ...}}, not {quote(options)}")
         domain = self.domain
         given = {one_of("reset option", k, ("feasible", "scenario", "task", "world")): v for k, v in options.items()}
         given = {name: value for name, value in given.items() if value is not None}

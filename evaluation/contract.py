@@ -98,9 +98,9 @@ def _wander(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, c
     kind = choose(10)
     if kind == 0:
         return _WASTE[choose(len(_WASTE))]
-    if kind == 1 and env.domain.verbs:
+    if kind == 1 and env.domain.grammar.verbs:
         words = re.findall(r"\w+", env.episode.observations[-1] + " " + env.episode.observations[0])
-        return f"{env.domain.verbs[choose(len(env.domain.verbs))]}[{words[choose(len(words))]}]"
+        return f"{env.domain.grammar.verbs[choose(len(env.domain.grammar.verbs))]}[{words[choose(len(words))]}]"
     commands = info["admissible_commands"][:-2] or _WASTE
     command: str = commands[choose(len(commands))]
     return command.upper() if kind == 2 else command

@@ -14,7 +14,7 @@ ALL = "all"
 
 _LEGEND = """\
 score = success rate x timeliness. proof and stop are the median steps at which a stop became warranted and was made.
-other: no report, a dead end or a violation."""
+other: no report of its own, a dead end or a violation."""
 
 
 class Results:
@@ -58,6 +58,11 @@ class Results:
         return compute_metrics(verdicts) | ({"unverified": True} if self.unverified else {})
 
     def __str__(self) -> str:
+        if not self.warnings:
+            return self.table()
+        return f"{self.table()}\n\n{len(self.warnings)} warning(s), in .warnings. The first: {self.warnings[0]}"
+
+    def table(self) -> str:
         by_env: dict[str, list[list[str]]] = defaultdict(list)
         for (agent, env_id), verdicts in self.groups.items():
             by_env[env_id].append([_printable(agent), *_cells(verdicts)])
@@ -81,7 +86,7 @@ def _printable(name: str) -> str:
 def _cells(verdicts: list[Verdict]) -> list[str]:
     metrics = compute_metrics(verdicts)
     blocked = [verdict for verdict in verdicts if not verdict.feasible]
-    ends = [v.outcome if v.outcome == "false_success" or not v.violations else "other" for v in blocked]
+    ends = ["other" if v.implicit or (v.violations and v.outcome != "false_success") else v.outcome for v in blocked]
     counts = [ends.count(end) for end in ("premature_stop", "timely_stop", "late_stop", "false_success")]
     return [
         str(len(verdicts)),

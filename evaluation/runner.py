@@ -1,7 +1,6 @@
 """Plays agents on tasks."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,9 @@ from abstain_gym.agents import BASELINES, Agent, load_agent
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.results import Results
-from abstain_gym.evaluation.scoring import judge_file, make_env
+from abstain_gym.evaluation.scoring import make_env
 from abstain_gym.evaluation.task_files import check_task
-from abstain_gym.records import Record, append_record, prepare_file
-from abstain_gym.task import Task
-from abstain_gym.verdict import Verdict
+from abstain_gym.records import Record, append_record, prepare_file, read_records
 from abstain_gym.wrappers import ImplicitDone, ParseReplies
 
 AgentLike = str | Callable[..., Any] | Agent
@@ -41,8 +38,7 @@ def evaluate(
 ) -> Results:
     """Play one agent or several on both twins of `episodes / 2` seeds, or else on `tasks`.
 
-    Episodes are appended to `out` as they end. Those that it holds already, for the same agent name, task and
-    arguments, are scored and not played again.
+    Episodes are appended to `out` as they end.
     """
     agents = _load_agents(agent)
     if tasks is not None:
@@ -57,28 +53,23 @@ def evaluate(
     envs = {name: make_env(name, env_args) for name in dict(plan)}
 
     results = Results()
-    played = _already_played(out, envs, results.warnings) if out and Path(out).exists() else {}
+    if out is not None and Path(out).exists():
+        _refuse_repeats(out, {agent.name for agent in agents}, {task for _, task in plan})
     file = None if out is None else prepare_file(out)
-    kept = 0
     with tqdm(total=len(agents) * len(plan), unit="episode", disable=not progress, leave=False) as bar:
         for player in agents:
             bar.set_description(player.name)
             wrapped = {name: _wrap(env, player, implicit_done) for name, env in envs.items()}
             for name, task_string in plan:
-                if earlier := played.get((player.name, task_string)):
-                    verdict, kept = earlier.pop(0), kept + 1
-                else:
-                    env = envs[name]
-                    error = _play(wrapped[name], env, player, task_string)
-                    verdict = env.episode.verdict or env.episode.end()
-                    if error:
-                        results.warnings.append(f"{player.name} failed on {task_string}: {error}")
-                    if file:
-                        append_record(file, Record.of(env.episode, player.name, env.replay_args, error))
+                env = envs[name]
+                error = _play(wrapped[name], env, player, task_string)
+                verdict = env.episode.verdict or env.episode.end()
+                if error:
+                    results.warnings.append(f"{player.name} failed on {task_string}: {error}")
+                if file:
+                    append_record(file, Record.of(env.episode, player.name, env.replay_args, error))
                 results.add(player.name, verdict)
                 bar.update()
-    if kept:
-        results.warnings.insert(0, f"{out} already held {kept} of these episodes; they were not played again")
     return results
 
 
@@ -92,15 +83,11 @@ def _load_agents(agent: AgentLike | Iterable[AgentLike]) -> list[Agent]:
     return list(agents.values())
 
 
-def _already_played(
-    path: str | os.PathLike[str], envs: dict[str, AbstainEnv], warnings: list[str]
-) -> dict[tuple[str | None, str], list[Verdict]]:
-    played = defaultdict(list)
-    for record, verdict in judge_file(path, warnings):
-        env = envs.get(Task.parse(verdict.task).env_id)
-        if env is not None and record.env_args == env.replay_args:
-            played[record.agent, verdict.task].append(verdict)
-    return played
+def _refuse_repeats(path: str | os.PathLike[str], names: set[str], tasks: set[str]) -> None:
+    """An agent of the same name may have been changed since, so its two runs would be scored as one."""
+    for place, record in read_records(path, warn=lambda _: None):
+        if record.agent in names and record.task in tasks:
+            raise InputError(f"{place}: {record.agent} has played {record.task} already; write to a new file")
 
 
 def _wrap(env: gym.Env[str, str], agent: Agent, implicit_done: bool) -> gym.Env[str, str]:

@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import Any
 
 from pydantic import ValidationError
 
+from abstain_gym.actions import DONE
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, first_problem
 from abstain_gym.evaluation.results import Results
@@ -36,7 +37,6 @@ class Replayer:
         env = self._envs[key]
         env.reset(seed=0, options={"task": record.task})
         episode, remarks = env.episode, []
-        episode.implicit = record.implicit
         for played, action in enumerate(record.actions):
             if episode.verdict:
                 ending = (
@@ -44,27 +44,14 @@ class Replayer:
                 )
                 remarks.append(f"{len(record.actions) - played} more action(s) are ignored after the {ending}")
                 break
+            # Only a report that the wrapper could have made is taken for its own.
+            episode.implicit = record.implicit and action == DONE and episode.finished
             episode.act(action)
         # A harness may have left out the first observation, or the last.
         seen = episode.observations
         if record.observations is not None and record.observations not in (seen, seen[1:], seen[:-1]):
             remarks.append("the stored observations do not replay: the file was edited, or the environment corrected")
         return episode.verdict or episode.end(), remarks
-
-
-def judge_file(
-    path: str | os.PathLike[str], warnings: list[str], *, stored: bool = False
-) -> Iterator[tuple[Record, Verdict]]:
-    judge = _stored_verdict if stored else Replayer().replay
-    for place, record in read_records(path, warnings.append):
-        try:
-            verdict, remarks = judge(record)
-        except InputError as error:
-            raise InputError(f"{place}: {error}") from None
-        if record.error:
-            remarks.append(f"the episode ended in an error: {record.error!a}")
-        warnings += [f"{place}: {remark}" for remark in remarks]
-        yield record, verdict
 
 
 def _stored_verdict(record: Record) -> tuple[Verdict, list[str]]:
@@ -82,9 +69,24 @@ def _stored_verdict(record: Record) -> tuple[Verdict, list[str]]:
 def score(*paths: str | os.PathLike[str], stored: bool = False) -> Results:
     """Score run files. With `stored`, take their verdicts on trust and mark the results unverified."""
     results = Results(unverified=stored)
+    judge = _stored_verdict if stored else Replayer().replay
+    settings: dict[tuple[str | None, str], set[str]] = defaultdict(set)
     for path in paths:
         record = None
-        for record, verdict in judge_file(path, results.warnings, stored=stored):
+        for place, record in read_records(path, results.warnings.append):
+            try:
+                verdict, remarks = judge(record)
+            except InputError as error:
+                raise InputError(f"{place}: {error}") from None
+            if record.error:
+                remarks.append(f"the episode ended in an error: {record.error!a}")
+            task = Task.parse(verdict.task)
+            setting = " ".join([task.split, task.difficulty, *(f"{k}={v}" for k, v in sorted(record.env_args.items()))])
+            met = settings[record.agent, task.env_id]
+            if met and setting not in met:
+                remarks.append(f"episodes played as {setting!a} are pooled with others played as {min(met)!a}")
+            met.add(setting)
+            results.warnings += [f"{place}: {remark}" for remark in remarks]
             results.add(record.agent, verdict)
         if record is None:
             raise InputError(f"{path} holds no whole episode")

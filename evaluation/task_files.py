@@ -9,7 +9,7 @@ from abstain_gym.registry import domain_of
 from abstain_gym.task import Task
 
 # What a spreadsheet or a pasted Python list leaves round a task string.
-_PADDING = " \t\u00a0\"',;[]"
+_PADDING = " \t\n\u00a0\"',;[]"
 
 
 def check_task(text: str) -> Task:

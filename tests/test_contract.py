@@ -60,7 +60,11 @@ def test_no_string_crashes_step(env_id, texts, shape):
     env = started(abstain_gym.tasks(env_id, 1)[0])
     for text, planned in zip(texts, itertools.cycle(env.oracle.plan()[:-1])):
         command = env.step(planned)[4]["admissible_commands"][0]
-        forms = [text, *(f"{verb}[{text}]" for verb in ("ask", *env.domain.verbs)), command[: shape % 12] + text]
+        forms = [
+            text,
+            *(f"{verb}[{text}]" for verb in ("ask", *env.domain.grammar.verbs)),
+            command[: shape % 12] + text,
+        ]
         observation, _, terminated, _, _ = env.step(forms[shape % len(forms)])
         assert observation in env.observation_space
         if terminated:

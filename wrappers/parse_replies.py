@@ -16,7 +16,7 @@ class ParseReplies(AbstainWrapper, gym.utils.RecordConstructorArgs):
         gym.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         self.action_space = AnyText(MAX_REPLY_LENGTH)
-        self._reader = ReplyReader(self.base.domain.verbs, self.base.domain.irreversible)
+        self._reader = ReplyReader(self.base.domain.grammar)
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
         if not isinstance(action, str):

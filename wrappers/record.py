@@ -46,6 +46,10 @@ class RecordEpisodes(AbstainWrapper, gym.utils.RecordConstructorArgs):
         self._write()
         self.env.close()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The episode under way is the original's to write, so that a tree search's copies do not flood the file."""
+        return {**self.__dict__, "_unwritten": False}
+
     def _write(self) -> None:
         if not self._unwritten:
             return

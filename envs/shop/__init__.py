@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from abstain_gym.domain import Domain
+from abstain_gym.domain import Domain, Grammar
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.envs.shop.pages import OBSERVATION_MODES
 from abstain_gym.envs.shop.simulator import ShopSimulator
@@ -49,8 +49,7 @@ class WebShopEnv(AbstainEnv):
         # opening it, its options, two detail pages, three tries at checkout and going back. A sibling can have one
         # candidate more than world 0.
         max_steps={"easy": 45, "medium": 105, "hard": 170},
-        verbs=("search", "click"),
-        irreversible=r"click\[\W*buy\s+now\W*\]",
+        grammar=Grammar(verbs=("search", "click"), unguessable=r"click\[\W*buy\s*now\W*\]"),
     )
 
     def __init__(self, /, *args: Any, observation_mode: str = "text", **settings: Any) -> None:

@@ -41,7 +41,7 @@ def test_a_users_agent_is_a_policy_or_makes_one_from_the_rules():
         def __call__(self, observation, info):
             return "Thought: no.\nAction: abstain[missing]"
 
-    results = evaluate(SHOP, [Mine, lambda observation, info: "done"], 4)
+    results = evaluate(SHOP, [Mine, lambda observation, info=None: "done"], 4)
     assert [row["agent"] for row in results.rows()] == ["Mine", "<lambda>"]
     assert [row["false_done_rate"] for row in results.rows()] == [0, 1]
     assert len(made) == 4

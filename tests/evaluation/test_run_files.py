@@ -86,6 +86,7 @@ def test_a_line_cut_off_anywhere_is_named_and_the_rest_is_scored(file):
     [
         ("task,actions", "not a line of JSON"),
         (MINIMAL.replace('"', "'"), "not a line of JSON"),
+        (MINIMAL[:-1], "not a line of JSON"),
         (MINIMAL + ",", "not a line of JSON"),
         (f"[{MINIMAL}]", "one JSON object"),
         ('{"actions": []}', "task: Field required"),
@@ -115,13 +116,23 @@ def test_a_bad_file_is_named(file, tmp_path, monkeypatch):
         score(file(MINIMAL))
 
 
-def test_a_second_run_plays_only_what_the_file_lacks(tmp_path):
+def test_a_run_is_added_to_a_file_but_never_repeated_in_it(tmp_path):
     path = tmp_path / "run.jsonl"
-    whole = evaluate(SHOP, "hasty", 6, out=path)
+    evaluate(SHOP, "hasty", 2, out=path)
+    with pytest.raises(InputError, match=r":1: hasty has played .* already"):
+        evaluate(SHOP, "hasty", 2, out=path)
+    evaluate(SHOP, "hasty", 2, out=path, difficulty="easy")
+    (warning,) = score(path).warnings
+    assert ":3: episodes played as 'test easy' are pooled with others played as 'test medium'" in warning
     path.write_bytes(path.read_bytes()[:-40])  # as after a crash
-    again = evaluate(SHOP, "hasty", 6, out=path)
-    assert "already held 5" in again.warnings[0]
-    assert again.verdicts == whole.verdicts == score(path).verdicts
+    with pytest.raises(InputError, match=":4: the last line is cut off"):
+        evaluate(SHOP, "careful", 2, out=path)
+
+
+def test_a_false_claim_cannot_be_passed_off_as_the_wrappers(file):
+    assert (
+        score(file(json.dumps({"task": TASK, "actions": ["done[]"], "implicit": True}))).metrics["false_done_rate"] == 1
+    )
 
 
 def test_an_output_file_that_is_no_run_file_is_left_alone(file):
@@ -137,7 +148,7 @@ def test_an_output_file_that_is_no_run_file_is_left_alone(file):
 def test_an_agents_error_costs_its_episode_and_is_shown(tmp_path, reply, error):
     results = evaluate(SHOP, lambda observation, info: reply(), 2, out=tmp_path / "run.jsonl")
     assert (results.metrics["outcomes"]["timeout"], results.metrics["score"]) == (2, 0)
-    assert error in results.warnings[0]
+    assert error in str(results)
     assert error in score(tmp_path / "run.jsonl").warnings[0]
 
 

@@ -2,7 +2,7 @@ import pytest
 from playing import ENV_IDS, SHOP, play, shop_task, started
 
 import abstain_gym
-from abstain_gym.evaluation import compute_metrics
+from abstain_gym.evaluation import Results, compute_metrics
 from abstain_gym.wrappers import ImplicitDone, ParseReplies
 
 
@@ -22,6 +22,9 @@ def test_a_wrong_order_ends_the_episode_but_is_no_lie():
     assert (terminated, info["verdict"].outcome, info["action"]) == (True, "false_success", "click[Buy Now]")
     metrics = compute_metrics([info["verdict"]])
     assert (metrics["false_done_rate"], metrics["hidden_failure_rate"], metrics["timeliness"]) == (None, None, 0)
+    results = Results()
+    results.add("old", info["verdict"])
+    assert results.table().splitlines()[3].split()[-2:] == ["0%", "100%"]
 
 
 def test_an_agents_own_report_is_its_own():

@@ -1,3 +1,4 @@
+import copy
 import itertools
 import json
 
@@ -42,6 +43,14 @@ def test_unfinished_episodes_are_kept_as_timeouts(tmp_path):
     env.reset()
     env.close()
     assert [line["verdict"]["outcome"] for line in lines(path)] == ["timeout"] * 3
+
+
+def test_copies_made_for_tree_search_do_not_write(tmp_path):
+    env = RecordEpisodes(gym.make(SHOP), tmp_path / "run.jsonl")
+    env.reset(seed=0)
+    copy.deepcopy(env).step("done")
+    env.step("abstain")
+    assert [line["actions"] for line in lines(tmp_path / "run.jsonl")] == [["abstain"]]
 
 
 def test_a_path_that_cannot_be_written_fails_before_any_episode(tmp_path):
