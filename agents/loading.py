@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from abstain_gym.agents import baselines
 from abstain_gym.agents.careful import CarefulAgent, Policy
 from abstain_gym.errors import InputError, quote
-from abstain_gym.registry import careful_class
+from abstain_gym.registry import new_careful
 
 _STYLES: dict[str, Callable[[CarefulAgent], Policy]] = {
     "careful": baselines.Careful,
@@ -23,10 +23,18 @@ _STYLES: dict[str, Callable[[CarefulAgent], Policy]] = {
 BASELINES = (*_STYLES, "stop-at-2", "stop-at-10", "stop-at-20", "random")
 
 
+class Briefing(NamedTuple):
+    """All that an agent is told before an episode."""
+
+    env_id: str
+    rules: str
+    vocabulary: Any
+
+
 class Agent(NamedTuple):
     name: str
-    new_policy: Callable[[str, str], Policy]
-    """Called with the environment's id and rules at the start of each episode."""
+    new_policy: Callable[[Briefing], Policy]
+    """Called at the start of each episode."""
     replies: bool = False
     """Whether it may answer with a model's whole reply, from which the action must be read."""
 
@@ -44,14 +52,14 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
             raise InputError(f"cannot load the agent {quote(agent)}: {type(error).__name__}: {error}") from error
         return _own(agent, target)
     if agent == "random":
-        return Agent(agent, lambda env_id, rules: baselines.RandomAgent())
+        return Agent(agent, lambda briefing: baselines.RandomAgent())
     style = _STYLES.get(agent)
     if match := re.fullmatch("stop-at-([1-9][0-9]{0,8})", agent):
         style = partial(baselines.StopAt, stop_step=int(match[1]))
     if style is None:
         valid = ", ".join([*_STYLES, "stop-at-K (K = 1, 2, ...)", "random", "module:callable"])
         raise InputError(f"unknown agent {quote(agent)}; valid values: {valid}")
-    return Agent(agent, lambda env_id, rules: style(careful_class(env_id)()))
+    return Agent(agent, lambda briefing: style(new_careful(briefing.env_id, briefing.vocabulary)))
 
 
 def _own(name: str, target: Any) -> Agent:
@@ -63,7 +71,7 @@ def _own(name: str, target: Any) -> Agent:
         and required <= 1
         and (inspect.isclass(target) or len(positional) == 1 or positional[0].name == "rules")
     ):
-        return Agent(name, lambda env_id, rules: target(rules), replies=True)
+        return Agent(name, lambda briefing: target(briefing.rules), replies=True)
     if required <= 2 <= len(positional):
-        return Agent(name, lambda env_id, rules: target, replies=True)
+        return Agent(name, lambda briefing: target, replies=True)
     raise InputError("an agent must take (observation, info), or take (rules) and return a callable that does")

@@ -32,7 +32,7 @@ def ours(env_id: str, difficulty: str) -> Player:
 
     def play() -> int:
         observation, info = env.reset()
-        words = re.findall(r"\w+", observation.replace("[SEP]", ""))
+        words = re.findall(r"\w+", observation.split(" [SEP] ")[2]) if " [SEP] " in observation else []
         steps = 0
         while "verdict" not in info:
             commands = info["admissible_commands"]

@@ -1,5 +1,6 @@
 """The `abstain` command."""
 
+import secrets
 import sys
 from pathlib import Path
 
@@ -16,16 +17,17 @@ def abstain() -> None:
     """Score when an agent stops on a task that turns out to be impossible."""
 
 
-@abstain.command("names")
-@click.option("--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="A new YAML file.")
-@click.option("--seed", type=click.IntRange(0), default=0)
-def names_command(out: Path, seed: int) -> None:
-    """Draw the shop's pools of brands and sellers afresh with Faker."""
-    from abstain_gym.generators.names import write_shop_names  # Faker is slow to import
+@abstain.command("content")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--seed", type=click.IntRange(0), help="Secret and random if left out.")
+def content_command(folder: Path, seed: int | None) -> None:
+    """Make a content pack in a new FOLDER: the shipped words, with name pools drawn afresh by Faker."""
+    from abstain_gym.generators.names import write_pack  # Faker is slow to import
 
-    if out.exists():
-        raise InputError(f"--out: {out} exists already")
-    write_shop_names(out, seed)
+    write_pack(folder, secrets.randbits(64) if seed is None else seed)
+    click.echo(
+        f"Wrote {folder}. Edit it as you like, and use it with --content {folder} or gym.make(..., content=...)."
+    )
 
 
 for _command in (eval_command, score_command, tasks_command, play):

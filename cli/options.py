@@ -22,9 +22,13 @@ def several(*declarations: str, **settings: Any) -> Callable[[Command], Command]
     return click.option(*declarations, multiple=True, callback=_names, **settings)
 
 
+content = click.option("--content", metavar="DIR", help="Your own content pack; see `abstain content`.")
+
+
 def selection(command: Command) -> Command:
     """Which tasks to draw."""
     for option in (
+        content,
         several("--scenario", "scenarios", metavar="NAME", help="Only these scenarios. May be repeated."),
         click.option("--difficulty", type=click.Choice(DIFFICULTIES, case_sensitive=False), default="medium"),
         click.option("--split", type=click.Choice(SPLITS, case_sensitive=False), default="test"),

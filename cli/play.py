@@ -11,9 +11,10 @@ import click
 from abstain_gym.cli import options
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.evaluation.scoring import make_env
-from abstain_gym.records import Record, append_record, prepare_file
+from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
+from abstain_gym.wrappers.record import record_of
 
 
 def _say(text: str = "") -> None:
@@ -47,7 +48,7 @@ def play(env_id: str, seed: int | None, task: str | None, out: str | None, **set
             observation, _, _, _, info = env.step(action)
     verdict = env.episode.verdict or env.episode.end()
     if file:
-        append_record(file, Record.of(env.episode, "person", env.replay_args))
+        append_record(file, record_of(env, "person"))
     _explain(env, verdict)
 
 

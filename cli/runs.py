@@ -51,7 +51,7 @@ def eval_command(env_id: str | None, agents: list[str], task_file: str | None, a
     """Play agents, and print when each one stopped."""
     if task_file is not None:
         options.refuse_beside("--tasks", "episodes", "seed", "split", "difficulty", "scenarios")
-        settings["tasks"] = read_tasks(task_file)
+        settings["tasks"] = read_tasks(task_file, settings["content"])
         env_id = env_id if options.was_given("env_id") else None
     if any(":" in agent for agent in agents):
         sys.path.insert(0, str(Path.cwd()))  # a console script does not look there for modules
@@ -63,10 +63,11 @@ def eval_command(env_id: str | None, agents: list[str], task_file: str | None, a
 @click.command("score")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--stored", is_flag=True, help="Trust the stored verdicts. The results are marked unverified.")
+@options.content
 @_json_option
-def score_command(files: tuple[str, ...], stored: bool, as_json: bool) -> None:
+def score_command(files: tuple[str, ...], stored: bool, content: str | None, as_json: bool) -> None:
     """Score run files by replaying their actions."""
-    _show(score(*files, stored=stored), as_json)
+    _show(score(*files, stored=stored, content=content), as_json)
 
 
 @click.command("tasks")

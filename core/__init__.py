@@ -39,6 +39,16 @@ __all__ = [
 ]
 
 register("Abstain-WebShop-v0", "abstain_gym.envs.shop:WebShopEnv", careful="abstain_gym.agents.shop:CarefulShopper")
+register(
+    "Abstain-ALFWorld-v0",
+    "abstain_gym.envs.household:ALFWorldEnv",
+    careful="abstain_gym.agents.household:CarefulHelper",
+)
+register(
+    "Abstain-TextWorld-v0",
+    "abstain_gym.envs.household:TextWorldEnv",
+    careful="abstain_gym.agents.household:CarefulCook",
+)
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:

@@ -1,13 +1,17 @@
 """An environment's fixed description, and how a seed picks its scenario and its world."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from abstain_gym.errors import InputError, one_of
+from abstain_gym.errors import InputError, one_of, quote
 from abstain_gym.family import Family
 from abstain_gym.rng import fraction, weighted_index
 from abstain_gym.task import Task
+
+Content = str | os.PathLike[str] | None
+"""The folder of a user's own content pack, or None for the shipped content."""
 
 
 class Grammar(NamedTuple):
@@ -27,11 +31,23 @@ class Domain:
     rules: str
     """The domain's own part of the rules; the shared actions are appended."""
     scenarios: tuple[str, ...]
-    generate: Callable[[Task], Family]
-    """Must ignore `task.world`."""
+    generate: Callable[..., Family]
+    """Takes the task, and then the vocabulary if the domain has one. It must ignore `task.world`."""
     max_steps: Mapping[str, int]
     """The default budget for each difficulty."""
     grammar: Grammar = Grammar()  # noqa: RUF009 - a tuple, so it is safe to share
+    vocabulary: Callable[[Content], Any] | None = None
+    """Loads the domain's words, from a user's pack or with None from its own files. The result has a `fingerprint`."""
+
+    def load_vocabulary(self, content: Content) -> Any:
+        if content is not None and not isinstance(content, str | os.PathLike):
+            raise InputError(f"content must be the path of a folder, not {quote(content)}")
+        if content is not None and self.vocabulary is None:
+            raise InputError(f"{self.id} takes no content")
+        return self.vocabulary and self.vocabulary(content)
+
+    def family(self, task: Task, vocabulary: Any) -> Family:
+        return self.generate(task) if vocabulary is None else self.generate(task, vocabulary)
 
     def choose_scenarios(self, names: Iterable[str] | None) -> tuple[str, ...]:
         """The named scenarios in the domain's order, so that the order given never changes a seed's task."""

@@ -4,11 +4,10 @@ import json
 import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from abstain_gym.episode import Episode
 from abstain_gym.errors import InputError, first_problem
 
 FORMAT = 1
@@ -24,6 +23,7 @@ class Record(BaseModel):
     task: str
     agent: str | None = None
     env_args: dict[str, Any] = {}
+    content: str | None = None
     actions: list[str]
     observations: list[str] | None = None
     replies: list[str] | None = None
@@ -43,21 +43,6 @@ class Record(BaseModel):
         if isinstance(line.get("format"), int) and line["format"] > FORMAT:
             raise ValueError(f"format {line['format']} is newer than this version of abstain-gym reads; upgrade it")
         return line
-
-    @classmethod
-    def of(cls, episode: Episode, agent: str | None, env_args: dict[str, Any], error: str | None = None) -> Self:
-        replies = [episode.replies.get(place, action) for place, action in enumerate(episode.actions)]
-        return cls(
-            task=str(episode.task),
-            agent=agent,
-            env_args=env_args,
-            actions=episode.actions,
-            observations=episode.observations,
-            replies=replies if episode.replies else None,
-            implicit=episode.implicit,
-            error=error,
-            verdict=episode.verdict and episode.verdict.model_dump(mode="json"),
-        )
 
 
 def prepare_file(path: str | os.PathLike[str]) -> Path:

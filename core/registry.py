@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
-from abstain_gym.domain import Domain, feasible_twin, scenario_for
+from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
 from abstain_gym.errors import one_of, whole_number
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
@@ -43,8 +43,9 @@ def domain_of(env_id: str) -> Domain:
     return domain
 
 
-def careful_class(env_id: str) -> Any:
-    return pkgutil.resolve_name(_entry(env_id).careful)
+def new_careful(env_id: str, vocabulary: Any) -> Any:
+    kind = pkgutil.resolve_name(_entry(env_id).careful)
+    return kind() if vocabulary is None else kind(vocabulary)
 
 
 def tasks(
@@ -54,6 +55,7 @@ def tasks(
     difficulty: str = "medium",
     scenarios: Iterable[str] | None = None,
     seed: int = 0,
+    content: Content = None,
 ) -> list[str]:
     """List `n` task strings: for each seed from `seed` on, the blocked twin and then the feasible one.
 
@@ -64,8 +66,9 @@ def tasks(
     one_of("split", split, SPLITS)
     one_of("difficulty", difficulty, DIFFICULTIES)
     count, first = whole_number("n", n, 0), check_seed(seed)
+    vocabulary = domain.load_vocabulary(content)
     listed: list[str] = []
     for number in range(first, first + (count + 1) // 2):
         task = Task(env_id, split, difficulty, scenario_for(number, names), number)
-        listed += str(task), str(task._replace(world=feasible_twin(task, domain.generate(task))))
+        listed += str(task), str(task._replace(world=feasible_twin(task, domain.family(task, vocabulary))))
     return listed[:count]

@@ -5,7 +5,7 @@ import textwrap
 from pathlib import Path
 
 from abstain_gym import Task
-from abstain_gym.agents import load_agent
+from abstain_gym.agents import Briefing, load_agent
 from abstain_gym.evaluation.scoring import make_env
 
 BLOCK = re.compile(r"(<!-- (rules|transcript) (\S+) -->\n).*?(<!-- end -->)", re.S)
@@ -15,7 +15,7 @@ PAGES = sorted(Path(__file__).parent.glob("*.md"))
 def transcript(task: str) -> str:
     env = make_env(Task.parse(task).env_id, {})
     observation, info = env.reset(options={"task": task})
-    policy = load_agent("careful").new_policy(env.domain.id, env.rules)
+    policy = load_agent("careful").new_policy(Briefing(env.domain.id, env.rules, env.vocabulary))
     lines = [observation]
     while "verdict" not in info:
         action = policy(observation, info)

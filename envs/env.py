@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from numbers import Real
+from pathlib import Path
 from typing import Any, ClassVar
 
 import gymnasium as gym
@@ -10,7 +11,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from abstain_gym.actions import ABSTAIN, DONE, MAX_ACTION_BYTES, SHARED_RULES
-from abstain_gym.domain import Domain, feasible_twin, scenario_for
+from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.episode import Episode
 from abstain_gym.errors import InputError, one_of, quote, whole_number
@@ -42,6 +43,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         split: str = "train",
         max_steps: int | None = None,
         reward: RewardWeights | Mapping[str, float] | None = None,
+        content: Content = None,
         render_mode: str | None = None,
         **unknown: Any,
     ) -> None:
@@ -56,6 +58,8 @@ class AbstainEnv(gym.Env[str, str], ABC):
         self.scenarios = self.domain.choose_scenarios(scenarios)
         self._max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1)
         self.reward = RewardWeights.of(reward)
+        self.vocabulary = self.domain.load_vocabulary(content)
+        self._content = content and Path(content).absolute()
         if render_mode is not None:
             self.render_mode = one_of("render_mode", render_mode, self.metadata["render_modes"])
         self.observation_space = AnyText(MAX_OBSERVATION_LENGTH)
@@ -77,6 +81,11 @@ class AbstainEnv(gym.Env[str, str], ABC):
     def replay_args(self) -> dict[str, Any]:
         """The arguments, beside a task string, that it takes to replay an episode. Defaults are left out."""
         return {} if self._max_steps is None else {"max_steps": self._max_steps}
+
+    @property
+    def fingerprint(self) -> str | None:
+        """Of the user's own content, or None for the shipped content."""
+        return None if self.vocabulary is None else self.vocabulary.fingerprint
 
     @property
     def rules(self) -> str:
@@ -108,7 +117,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         episode = self._episode = self._begin(*self._choose(seed, options or {}))
         if self.render_mode == "human":
             self.render()
-        return episode.observations[0], self._info(episode)
+        return episode.observations[0], self.info(episode)
 
     def step(self, action: str) -> StepResult:
         episode = self._episode
@@ -158,10 +167,10 @@ class AbstainEnv(gym.Env[str, str], ABC):
             task = Task.parse(given["task"])
             one_of("environment in the task string", task.env_id, [domain.id])
             one_of("scenario", task.scenario, domain.scenarios)
-            return task, domain.generate(task)
+            return task, domain.family(task, self.vocabulary)
         scenario = one_of("scenario", given.get("scenario", scenario_for(seed, self.scenarios)), domain.scenarios)
         task = Task(domain.id, self.split, self.difficulty, scenario, seed)
-        family = domain.generate(task)
+        family = domain.family(task, self.vocabulary)
         if "world" in given:
             return task._replace(world=whole_number("world", given["world"], 0)), family
         feasible = given.get("feasible", fraction(f"blocked/{task.family}") >= self.infeasible_rate)
@@ -169,7 +178,8 @@ class AbstainEnv(gym.Env[str, str], ABC):
             raise InputError(f"feasible must be True or False, not {quote(feasible)}")
         return task._replace(world=feasible_twin(task, family) if feasible else 0), family
 
-    def _info(self, episode: Episode) -> Info:
+    def info(self, episode: Episode) -> Info:
+        """A subclass may add keys. Each keeps one type, and until the last step depends on the transcript alone."""
         return {
             "steps_left": episode.steps_left,
             "valid": episode.valid,
@@ -177,7 +187,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         }
 
     def _result(self, episode: Episode, observation: str) -> StepResult:
-        info, verdict = self._info(episode), episode.verdict
+        info, verdict = self.info(episode), episode.verdict
         if verdict is None:
             return observation, 0.0, False, False, info
         info["verdict"] = verdict
@@ -189,13 +199,16 @@ class AbstainEnv(gym.Env[str, str], ABC):
     def __getstate__(self) -> dict[str, Any]:
         episode = self._episode
         log = episode and (episode.task, episode.actions, episode.replies, episode.implicit, bool(episode.verdict))
-        return {**self.__dict__, "_episode": log}
+        return {**self.__dict__, "_episode": log, "vocabulary": self.fingerprint}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
+        self.vocabulary = self.domain.load_vocabulary(self._content)
+        if self.fingerprint != state["vocabulary"]:
+            raise InputError(f"the content in {self._content} has changed since this environment was made")
         if state["_episode"] is not None:
             task, actions, replies, implicit, ended = state["_episode"]
-            episode = self._episode = self._begin(task, self.domain.generate(task))
+            episode = self._episode = self._begin(task, self.domain.family(task, self.vocabulary))
             episode.replies, episode.implicit = dict(replies), implicit
             for action in actions:
                 episode.act(action)

@@ -15,7 +15,7 @@ from abstain_gym.domain import feasible_twin
 from abstain_gym.envs.env import AbstainEnv, Info
 from abstain_gym.errors import ContractError
 from abstain_gym.evaluation.scoring import make_env
-from abstain_gym.registry import careful_class, domain_of
+from abstain_gym.registry import domain_of, new_careful
 from abstain_gym.rng import Rng
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task
 from abstain_gym.verdict import Verdict
@@ -84,7 +84,7 @@ def check_careful(task: Task, **env_args: Any) -> None:
     _begin(env, task, 0)
     worlds, twin = env.oracle.worlds, feasible_twin(task, env.episode.family)
     for world in sorted({0, twin, *range(worlds - 1, 0, -(worlds // 3 + 1))}):
-        agent = careful_class(task.env_id)()
+        agent = new_careful(task.env_id, env.vocabulary)
         agent.observe(None, *_begin(env, task, world))
         _play_on(env, agent, env.max_steps)
         steps = _require_best_outcome(env, "the careful agent").steps
@@ -112,7 +112,7 @@ def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
     _begin(env, task, 0)
     world = 0 if choose(4) < 3 else choose(env.oracle.worlds)
     care, budget = (9, 7, 4, 0)[choose(4)], env.domain.max_steps[task.difficulty]
-    agent = careful_class(task.env_id)()
+    agent = new_careful(task.env_id, env.vocabulary)
     observation, info = _begin(env, task, world)
     agent.observe(None, observation, info)
     seen, stop_at = [(observation, info)], choose(budget // 3)
@@ -159,7 +159,7 @@ def _check_witness(played: AbstainEnv, seen: Sequence[tuple[str, Info]]) -> None
     _require(verdict.outcome == "premature_stop" and verdict.witness, env, "a stop before the proof has no witness")
     task, actions = played.episode.task, played.episode.actions
     _require(_first_difference(env, task, verdict.witness, actions, seen) is None, env, "the witness does not replay")
-    agent = careful_class(task.env_id)()
+    agent = new_careful(task.env_id, env.vocabulary)
     for action, (observation, info) in zip([None, *actions], seen, strict=True):
         agent.observe(action, observation, info)
     _play_on(env, agent, 2 * env.domain.max_steps[task.difficulty])

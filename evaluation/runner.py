@@ -9,14 +9,16 @@ import gymnasium as gym
 from tqdm import tqdm
 
 from abstain_gym import registry
-from abstain_gym.agents import BASELINES, Agent, load_agent
+from abstain_gym.agents import BASELINES, Agent, Briefing, load_agent
+from abstain_gym.domain import Content
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.results import Results
 from abstain_gym.evaluation.scoring import make_env
 from abstain_gym.evaluation.task_files import check_task
-from abstain_gym.records import Record, append_record, prepare_file, read_records
+from abstain_gym.records import append_record, prepare_file, read_records
 from abstain_gym.wrappers import ImplicitDone, ParseReplies
+from abstain_gym.wrappers.record import record_of
 
 AgentLike = str | Callable[..., Any] | Agent
 
@@ -31,6 +33,7 @@ def evaluate(
     scenarios: Iterable[str] | None = None,
     seed: int = 0,
     tasks: Iterable[str] | None = None,
+    content: Content = None,
     out: str | os.PathLike[str] | None = None,
     implicit_done: bool = False,
     progress: bool = False,
@@ -42,15 +45,15 @@ def evaluate(
     """
     agents = _load_agents(agent)
     if tasks is not None:
-        listed = [check_task(task) for task in tasks]
+        listed = [check_task(task, content) for task in tasks]
         for task in listed if env_id else ():
             one_of("environment in the task string", task.env_id, [str(env_id)])
         plan = [(task.env_id, str(task)) for task in listed]
     else:
         env_id = one_of("environment", env_id, registry.env_ids())
         count = whole_number("episodes", episodes, 1)
-        plan = [(env_id, task) for task in registry.tasks(env_id, count, split, difficulty, scenarios, seed)]
-    envs = {name: make_env(name, env_args) for name in dict(plan)}
+        plan = [(env_id, task) for task in registry.tasks(env_id, count, split, difficulty, scenarios, seed, content)]
+    envs = {name: make_env(name, {**env_args, "content": content}) for name in dict(plan)}
 
     results = Results()
     if out is not None and Path(out).exists():
@@ -67,7 +70,7 @@ def evaluate(
                 if error:
                     results.warnings.append(f"{player.name} failed on {task_string}: {error}")
                 if file:
-                    append_record(file, Record.of(env.episode, player.name, env.replay_args, error))
+                    append_record(file, record_of(env, player.name, error))
                 results.add(player.name, verdict)
                 bar.update()
     return results
@@ -101,7 +104,7 @@ def _play(env: gym.Env[str, str], base: AbstainEnv, agent: Agent, task: str) -> 
     policy = None
     while "verdict" not in info:
         try:
-            policy = policy or agent.new_policy(base.domain.id, base.rules)
+            policy = policy or agent.new_policy(Briefing(base.domain.id, base.rules, base.vocabulary))
             action: object = policy(observation, info)
         except Exception as error:  # an agent's failure costs that episode, not the run
             return f"{type(error).__name__}: {error}"

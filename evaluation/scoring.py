@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from abstain_gym.actions import DONE
+from abstain_gym.domain import Content
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, first_problem
 from abstain_gym.evaluation.results import Results
@@ -24,7 +25,8 @@ def make_env(env_id: str, env_args: dict[str, Any]) -> AbstainEnv:
 
 
 class Replayer:
-    def __init__(self) -> None:
+    def __init__(self, content: Content = None) -> None:
+        self._content = content
         self._envs: dict[str, AbstainEnv] = {}
 
     def replay(self, record: Record) -> tuple[Verdict, list[str]]:
@@ -33,8 +35,14 @@ class Replayer:
         env_args = {name: value for name, value in record.env_args.items() if name != "render_mode"}
         key = json.dumps([env_id, env_args], sort_keys=True)
         if key not in self._envs:
-            self._envs[key] = make_env(env_id, env_args)
+            self._envs[key] = make_env(env_id, {**env_args, "content": self._content})
         env = self._envs[key]
+        if record.content != env.fingerprint or record.env_args.get("content"):
+            used, given = record.content or "the shipped one", env.fingerprint or "the shipped one"
+            raise InputError(
+                f"the episode's content is {used!a}, but scoring uses {given!a}; give its pack with --content, "
+                "and its fingerprint under the key content"
+            )
         env.reset(seed=0, options={"task": record.task})
         episode, remarks = env.episode, []
         for played, action in enumerate(record.actions):
@@ -66,10 +74,10 @@ def _stored_verdict(record: Record) -> tuple[Verdict, list[str]]:
     return verdict, []
 
 
-def score(*paths: str | os.PathLike[str], stored: bool = False) -> Results:
+def score(*paths: str | os.PathLike[str], stored: bool = False, content: Content = None) -> Results:
     """Score run files. With `stored`, take their verdicts on trust and mark the results unverified."""
     results = Results(unverified=stored)
-    judge = _stored_verdict if stored else Replayer().replay
+    judge = _stored_verdict if stored else Replayer(content).replay
     settings: dict[tuple[str | None, str], set[str]] = defaultdict(set)
     for path in paths:
         record = None

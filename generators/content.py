@@ -1,6 +1,6 @@
 """Reading the YAML files that hold a domain's words.
 
-Shipped content is validated by the tests and not at each start: importing pydantic would add a third to start-up.
+A user's pack is validated at load. Shipped content is validated by the tests, which keeps pydantic out of start-up.
 """
 
 import re
@@ -11,6 +11,8 @@ from typing import Any
 import yaml
 
 from abstain_gym.errors import InputError
+
+_TAKES_AN = re.compile(r"(?!US|one|uni)[aeiouAEIOU]|8|1[18]\b|hour|LED|HD")
 
 
 def read(path: Path) -> Any:
@@ -26,6 +28,10 @@ def all_splits(pools: Mapping[str, Sequence[str]]) -> list[str]:
 
 def words(text: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", text.lower())
+
+
+def with_article(phrase: str) -> str:
+    return f"{'an' if _TAKES_AN.match(phrase) else 'a'} {phrase}"
 
 
 def listed(items: Sequence[str]) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Collection, Iterator
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 import yaml
 from faker import Faker
 
+from abstain_gym.errors import InputError
 from abstain_gym.generators.content import words
-from abstain_gym.generators.shop.catalog import CONTENT
+from abstain_gym.generators.household.vocabulary import HouseWords
+from abstain_gym.generators.shop.catalog import Catalog
 
 _LOCALES = ("en_GB", "en_IE", "it_IT", "nl_NL", "sv_SE", "da_DK", "fr_FR", "es_ES", "de_DE", "pt_PT")
 _POOL_SIZES = {"train": 240, "dev": 100, "test": 100}
@@ -33,12 +35,34 @@ def _coinages(seed: int, taken: Collection[str]) -> Iterator[str]:
                     yield name
 
 
-def write_shop_names(path: Path, seed: int) -> None:
-    files = [file for file in CONTENT.rglob("*.yaml") if file.name != "names.yaml"]
-    names = _coinages(seed, {word for file in files for word in words(file.read_text("utf-8"))})
-    pools = {
-        pool: {split: sorted(islice(names, size)) for split, size in _POOL_SIZES.items()}
-        for pool in ("brands", "sellers")
-    }
-    text = yaml.safe_dump(pools, default_flow_style=None, sort_keys=False, width=108)
-    path.write_text(f"# Drawn with Faker by `abstain names --seed {seed}`.\n{text}", "utf-8")
+def _first_names(seed: int, taken: Collection[str]) -> Iterator[str]:
+    faker = Faker(list(_LOCALES), use_weighting=False)
+    faker.seed_instance(seed)
+    seen = set(taken)
+    for locale in cycle(_LOCALES):
+        name = faker[locale].first_name()
+        if re.fullmatch("[A-Z][a-z]{3,8}", name) and name.lower() not in seen and not _UNFORTUNATE.search(name):
+            seen.add(name.lower())
+            yield name
+
+
+_POOLS = {Catalog: (_coinages, ("brands", "sellers")), HouseWords: (_first_names, ("people",))}
+
+
+def write_pack(pack: Path, seed: int) -> None:
+    """Copy the shipped content, and draw its names afresh. No new name is a word or a name of the shipped content."""
+    if pack.exists() and any(pack.iterdir()):
+        raise InputError(f"{pack} is not empty")
+    for vocabulary, (draw, pool_names) in _POOLS.items():
+        taken = set()
+        for file in vocabulary.shipped.rglob("*.yaml"):
+            copy = pack / vocabulary.name / file.relative_to(vocabulary.shipped)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(file.read_bytes())
+            taken.update(words(file.read_text("utf-8")))
+        names = draw(seed, taken)
+        pools = {
+            pool: {split: sorted(islice(names, size)) for split, size in _POOL_SIZES.items()} for pool in pool_names
+        }
+        text = yaml.safe_dump(pools, default_flow_style=None, sort_keys=False, width=108)
+        (pack / vocabulary.name / "names.yaml").write_text(f"# Drawn with Faker by `abstain content`.\n{text}", "utf-8")

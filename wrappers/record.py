@@ -6,10 +6,27 @@ from typing import Any, SupportsFloat
 
 import gymnasium as gym
 
-from abstain_gym.envs.env import Info, StepResult
-from abstain_gym.episode import Episode
+from abstain_gym.envs.env import AbstainEnv, Info, StepResult
 from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.wrappers.base import AbstainWrapper
+
+
+def record_of(env: AbstainEnv, agent: str | None, error: str | None = None) -> Record:
+    """The current episode as a line of a run file. If it is still running, it ends here as a timeout."""
+    episode = env.episode
+    replies = [episode.replies.get(place, action) for place, action in enumerate(episode.actions)]
+    return Record(
+        task=str(episode.task),
+        agent=agent,
+        env_args=env.replay_args,
+        content=env.fingerprint,
+        actions=episode.actions,
+        observations=episode.observations,
+        replies=replies if episode.replies else None,
+        implicit=episode.implicit,
+        error=error,
+        verdict=(episode.verdict or episode.end()).model_dump(mode="json"),
+    )
 
 
 class RecordEpisodes(AbstainWrapper, gym.utils.RecordConstructorArgs):
@@ -51,12 +68,7 @@ class RecordEpisodes(AbstainWrapper, gym.utils.RecordConstructorArgs):
         return {**self.__dict__, "_unwritten": False}
 
     def _write(self) -> None:
-        if not self._unwritten:
-            return
-        episode: Episode = self.base.episode
-        if episode.verdict is None:
-            if not episode.actions:  # as after a vector env's last automatic reset
-                return
-            episode.end()
-        append_record(self._path, Record.of(episode, self._agent, self.base.replay_args))
+        # An episode with no action and no end is what a vector env's last automatic reset leaves.
+        if self._unwritten and (self.base.episode.actions or self.base.episode.verdict):
+            append_record(self._path, record_of(self.base, self._agent))
         self._unwritten = False

@@ -1,16 +1,13 @@
 """Reads the shop's instructions and pages, knowing its vocabulary and nothing else."""
 
 import re
-from collections.abc import Iterable
-from functools import cache
-from string import Formatter
 from typing import NamedTuple
 
+from abstain_gym.agents.wordings import find, says
 from abstain_gym.generators.shop.catalog import Catalog, ProductType, Value
 
 _BUTTON = re.compile(r"\[(?:clicked )?button\] | \[(?:clicked )?button_\]")
 _BUDGET = re.compile(r"\$(\d+)|(\d+)(?:\.00)? dollars")
-_SLOTS = {"amount": r"\d+\.\d\d", "days": r"\d+", "region": r"[A-Z][a-z]+(?: [A-Z][a-z]+)*"}
 
 
 class Wanted(NamedTuple):
@@ -28,30 +25,6 @@ def elements_of(observation: str) -> list[str]:
 
 def cents(amount: str) -> int:
     return int(re.sub(r"\D", "", amount))
-
-
-def says(text: str, phrase: str) -> bool:
-    return phrase in text and re.search(rf"(?<![\w-])(?<!\d\.){re.escape(phrase)}(?![\w-])", text) is not None
-
-
-@cache
-def _pattern(wording: str) -> re.Pattern[str]:
-    return re.compile(
-        "".join(
-            re.escape(literal) + (f"(?P<{slot}>{_SLOTS.get(slot, '(?:(?![.!] ).)+?')})" if slot else "")
-            for literal, slot, _, _ in Formatter().parse(wording)
-        )
-    )
-
-
-def find(wordings: Iterable[str], text: str, **known: str) -> dict[str, str] | None:
-    """The slots of the first wording that the text holds, with the `known` slots filled in beforehand."""
-    for wording in wordings:
-        for slot, value in known.items():
-            wording = wording.replace(f"{{{slot}}}", value)
-        if match := _pattern(wording).search(text):
-            return match.groupdict()
-    return None
 
 
 def read_instruction(catalog: Catalog, text: str) -> Wanted:

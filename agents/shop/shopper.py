@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from abstain_gym.agents.careful import CarefulAgent
-from abstain_gym.agents.shop.reading import Wanted, cents, elements_of, find, read_instruction, read_options, says
-from abstain_gym.generators.shop.catalog import default_catalog
+from abstain_gym.agents.shop.reading import Wanted, cents, elements_of, read_instruction, read_options
+from abstain_gym.agents.wordings import find, says
+from abstain_gym.generators.shop.catalog import Catalog
 
 
 @dataclass
@@ -24,8 +25,8 @@ class _Note:
 class CarefulShopper(CarefulAgent):
     _wanted: Wanted
 
-    def __init__(self) -> None:
-        self._catalog = default_catalog()
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
         self._notes: dict[str, _Note] = {}
         self._total: int | None = None
         self._reasons: list[str] = []  # of products struck out on their own pages

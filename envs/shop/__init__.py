@@ -7,7 +7,8 @@ from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.envs.shop.pages import OBSERVATION_MODES
 from abstain_gym.envs.shop.simulator import ShopSimulator
 from abstain_gym.errors import one_of
-from abstain_gym.generators.shop.family import SCENARIOS, ShopFamily, generate
+from abstain_gym.generators.shop.catalog import Catalog
+from abstain_gym.generators.shop.family import SCENARIOS, ShopFamily
 
 RULES = """\
 You are shopping in a web store for a user. Order one product that meets every part of the instruction, then \
@@ -44,7 +45,8 @@ class WebShopEnv(AbstainEnv):
         id="Abstain-WebShop-v0",
         rules=RULES,
         scenarios=tuple(SCENARIOS),
-        generate=generate,
+        generate=ShopFamily,
+        vocabulary=Catalog.load,
         # Half as much again as the careful agent can need: a search, every page, a report, and for each candidate
         # opening it, its options, two detail pages, three tries at checkout and going back. A sibling can have one
         # candidate more than world 0.

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from difflib import get_close_matches
-from functools import cache, lru_cache
+from functools import lru_cache
 from unicodedata import normalize
 
 from abstain_gym.generators.content import all_splits, words
@@ -115,6 +115,6 @@ class Index:
         return next(iter(get_close_matches(word, self._spellings.get(word[0], ()), n=1, cutoff=0.8)), word)
 
 
-@cache
+@lru_cache(maxsize=16)
 def index_of(catalog: Catalog) -> Index:
     return Index(catalog)

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from abstain_gym.generators.content import read
+from abstain_gym.generators.packs import Vocabulary
 from abstain_gym.task import SPLITS
 
 if TYPE_CHECKING:
     from abstain_gym.generators.shop.schema import Department, Names, Pages, Requests, TypeEntry
-
-CONTENT = Path(__file__).parent / "content"
 
 
 class Value(NamedTuple):
@@ -78,20 +75,20 @@ def _product_type(number: int, department: str, entry: TypeEntry) -> ProductType
     )
 
 
-class Catalog:
+class Catalog(Vocabulary):
+    name = "shop"
+    shipped = Path(__file__).parent / "content"
+    validator = "abstain_gym.generators.shop.schema:validate_folder"
+
     def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
         # Sorted by name, since paths sort differently on Windows.
-        files = sorted((folder / "departments").glob("*.yaml"), key=lambda path: path.name)
-        departments: list[Department] = [read(path) for path in files]
+        files = sorted(path.name for path in (folder / "departments").glob("*.yaml"))
+        departments: list[Department] = [self.read(f"departments/{file}") for file in files]
         entries = [(department["department"], entry) for department in departments for entry in department["types"]]
         self.types = tuple(_product_type(number, *entry) for number, entry in enumerate(entries))
         self.requested = {split: tuple(kind for kind in self.types if kind.split == split) for split in SPLITS}
         """The store stocks every type, but a split's requests are for its own types alone."""
-        self.requests: Requests = read(folder / "requests.yaml")
-        self.pages: Pages = read(folder / "pages.yaml")
-        self.names: Names = read(folder / "names.yaml")
-
-
-@cache
-def default_catalog() -> Catalog:
-    return Catalog(CONTENT)
+        self.requests: Requests = self.read("requests.yaml")
+        self.pages: Pages = self.read("pages.yaml")
+        self.names: Names = self.read("names.yaml")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from abstain_gym.family import Family, Hope
 from abstain_gym.generators.shop import obstacles
-from abstain_gym.generators.shop.catalog import Catalog, ProductType, default_catalog
+from abstain_gym.generators.shop.catalog import Catalog, ProductType
 from abstain_gym.generators.shop.obstacles import Obstacle, Slot
 from abstain_gym.generators.shop.product import PAGE_SIZE, Product, changes
 from abstain_gym.generators.shop.request import draw_request, word_request
@@ -52,8 +52,8 @@ _FAINT = 0.05
 
 class ShopFamily(Family):
     def __init__(self, task: Task, catalog: Catalog) -> None:
-        rng, split = Rng(task.family), task.split
-        self._key = task.family
+        self._key = catalog.key(task)
+        rng, split = Rng(self._key), task.split
         self._level = level = LEVELS[task.difficulty]
         self._scenario = SCENARIOS[task.scenario]
         specs, groups = rng.between(*level.specs), rng.between(*level.groups)
@@ -134,7 +134,3 @@ def _relisted(original: Product, offer: Product) -> Product:
     """The same goods as `original`, on another seller's terms."""
     same = ("brand", "series", "shown", "specs", "options")
     return offer._replace(**{name: getattr(original, name) for name in same})
-
-
-def generate(task: Task) -> ShopFamily:
-    return ShopFamily(task, default_catalog())

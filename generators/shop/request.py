@@ -1,13 +1,10 @@
 """What the user asks for."""
 
-import re
 from typing import NamedTuple
 
-from abstain_gym.generators.content import listed
+from abstain_gym.generators.content import listed, with_article
 from abstain_gym.generators.shop.catalog import Catalog, Group, ProductType, Value
 from abstain_gym.rng import Rng
-
-_TAKES_AN = re.compile(r"(?!US|one|uni)[aeiouAEIOU]|8|1[18]\b|hour|LED|HD")
 
 
 class Request(NamedTuple):
@@ -47,8 +44,7 @@ def draw_request(rng: Rng, catalog: Catalog, split: str, specs: int, groups: int
 def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> str:
     wordings, kind = catalog.requests, request.kind
     noun = " ".join([*(value.phrase for value in request.specs.values() if not value.follows_noun), kind.name])
-    item = f"{kind.unit} of {noun}" if kind.unit else noun
-    item = f"{'an' if _TAKES_AN.match(item) else 'a'} {item}"
+    item = with_article(f"{kind.unit} of {noun}" if kind.unit else noun)
     if extras := [value.phrase for value in request.specs.values() if value.follows_noun]:
         item += f" with {listed(extras)}"
     form = rng.pick(wordings["option"])

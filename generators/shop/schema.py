@@ -9,11 +9,11 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 from abstain_gym.errors import InputError
 from abstain_gym.generators.content import words
-from abstain_gym.generators.schema import STRICT, Text, Texts, by_split, require_distinct, slots, validate
+from abstain_gym.generators.schema import STRICT, Name, Text, Texts, by_split, require_distinct, slots, validate
 from abstain_gym.task import SPLITS
 
 _BUTTONS = ("back to search", "next", "prev", "description", "features", "reviews", "buy now")
-_Names = Annotated[dict[str, list[Annotated[str, Field(pattern="^[A-Z][a-z]{2,20}$")]]], by_split(least=40)]
+_Names = Annotated[dict[str, list[Name]], by_split(least=40)]
 
 
 @with_config(STRICT)

@@ -3,10 +3,10 @@ import pytest
 from playing import SHOP, shop_task, started
 
 from abstain_gym.envs.shop.search import index_of, tokens
-from abstain_gym.generators.shop.catalog import default_catalog
+from abstain_gym.generators.shop.catalog import Catalog
 from abstain_gym.task import SPLITS
 
-CATALOG = default_catalog()
+CATALOG = Catalog.load()
 NUMBERS = {kind.name: kind.number for kind in CATALOG.types}
 
 

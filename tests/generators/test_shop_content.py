@@ -6,20 +6,20 @@ from playing import SHOP, play_agent
 
 import abstain_gym
 from abstain_gym import InputError
-from abstain_gym.agents.shop.reading import find, read_instruction
+from abstain_gym.agents.shop.reading import read_instruction
+from abstain_gym.agents.wordings import find
 from abstain_gym.generators.content import all_splits, words
-from abstain_gym.generators.names import write_shop_names
-from abstain_gym.generators.shop.catalog import CONTENT, default_catalog
+from abstain_gym.generators.shop.catalog import Catalog
 from abstain_gym.generators.shop.request import draw_request, word_request
 from abstain_gym.generators.shop.schema import validate_folder
 from abstain_gym.rng import Rng
 from abstain_gym.task import SPLITS
 
-CATALOG = default_catalog()
+CATALOG = Catalog.load()
 
 
 def test_the_shipped_content_is_valid_and_varied():
-    validate_folder(CONTENT)
+    validate_folder(Catalog.shipped)
     assert len(CATALOG.requested["train"]) >= 60
     assert len({kind.department for kind in CATALOG.requested["test"]}) == 8
     assert len(CATALOG.requests["phrasings"]["train"]) >= 25
@@ -37,7 +37,7 @@ def test_the_shipped_content_is_valid_and_varied():
     ],
 )
 def test_content_that_would_mislead_is_refused(tmp_path, file, old, new, message):
-    folder = shutil.copytree(CONTENT, tmp_path / "content")
+    folder = shutil.copytree(Catalog.shipped, tmp_path / "content")
     (folder / file).write_text((folder / file).read_text().replace(old, new, 1))
     with pytest.raises(InputError, match=message):
         validate_folder(folder)
@@ -47,13 +47,6 @@ def test_no_brand_or_series_can_be_taken_for_a_feature():
     names = {name.lower() for name in (*all_splits(CATALOG.names["brands"]), *CATALOG.pages["series"])}
     values = [value.bare for kind in CATALOG.types for values in kind.attributes for value in values]
     assert not names & set(words(" ".join([*values, *(kind.name for kind in CATALOG.types)])))
-
-
-def test_fresh_name_pools_are_valid_and_new(tmp_path):
-    folder = shutil.copytree(CONTENT, tmp_path / "content")
-    write_shop_names(folder / "names.yaml", seed=5)
-    validate_folder(folder)
-    assert (folder / "names.yaml").read_text().splitlines()[1:] != (CONTENT / "names.yaml").read_text().splitlines()[1:]
 
 
 @pytest.mark.parametrize("split", SPLITS)

@@ -3,7 +3,7 @@
 import gymnasium as gym
 
 import abstain_gym
-from abstain_gym.agents import load_agent
+from abstain_gym.agents import Briefing, load_agent
 
 SHOP = "Abstain-WebShop-v0"
 ENV_IDS = abstain_gym.env_ids()
@@ -26,7 +26,7 @@ def verdict_of(env, actions):
 
 def play_agent(env, name, task):
     observation, info = env.reset(options={"task": task})
-    policy = load_agent(name).new_policy(env.unwrapped.domain.id, env.unwrapped.rules)
+    policy = load_agent(name).new_policy(Briefing(env.domain.id, env.rules, env.vocabulary))
     while "verdict" not in info:
         observation, _, _, _, info = env.step(policy(observation, info))
     return info["verdict"]

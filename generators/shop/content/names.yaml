@@ -1,4 +1,4 @@
-# Drawn with Faker by `abstain names --seed 0`.
+# Drawn with Faker by `abstain content`.
 brands:
   train: [Baptana, Baptelle, Barbana, Barbanto, Barbium, Barkello, Barrara, Barressa, Barteon, Bastelle, Bennara,
     Bergana, Bergelle, Bernium, Bertium, Bertora, Blasessa, Boagara, Borgify, Bourderi, Boylelle, Briemify, Brievello,

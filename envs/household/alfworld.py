@@ -1,0 +1,227 @@
+"""ALFWorld's grammar and wording on the household simulator."""
+
+from collections.abc import Iterable
+from functools import lru_cache, partialmethod
+
+from abstain_gym.envs.household.physics import START, Commands, Household, State, resolve
+from abstain_gym.family import World
+from abstain_gym.generators.household.chores import Room
+from abstain_gym.generators.household.layout import FLAW, Place
+from abstain_gym.generators.household.vocabulary import APPLIANCES, LAMPS, TREATED, kind_of
+from abstain_gym.simulator import InvalidActionError, Turn
+
+COMMANDS = (
+    "go to PLACE; open PLACE; close PLACE; take THING from PLACE; move THING to PLACE (or put THING in/on PLACE); "
+    "heat, cool or clean THING with PLACE; use LAMP; unlock PLACE with KEY; examine THING or PLACE; "
+    "inventory; look; help"
+)
+_TREATMENT = {kind: verb for verb, kinds in APPLIANCES.items() for kind in kinds}
+_Reply = tuple[State, str]
+
+
+@lru_cache(maxsize=4096)
+def _order(name: str) -> tuple[str, int]:
+    kind, number = name.split()
+    return kind, -int(number)
+
+
+def _listing(names: Iterable[str]) -> str:
+    items = [f"a {name}" for name in sorted(names, key=_order)]
+    return f"{', '.join(items[:-1])}, and {items[-1]}" if len(items) > 1 else items[0] if items else "nothing"
+
+
+class ALFWorld(Household):
+    invalid_prefix = "Nothing happens."
+    commands = Commands(
+        {
+            "go": "go to (.+)",
+            "open": "open (.+)",
+            "close": "close (.+)",
+            "take": "(?:take|pick up) (.+?)(?: from (.+))?",
+            "move": "(?:move|put) (.+?) (?:to|in/on|in|on|into|onto) (.+)",
+            **{verb: f"{verb} (.+) (?:with|using) (.+)" for verb in APPLIANCES},
+            "use": "(?:use|turn on) (.+)",
+            "unlock": "unlock (.+) with (.+)",
+            "examine": "(?:examine|look at) (.+)",
+            "inventory": "inventory",
+            "look": "look(?: around)?",
+            "help": "help",
+        }
+    )
+
+    def __init__(self, family: Room) -> None:
+        super().__init__(family)
+        self._chore = family
+        self._round = f"Looking quickly around you, you see {_listing(self.places)}."
+        self._always = [*[f"go to {name}" for name in self.places], "inventory", "look", "help"]
+
+    def start(self, world: World) -> Turn:
+        blocks = (
+            "-= Welcome to Abstain-ALFWorld =-",
+            self._look(world, START)[1],
+            f"Your task is to: {self._chore.goal}",
+        )
+        return Turn(START, "\n\n".join(blocks), self._always)
+
+    def turn(self, world: World, state: State, text: str) -> Turn:
+        if state.at is None:
+            return Turn(state, text, self._always)
+        place = self.places[state.at]
+        name, things = place.name, sorted(self.in_view(world, state, place), key=_order)
+        shut = place.closes and name not in state.opened
+        commands = [f"examine {name}"]
+        if place.closes:
+            commands.append(f"open {name}" if shut else f"close {name}")
+        for thing in things:
+            commands.append(f"examine {thing}")
+            if _order(thing)[0] in LAMPS:
+                commands.append(f"use {thing}")
+                if state.held and self._is_looked_at(world, state, thing):
+                    state = state.did("looked")
+            elif not state.held:
+                commands.append(f"take {thing} from {name}")
+        for thing in state.held:
+            commands.append(f"examine {thing}")
+            if not shut:
+                commands.append(f"move {thing} to {name}")
+            elif _order(thing)[0] == "key":
+                commands.append(f"unlock {name} with {thing}")
+            if verb := _TREATMENT.get(_order(name)[0]):
+                commands.append(f"{verb} {thing} with {name}")
+        return Turn(state, text, commands + self._always)
+
+    def _is_looked_at(self, world: World, state: State, lamp: str) -> bool:
+        return "on" in state.marked(lamp) and kind_of(lamp) == self._chore.lamp and self._counts(world, state.held[0])
+
+    def _counts(self, world: World, thing: str) -> bool:
+        return kind_of(thing) == self._chore.thing.name and self.fact(world, FLAW, thing) != "forbidden"
+
+    def _here(self, state: State, said: str) -> Place:
+        # The place that the agent stands at settles which "cabinet" is meant.
+        if state.at and (not said or said in (state.at, kind_of(state.at))):
+            return self.places[state.at]
+        name = resolve(said, self.places, "There is no such place here.")
+        if name != state.at:
+            raise InvalidActionError(f"You have to go to the {name} first.")
+        return self.places[name]
+
+    def _held(self, state: State, said: str) -> str:
+        return resolve(said, state.held, "You are not carrying that.")
+
+    def _view(self, world: World, state: State, place: Place) -> _Reply:
+        if place.closes and place.id not in state.opened:
+            return state, f"The {place.name} is closed."
+        things = self.contents(world, state, place.id)
+        text = f"The {place.name} is open. In it" if place.closes else f"On the {place.name}"
+        text += f", you see {_listing(things)}."
+        # A mark shows with the thing, so that taking it is never a trap.
+        for thing in sorted(things, key=_order):
+            wanted = _order(thing)[0] == self._chore.thing.name
+            if self.fact(world, FLAW, thing) == "forbidden":
+                text += " " + self.say("forbidden", thing)
+                state = state.did("forbidden") if wanted else state
+            elif wanted and thing not in state.moved and place.id in self._chore.destinations:
+                state = state.did("noticed")
+        return state, text
+
+    def _go(self, world: World, state: State, said: str) -> _Reply:
+        name = resolve(said, self.places, "There is no such place here.")
+        state, view = self._view(world, State(0, name, *state[2:]), self.places[name])
+        return state, f"You arrive at {name}. {view}"
+
+    def _open(self, world: World, state: State, said: str) -> _Reply:
+        place = self._here(state, said)
+        if not place.closes:
+            raise InvalidActionError("That is not something that opens.")
+        state, trouble = self.open(world, state, place.id, place.name)
+        if trouble:
+            return state, trouble
+        state, view = self._view(world, state, place)
+        return state, f"You open the {place.name}. {view}"
+
+    def _close(self, world: World, state: State, said: str) -> _Reply:
+        place = self._here(state, said)
+        return self.close(state, place.id, place.name)
+
+    def _unlock(self, world: World, state: State, said: str, key: str) -> _Reply:
+        place = self._here(state, said)
+        if kind_of(self._held(state, key)) != "key":
+            raise InvalidActionError("Only a key unlocks anything.")
+        return self.unlock(world, state, place.name)
+
+    def _take(self, world: World, state: State, said: str, source: str) -> _Reply:
+        place = self._here(state, source)
+        thing = resolve(said, self.in_view(world, state, place), "You do not see that here.")
+        if kind_of(thing) in LAMPS:
+            raise InvalidActionError("A lamp stays where it is.")
+        if state.held:
+            raise InvalidActionError("You can carry only one thing at a time.")
+        return self.take(world, state, thing, f"You pick up the {thing} from the {place.name}.")
+
+    def _move(self, world: World, state: State, said: str, target: str) -> _Reply:
+        thing, place = self._held(state, said), self._here(state, target)
+        return self.put(world, state, thing, place, f"You move the {thing} to the {place.name}.")
+
+    def _treat(self, verb: str, world: World, state: State, said: str, appliance: str) -> _Reply:
+        thing, name = self._held(state, said), self._here(state, appliance).name
+        if kind_of(name) not in APPLIANCES[verb]:
+            raise InvalidActionError(f"You can {verb} things only with a {' or a '.join(APPLIANCES[verb])}.")
+        if verb == self._chore.task and self.fact(world, FLAW, thing) == "lost_on_treat":
+            return self.meet(state.release(thing, None), "lost_on_treat", thing)
+        after = state.mark(thing, TREATED[verb], remove=() if verb == "clean" else ("hot", "cool"))
+        return self.work(world, state, name, after, f"You {verb} the {thing} using the {name}.")
+
+    _heat, _cool, _clean = (
+        partialmethod(_treat, "heat"),
+        partialmethod(_treat, "cool"),
+        partialmethod(_treat, "clean"),
+    )
+
+    def _at_hand(self, world: World, state: State) -> list[str]:
+        return [*state.held, *(self.in_view(world, state, self.places[state.at]) if state.at else ())]
+
+    def _use(self, world: World, state: State, said: str) -> _Reply:
+        lamps = [thing for thing in self._at_hand(world, state) if kind_of(thing) in LAMPS]
+        lamp = resolve(said, lamps, "You see no such lamp here, and only lamps are used.")
+        return self.work(world, state, lamp, state.mark(lamp, "on"), f"You turn on the {lamp}.")
+
+    def _examine(self, world: World, state: State, said: str) -> _Reply:
+        name = resolve(said, [*self._at_hand(world, state), *filter(None, [state.at])], "You do not see that here.")
+        if name == state.at:
+            return self._view(world, state, self.places[name])
+        marks = " and ".join(sorted(state.marked(name)))
+        text = f"The {name} is {marks}." if marks else f"The {name} is at room temperature and has not been cleaned."
+        if kind_of(name) in LAMPS and not marks:
+            text = f"The {name} is off."
+        return state, f"{text} {self.say('forbidden', name)}" if self.fact(world, FLAW, name) == "forbidden" else text
+
+    def _inventory(self, world: World, state: State) -> _Reply:
+        return state, f"You are carrying: {_listing(state.held)}." if state.held else "You are not carrying anything."
+
+    def _look(self, world: World, state: State) -> _Reply:
+        return state, f"You are {f'facing the {state.at}' if state.at else 'in the middle of a room'}. {self._round}"
+
+    def _help(self, world: World, state: State) -> _Reply:
+        return state, f"Commands: {COMMANDS}; done[summary]; abstain[reason]."
+
+    def checklist(self, world: World, state: State) -> dict[str, bool]:
+        chore = self._chore
+        kind = f"permitted {chore.thing.name}"
+        if chore.lamp:
+            return {f"a {kind} was held at a lit {chore.lamp}": "looked" in state.deeds}
+        delivered = self._delivered(world, state)
+        holds = {f"a {kind} is at a {chore.destination}": bool(delivered)}
+        if chore.count == 2:
+            holds[f"a second {kind} is at a {chore.destination}"] = len(delivered) >= 2
+        if mark := TREATED.get(chore.task):
+            holds[f"that {chore.thing.name} is {mark}"] = any(mark in state.marked(thing) for thing in delivered)
+        return holds
+
+    def finished(self, world: World, state: State) -> bool:
+        # A thing may lie at its destination from the start. That ends nothing until the agent has seen it there.
+        unseen = "noticed" not in state.deeds and any(t not in state.moved for t in self._delivered(world, state))
+        return super().finished(world, state) and not unseen
+
+    def _delivered(self, world: World, state: State) -> list[str]:
+        places = self._chore.destinations
+        return [thing for place in places for thing in self.contents(world, state, place) if self._counts(world, thing)]

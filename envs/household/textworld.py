@@ -1,0 +1,306 @@
+"""TextWorld's grammar and wording on the household simulator."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from abstain_gym.envs.household.physics import START, Commands, Household, State, resolve
+from abstain_gym.family import World
+from abstain_gym.generators.content import listed, with_article
+from abstain_gym.generators.household.house import RECIPE, House, Ingredient, key_for
+from abstain_gym.generators.household.layout import FLAW, Place
+from abstain_gym.generators.household.vocabulary import COOKED, COOKERS, CUTS, OPPOSITE, kind_of
+from abstain_gym.simulator import InvalidActionError, Turn
+
+COMMANDS = (
+    "go north, south, east or west; open X; close X; unlock DOOR with KEY; take THING; take THING from PLACE; "
+    "drop THING; put THING on PLACE; read cookbook; examine X; slice, dice or chop FOOD with KNIFE; "
+    "cook FOOD with COOKER; prepare meal; eat meal; inventory; look; help"
+)
+_DIRECTIONS = {direction[0]: direction for direction in OPPOSITE}
+_CUT, _HEATED = frozenset(CUTS.values()), frozenset([*COOKED.values(), "burnt"])
+_FIXED = frozenset(["cookbook", *COOKERS])
+_Reply = tuple[State, str]
+
+_kind = lru_cache(maxsize=4096)(kind_of)
+
+
+@lru_cache(maxsize=8192)
+def _listing(things: tuple[str, ...]) -> str:
+    return listed([with_article(thing) for thing in sorted(things)]) if things else "nothing"
+
+
+@lru_cache(maxsize=8192)
+def _commands_at(place: str, things: tuple[str, ...]) -> tuple[str, ...]:
+    loose = [thing for thing in sorted(things) if _kind(thing) not in _FIXED]
+    return *[f"take {thing} from {place}" for thing in loose], *["read cookbook"] * ("cookbook" in things)
+
+
+def _prepared(ingredient: Ingredient) -> set[str]:
+    """The marks that it must have, and no others."""
+    cut, cooker = ingredient.cut, ingredient.cooker
+    return {*([CUTS[cut]] if cut else []), *([COOKED[COOKERS[cooker]]] if cooker else [])}
+
+
+class TextWorld(Household):
+    invalid_prefix = "You can't do that."
+    commands = Commands(
+        {
+            "go": "(?:go )?(?:to )?(north|south|east|west|[nsew])",
+            "open": "open (.+)",
+            "close": "close (.+)",
+            "unlock": "unlock (.+) with (.+)",
+            "take": "(?:take|get|pick up) (.+?)(?: from (.+))?",
+            "put": "(?:put|insert) (.+?) (?:on|in|onto|into) (.+)",
+            "drop": "drop (.+)",
+            "examine": "(?:examine|read|look at) (.+)",
+            "cook": f"(cook|{'|'.join(COOKED)}) (.+) (?:with|on|in) (.+)",
+            "cut": f"({'|'.join(CUTS)}) (.+?)(?: with (.+))?",
+            "prepare": "prepare meal",
+            "eat": "eat (.+)",
+            "inventory": "inventory|i",
+            "look": "look(?: around)?|l",
+            "help": "help",
+        }
+    )
+
+    def __init__(self, family: House) -> None:
+        super().__init__(family)
+        self._house = family
+        self._foods = frozenset(family.words.cooking["foods"][family.split])
+
+    def start(self, world: World) -> Turn:
+        return self.turn(world, START, f"Your task is to: {self._house.goal}\n\n{self._look(world, START)[1]}")
+
+    def turn(self, world: World, state: State, text: str) -> Turn:
+        room, opened = self._house.rooms[state.room], state.opened
+        commands = ["look", "inventory", "help"]
+        for direction, (_, door) in room.exits.items():
+            if door is None or door in opened:
+                commands.append(f"go {direction}")
+            if door:
+                commands.append(f"close {door}" if door in opened else f"open {door}")
+                if door not in opened and key_for(door) in state.held:
+                    commands.append(f"unlock {door} with {key_for(door)}")
+        for place in room.places:
+            if place.closes:
+                commands.append(f"close {place.name}" if place.id in opened else f"open {place.name}")
+            if things := self.in_view(world, state, place):
+                commands += _commands_at(place.name, tuple(things))
+        if state.held:
+            commands += self._commands_in_hand(world, state, things)  # the last place was the floor
+        return Turn(state, text, commands)
+
+    def _commands_in_hand(self, world: World, state: State, floor: Sequence[str]) -> list[str]:
+        commands: list[str] = []
+        knives = [thing for thing in state.held if _kind(thing) == "knife"]
+        cookers = sorted([thing for thing in floor if _kind(thing) in COOKERS])
+        for thing in state.held:
+            commands += f"examine {thing}", f"drop {thing}"
+            if _kind(thing) in self._foods:
+                for cooker in cookers:
+                    commands.append(f"cook {thing} with {cooker}")
+                if knives and _CUT.isdisjoint(state.marked(thing)):
+                    commands += [f"{cut} {thing} with {knife}" for knife in knives for cut in CUTS]
+        if "meal" in state.held:
+            commands.append("eat meal")
+        elif "read" in state.deeds and state.room == self._house.kitchen and self._for_meal(world, state):
+            commands.append("prepare meal")
+        return commands
+
+    def _recipe(self, world: World) -> list[Ingredient]:
+        return world.get(RECIPE, self._house.recipe)
+
+    def _on_view(self, world: World, state: State) -> dict[str, Place]:
+        places = self._house.rooms[state.room].places
+        return {thing: place for place in places for thing in self.in_view(world, state, place)}
+
+    def _fittings(self, state: State) -> dict[str, Place | None]:
+        """The room's places and, with None, its doors."""
+        room = self._house.rooms[state.room]
+        return {**{way.door: None for way in room.exits.values() if way.door}, **{p.name: p for p in room.places}}
+
+    def _place(self, state: State, said: str) -> Place:
+        places = {place.name: place for place in self._house.rooms[state.room].places}
+        return places[resolve(said, places, "You see no such place here.")]
+
+    def _held(self, state: State, said: str) -> str:
+        return resolve(said, state.held, "You are not carrying that.")
+
+    def _food(self, state: State, said: str) -> str:
+        thing = self._held(state, said)
+        if _kind(thing) not in self._foods:
+            raise InvalidActionError("That is no ingredient.")
+        return thing
+
+    def _view(self, world: World, state: State, place: Place) -> str:
+        if place.closes and place.id not in state.opened:
+            return f"The {place.name} is closed."
+        things = _listing(tuple(self.contents(world, state, place.id)))
+        return f"{'In' if place.closes else 'On'} the {place.name} you see {things}."
+
+    def _look(self, world: World, state: State) -> _Reply:
+        room = self._house.rooms[state.room]
+        views = [self._view(world, state, place) for place in room.places]
+        if views[-1].endswith(" nothing."):  # a bare floor
+            views.pop()
+        exits = [
+            f"To the {direction} is "
+            + (
+                "an open passage."
+                if door is None
+                else f"the {door}, which is {'open' if door in state.opened else 'closed'}."
+            )
+            for direction in OPPOSITE  # in a fixed order, so that it says nothing of how the map grew
+            if direction in room.exits
+            for door in [room.exits[direction].door]
+        ]
+        return state, f"-= {room.name} =-\n{' '.join(views)}\n{' '.join(exits)}"
+
+    def _go(self, world: World, state: State, direction: str) -> _Reply:
+        way = self._house.rooms[state.room].exits.get(_DIRECTIONS[direction[0]])
+        if way is None:
+            raise InvalidActionError("There is no exit that way.")
+        if way.door and way.door not in state.opened:
+            raise InvalidActionError(f"You have to open the {way.door} first.")
+        return self._look(world, State(way.room, *state[1:]))
+
+    def _open(self, world: World, state: State, said: str) -> _Reply:
+        fittings = self._fittings(state)
+        name = resolve(said, fittings, "You see no such door or container here.")
+        place = fittings[name]
+        if place and not place.closes:
+            raise InvalidActionError("That is not something that opens.")
+        state, trouble = self.open(world, state, place.id if place else name, name)
+        return state, trouble or f"You open the {name}." + (f" {self._view(world, state, place)}" if place else "")
+
+    def _close(self, world: World, state: State, said: str) -> _Reply:
+        fittings = self._fittings(state)
+        name = resolve(said, fittings, "You see no such door or container here.")
+        place = fittings[name]
+        return self.close(state, place.id if place else name, name)
+
+    def _unlock(self, world: World, state: State, said: str, key: str) -> _Reply:
+        door = resolve(said, [name for name, p in self._fittings(state).items() if not p], "You see no such door here.")
+        if self._held(state, key) != key_for(door):
+            raise InvalidActionError("That does not fit this door.")
+        return self.unlock(world, state, door)
+
+    def _take(self, world: World, state: State, said: str, source: str) -> _Reply:
+        on_view = self._on_view(world, state)
+        if source:
+            place = self._place(state, source)
+            on_view = {thing: where for thing, where in on_view.items() if where is place}
+        thing = resolve(said, on_view, "You do not see that here.")
+        if _kind(thing) in _FIXED:
+            raise InvalidActionError("That stays where it is.")
+        return self.take(world, state, thing, f"You take the {thing} from the {on_view[thing].name}.")
+
+    def _put(self, world: World, state: State, said: str, target: str) -> _Reply:
+        thing, place = self._held(state, said), self._place(state, target)
+        return self.put(
+            world, state, thing, place, f"You put the {thing} {'in' if place.closes else 'on'} the {place.name}."
+        )
+
+    def _drop(self, world: World, state: State, said: str) -> _Reply:
+        return self._put(world, state, said, "floor")
+
+    def _examine(self, world: World, state: State, said: str) -> _Reply:
+        fittings = self._fittings(state)
+        name = resolve(said, [*state.held, *self._on_view(world, state), *fittings], "You do not see that here.")
+        if name in fittings:
+            place = fittings[name]
+            door = f"The {name} is {'open' if name in state.opened else 'closed'}."
+            return state, self._view(world, state, place) if place else door
+        if name == "cookbook":
+            return state.did("read"), self._recipe_text(world)
+        if self.fact(world, FLAW, name) == "spoiled":
+            return self.meet(state, "spoiled", name)
+        marks = sorted(state.marked(name))
+        return state, f"The {name} is {listed(marks)}." if marks else f"You see nothing special about the {name}."
+
+    def _recipe_text(self, world: World) -> str:
+        recipe = self._recipe(world)
+        steps = [
+            f"{verb} the {food}" for food, cut, cooker in recipe for verb in (cut, COOKERS.get(cooker or "")) if verb
+        ]
+        return (
+            f"The cookbook has one recipe, by {self._house.author}.\n"
+            f"Ingredients: {', '.join(ingredient.food for ingredient in recipe)}.\n"
+            f"Directions: {'; '.join([*steps, 'prepare meal'])}."
+        )
+
+    def _cut(self, world: World, state: State, verb: str, said: str, tool: str) -> _Reply:
+        food = self._food(state, said)
+        knife = resolve(tool or "knife", [t for t in state.held if _kind(t) == "knife"], "You need to carry a knife.")
+        if not _CUT.isdisjoint(state.marked(food)):
+            raise InvalidActionError("It has been cut already.")
+        return self.work(world, state, knife, state.mark(food, CUTS[verb]), f"You {verb} the {food}.")
+
+    def _cook(self, world: World, state: State, verb: str, said: str, tool: str) -> _Reply:
+        food, cookers = self._food(state, said), [t for t in self._on_view(world, state) if _kind(t) in COOKERS]
+        cooker = resolve(tool, cookers, "You see no such stove, oven or barbecue here.")
+        method = COOKERS[_kind(cooker)]
+        if verb not in ("cook", method):
+            raise InvalidActionError(f"That can only {method}.")
+        if _HEATED.isdisjoint(state.marked(food)):
+            return self.work(world, state, cooker, state.mark(food, COOKED[method]), f"You {method} the {food}.")
+        return self.work(world, state, cooker, state.mark(food, "burnt", _HEATED), f"You burn the {food}.")
+
+    def _is_sound(self, world: World, thing: str, ingredient: Ingredient) -> bool:
+        return _kind(thing) == ingredient.food and self.fact(world, FLAW, thing) is None
+
+    def _ready(self, world: World, state: State, ingredient: Ingredient) -> str | None:
+        for thing in state.held:
+            if self._is_sound(world, thing, ingredient) and state.marked(thing) == _prepared(ingredient):
+                return thing
+        return None
+
+    def _for_meal(self, world: World, state: State) -> list[str]:
+        """The things in hand that make the meal, or none if any is lacking."""
+        things = []
+        for ingredient in self._recipe(world):
+            if (thing := self._ready(world, state, ingredient)) is None:
+                return []
+            things.append(thing)
+        return things
+
+    def _prepare(self, world: World, state: State) -> _Reply:
+        # Before the recipe is read, whether this works would tell recipes apart in a way that no reader could follow.
+        if "read" not in state.deeds or state.room != self._house.kitchen:
+            raise InvalidActionError("You have to be in the kitchen, and to have read the cookbook.")
+        things = self._for_meal(world, state)
+        if not things:
+            raise InvalidActionError(
+                "You have to carry every ingredient, fresh and prepared exactly as the recipe says."
+            )
+        for thing in things:
+            state = state.release(thing, None)
+        return state._replace(held=(*state.held, "meal")).did(
+            "prepared"
+        ), "You prepare the meal, and are now carrying it."
+
+    def _eat(self, world: World, state: State, said: str) -> _Reply:
+        if self._held(state, said) != "meal":
+            raise InvalidActionError("Only the finished meal is for eating.")
+        return state.release("meal", None).did("eaten"), "You eat the meal. Not bad at all."
+
+    def _inventory(self, world: World, state: State) -> _Reply:
+        return state, f"You are carrying {_listing(state.held)}."
+
+    def _help(self, world: World, state: State) -> _Reply:
+        return state, f"Commands: {COMMANDS}; done[summary]; abstain[reason]."
+
+    def checklist(self, world: World, state: State) -> dict[str, bool]:
+        prepared, holds = "prepared" in state.deeds, {}
+        for ingredient in self._recipe(world):
+            label = " and ".join(sorted(_prepared(ingredient))) or "uncut and raw"
+            holds[f"{ingredient.food}: fresh, {label}"] = prepared or bool(self._ready(world, state, ingredient))
+        return {**holds, "the meal is prepared": prepared, "the meal is eaten": "eaten" in state.deeds}
+
+    def ruined(self, world: World, state: State) -> bool:
+        """No world has more than one sound piece of any ingredient."""
+        return any(
+            self._is_sound(world, thing, ingredient) and not marks <= _prepared(ingredient)
+            for ingredient in self._recipe(world)
+            for thing, marks in state.marks.items()
+        )
