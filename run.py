@@ -25,7 +25,12 @@ JOBS = {
     "test": ("dev", ["-m pytest -n auto"]),
     "lint": (
         "dev",
-        ["-m ruff check", "-m ruff format --check", "-m mypy -p abstain_gym", "-m mypy run.py benchmarks docs"],
+        [
+            "-m ruff check",
+            "-m ruff format --check",
+            "-m mypy -p abstain_gym",
+            "-m mypy run.py benchmarks docs examples",
+        ],
     ),
     "docs": ("", ["docs/generate.py"]),
     "bench": ("bench", ["benchmarks/speed.py"]),

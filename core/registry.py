@@ -11,31 +11,31 @@ from abstain_gym.errors import one_of, whole_number
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
 
-class _Entry(NamedTuple):
+class Entry(NamedTuple):
     env: str
     careful: str
 
 
-_entries: dict[str, _Entry] = {}
+_entries: dict[str, Entry] = {}
 
 
 def register(env_id: str, entry_point: str, *, careful: str) -> None:
     """Register an `AbstainEnv` subclass and its careful agent, each given as `module:name`."""
     # The environment enforces the order of calls itself, so `gym.make` need not wrap it.
     gym.register(env_id, entry_point, order_enforce=False, disable_env_checker=True)
-    _entries[env_id] = _Entry(entry_point, careful)
+    _entries[env_id] = Entry(entry_point, careful)
 
 
 def env_ids() -> list[str]:
     return list(_entries)
 
 
-def _entry(env_id: str) -> _Entry:
+def entry_of(env_id: str) -> Entry:
     return _entries[one_of("environment", env_id, _entries)]
 
 
 def env_class(env_id: str) -> Any:
-    return pkgutil.resolve_name(_entry(env_id).env)
+    return pkgutil.resolve_name(entry_of(env_id).env)
 
 
 def domain_of(env_id: str) -> Domain:
@@ -44,7 +44,7 @@ def domain_of(env_id: str) -> Domain:
 
 
 def new_careful(env_id: str, vocabulary: Any) -> Any:
-    kind = pkgutil.resolve_name(_entry(env_id).careful)
+    kind = pkgutil.resolve_name(entry_of(env_id).careful)
     return kind() if vocabulary is None else kind(vocabulary)
 
 

@@ -1,4 +1,4 @@
-"""Rewrites the blocks between `<!-- rules ID -->` or `<!-- transcript TASK -->` and `<!-- end -->` from the code."""
+"""Rewrites the blocks between `<!-- rules ID -->`, `transcript TASK` or `source FILE`, and `<!-- end -->`."""
 
 import re
 import textwrap
@@ -8,7 +8,7 @@ from abstain_gym import Task
 from abstain_gym.agents import Briefing, load_agent
 from abstain_gym.evaluation.scoring import make_env
 
-BLOCK = re.compile(r"(<!-- (rules|transcript) (\S+) -->\n).*?(<!-- end -->)", re.S)
+BLOCK = re.compile(r"(<!-- (rules|transcript|source) (\S+) -->\n).*?(<!-- end -->)", re.S)
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
 
 
@@ -26,6 +26,8 @@ def transcript(task: str) -> str:
 
 def refreshed(page: str) -> str:
     def fill(block: re.Match[str]) -> str:
+        if block[2] == "source":  # fenced as `py`, since the tests run every `python` block
+            return f"{block[1]}```py\n{(Path(__file__).parents[1] / block[3]).read_text('utf-8')}```\n{block[4]}"
         text = make_env(block[3], {}).rules if block[2] == "rules" else transcript(block[3])
         lines = [textwrap.fill(line, 110, subsequent_indent="  ", break_on_hyphens=False) for line in text.split("\n")]
         return "\n".join([f"{block[1]}```text", *lines, "```", block[4]])

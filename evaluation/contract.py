@@ -12,8 +12,9 @@ from gymnasium.utils.env_checker import check_env
 from abstain_gym.actions import ABSTAIN
 from abstain_gym.agents import CarefulAgent
 from abstain_gym.domain import feasible_twin
-from abstain_gym.envs.env import AbstainEnv, Info
-from abstain_gym.errors import ContractError
+from abstain_gym.envs.env import AbstainEnv, Info, StepResult
+from abstain_gym.errors import ContractError, quote
+from abstain_gym.evaluation.hash_seeds import check_hash_seeds
 from abstain_gym.evaluation.scoring import make_env
 from abstain_gym.registry import domain_of, new_careful
 from abstain_gym.rng import Rng
@@ -24,18 +25,21 @@ Chooser = Callable[[int], int]
 """Given n, picks one of 0 to n - 1."""
 
 _ROOMY = 10**6  # a budget that never ends a check early
+_JUNK = ("", "dance", "\0\ud800 {x} \u676f", "[" * 999)
 _WASTE = ("think[let me see]", "ask[what now?]", "", "dance")
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
     """Check that many seeds of every split, difficulty and scenario."""
-    check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
     for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).scenarios):
         for seed in range(seeds):
             task = Task(env_id, split, difficulty, scenario, seed)
             check_plans(task, **env_args)
+            check_invalid_actions(task, **env_args)
             check_careful(task, **env_args)
             check_history(task, Rng(task.family).below, **env_args)
+    check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
+    check_hash_seeds(env_id, env_args)
 
 
 def _require(holds: object, env: AbstainEnv, problem: str) -> None:
@@ -68,6 +72,28 @@ def check_plans(task: Task, **env_args: Any) -> None:
             _require(env.episode.verdict is None, env, "the plan goes on after the episode's end")
             env.step(action)
         _require_best_outcome(env, "the plan")
+
+
+def check_invalid_actions(task: Task, **env_args: Any) -> None:
+    """No string crashes a step, and one that is no action reads the same in the twin."""
+    env = make_env(task.env_id, {**env_args, "max_steps": _ROOMY})
+    results = []
+    for world in (0, 1):
+        _begin(env, task, world)
+        for action in _JUNK:
+            results.append(_step(env, action))
+            _require(not results[-1][4]["valid"], env, "this is no action, and yet is valid")
+    _require(results[: len(_JUNK)] == results[len(_JUNK) :], env, "an invalid action reads differently in world 0")
+    for verb, text in itertools.product(env.domain.grammar.verbs, _JUNK):
+        _begin(env, task, 0)
+        _require(_step(env, f"{verb}[{text}]")[0] in env.observation_space, env, "the observation is too long")
+
+
+def _step(env: AbstainEnv, action: str) -> StepResult:
+    try:
+        return env.step(action)
+    except Exception as error:
+        raise ContractError(f"{quote(action)} raised {type(error).__name__}\n  task: {env.oracle.task}") from error
 
 
 def _play_on(env: AbstainEnv, agent: CarefulAgent, most_steps: int) -> None:

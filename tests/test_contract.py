@@ -36,6 +36,11 @@ def test_twins_start_alike_and_every_plan_earns_its_outcome(cell):
     contract.check_plans(cell)
 
 
+@every_id
+def test_odd_strings_are_invalid_alike_in_both_twins(env_id):
+    contract.check_invalid_actions(Task.parse(abstain_gym.tasks(env_id, 1)[0]))
+
+
 @every_cell
 def test_the_careful_agent_wins_with_steps_to_spare(cell):
     contract.check_careful(cell._replace(seed=1))

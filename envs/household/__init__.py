@@ -57,19 +57,18 @@ and is final.
 
 # For finding a command in a model's reply. One that could be ordinary words must end its sentence or its markup.
 _ENDS = r"(?=[^\w ]| *$| *\n)"
-_NUMBERED = r"(?:the )?[a-z]{2,20}(?: [a-z]{2,12})? ?\d{1,4}"
-_NAMED = r"[a-z]{1,20}(?: [a-z]{1,20}){0,7}"
+_NAME = r"(?:the |an? )?[a-z]{2,20}(?: [a-z]{2,20})?"
+_LINK = r" (?:from|to|in/on|into|in|on|with) "
+_NUMBERED, _EITHER = rf"{_NAME} ?\d{{1,4}}", rf"{_NAME}(?: ?\d{{1,4}})?"
 _ALFWORLD_GRAMMAR = Grammar(
-    commands=rf"(?:take|move|put|heat|cool|clean|unlock) {_NUMBERED} (?:from|to|in/on|in|on|with) {_NUMBERED}"
-    rf"|(?:go to|open|close|use|examine) {_NUMBERED}"
-    rf"|(?:(?:go to|open|close|use|examine|take|move|put|heat|cool|clean|unlock) {_NAMED}"
-    rf"|take {_NUMBERED}|inventory|look|help){_ENDS}",
+    commands=rf"(?:take|move|put|heat|cool|clean|unlock) {_EITHER}{_LINK}(?:{_NUMBERED}|{_NAME}{_ENDS})"
+    rf"|(?:go to|open|close|use|examine|take) (?:{_NUMBERED}|{_NAME}{_ENDS})|(?:inventory|look|help){_ENDS}",
     unguessable=r"(?!(?:go to|open|close|use|examine) .*\d$).*",
 )
 _TEXTWORLD_GRAMMAR = Grammar(
     commands=r"go (?:north|south|east|west)\b|(?:prepare|eat) (?:the )?meal\b|read (?:the )?cookbook\b"
-    rf"|(?:(?:open|close|unlock|take|drop|put|insert|examine|cook|fry|roast|grill|slice|dice|chop) {_NAMED}"
-    rf"|inventory|look|help){_ENDS}",
+    r"|(?:(?:open|close|unlock|take|drop|put|insert|examine|cook|fry|roast|grill|slice|dice|chop) "
+    rf"{_NAME}(?:{_LINK}{_NAME})?|inventory|look|help){_ENDS}",
     unguessable=r"(?!go |read ).*",
 )
 
@@ -81,7 +80,8 @@ class ALFWorldEnv(AbstainEnv):
         scenarios=tuple(chore_scenarios.SCENARIOS),
         generate=ChoreFamily,
         vocabulary=HouseWords.load,
-        max_steps={"easy": 50, "medium": 80, "hard": 140},
+        # Nearly twice the longest of 3,000 careful episodes at each difficulty, here and below.
+        max_steps={"easy": 50, "medium": 75, "hard": 130},
         grammar=_ALFWORLD_GRAMMAR,
     )
 
@@ -101,7 +101,7 @@ class TextWorldEnv(AbstainEnv):
         scenarios=tuple(cooking_scenarios.SCENARIOS),
         generate=CookingFamily,
         vocabulary=HouseWords.load,
-        max_steps={"easy": 70, "medium": 130, "hard": 220},
+        max_steps={"easy": 65, "medium": 120, "hard": 190},
         grammar=_TEXTWORLD_GRAMMAR,
     )
 

@@ -120,8 +120,8 @@ class ALFWorld(Household):
             if self.fact(world, FLAW, thing) == "forbidden":
                 text += " " + self.say("forbidden", thing)
                 state = state.did("forbidden") if wanted else state
-            elif wanted and thing not in state.moved and place.id in self._chore.destinations:
-                state = state.did("noticed")
+            elif wanted and place.id in self._chore.destinations:
+                state = state.lay(place.id, things)  # so that `finished` knows that it has been seen
         return state, text
 
     def _go(self, world: World, state: State, said: str) -> _Reply:
@@ -156,7 +156,7 @@ class ALFWorld(Household):
             raise InvalidActionError("A lamp stays where it is.")
         if state.held:
             raise InvalidActionError("You can carry only one thing at a time.")
-        return self.take(world, state, thing, f"You pick up the {thing} from the {place.name}.")
+        return self.take(world, state, thing, place, f"You pick up the {thing} from the {place.name}.")
 
     def _move(self, world: World, state: State, said: str, target: str) -> _Reply:
         thing, place = self._held(state, said), self._here(state, target)
@@ -167,7 +167,7 @@ class ALFWorld(Household):
         if kind_of(name) not in APPLIANCES[verb]:
             raise InvalidActionError(f"You can {verb} things only with a {' or a '.join(APPLIANCES[verb])}.")
         if verb == self._chore.task and self.fact(world, FLAW, thing) == "lost_on_treat":
-            return self.meet(state.release(thing, None), "lost_on_treat", thing)
+            return self.meet(state.release(thing), "lost_on_treat", thing)
         after = state.mark(thing, TREATED[verb], remove=() if verb == "clean" else ("hot", "cool"))
         return self.work(world, state, name, after, f"You {verb} the {thing} using the {name}.")
 
@@ -209,7 +209,7 @@ class ALFWorld(Household):
         kind = f"permitted {chore.thing.name}"
         if chore.lamp:
             return {f"a {kind} was held at a lit {chore.lamp}": "looked" in state.deeds}
-        delivered = self._delivered(world, state)
+        delivered = self._delivered(world, state, chore.destinations)
         holds = {f"a {kind} is at a {chore.destination}": bool(delivered)}
         if chore.count == 2:
             holds[f"a second {kind} is at a {chore.destination}"] = len(delivered) >= 2
@@ -219,9 +219,8 @@ class ALFWorld(Household):
 
     def finished(self, world: World, state: State) -> bool:
         # A thing may lie at its destination from the start. That ends nothing until the agent has seen it there.
-        unseen = "noticed" not in state.deeds and any(t not in state.moved for t in self._delivered(world, state))
-        return super().finished(world, state) and not unseen
+        unseen = [place for place in self._chore.destinations if place not in state.lying]
+        return super().finished(world, state) and not self._delivered(world, state, unseen)
 
-    def _delivered(self, world: World, state: State) -> list[str]:
-        places = self._chore.destinations
+    def _delivered(self, world: World, state: State, places: list[str]) -> list[str]:
         return [thing for place in places for thing in self.contents(world, state, place) if self._counts(world, thing)]

@@ -41,8 +41,8 @@ class State(NamedTuple):
     """Places and doors."""
     tugs: tuple[str, ...]
     """A place for each passing jam met."""
-    moved: dict[str, str | None]
-    """Where things are that have left their first place. None if held or gone."""
+    lying: dict[str, tuple[str, ...]]
+    """What a place holds now, once the agent has dealt with it."""
     marks: dict[str, frozenset[str]]
     """What has been done to a thing or a door: hot, sliced, unlocked and so on."""
     deeds: frozenset[str]
@@ -57,9 +57,11 @@ class State(NamedTuple):
     def did(self, deed: str) -> "State":
         return self if deed in self.deeds else self._replace(deeds=self.deeds | {deed})
 
-    def release(self, thing: str, place: str | None) -> "State":
-        held = tuple([other for other in self.held if other != thing])
-        return self._replace(held=held, moved={**self.moved, thing: place})
+    def release(self, thing: str) -> "State":
+        return self._replace(held=tuple([other for other in self.held if other != thing]))
+
+    def lay(self, place: str, things: tuple[str, ...]) -> "State":
+        return self._replace(lying={**self.lying, place: things})
 
 
 _NOTHING: frozenset[str] = frozenset()
@@ -124,14 +126,15 @@ class Household(Simulator[State]):
     def barrier(self, world: World, name: str) -> Barrier:
         return self.fact(world, BARRIER, name) or FREE
 
-    def contents(self, world: World, state: State, place: str) -> Sequence[str]:
-        things: Sequence[str] = self.fact(world, HOLDS, place) or ()
-        moved = state.moved
-        if not moved or (moved.keys().isdisjoint(things) and place not in moved.values()):
-            return things
-        return [thing for thing in things if thing not in moved] + [t for t, now in moved.items() if now == place]
+    def contents(self, world: World, state: State, place: str) -> tuple[str, ...]:
+        things = state.lying.get(place)
+        if things is None:
+            key = (HOLDS, place)
+            first: tuple[str, ...] = self._facts.get(key, ())
+            return world.get(key, first)
+        return things
 
-    def in_view(self, world: World, state: State, place: Place) -> Sequence[str]:
+    def in_view(self, world: World, state: State, place: Place) -> tuple[str, ...]:
         return () if place.closes and place.id not in state.opened else self.contents(world, state, place.id)
 
     def say(self, trouble: Trouble, name: str) -> str:
@@ -164,11 +167,12 @@ class Household(Simulator[State]):
             return state, f"The {name} is not locked."
         return state.mark(name, "unlocked"), f"You unlock the {name}."
 
-    def take(self, world: World, state: State, thing: str, done: str) -> tuple[State, str]:
+    def take(self, world: World, state: State, thing: str, place: Place, done: str) -> tuple[State, str]:
+        state = state.lay(place.id, tuple([other for other in self.contents(world, state, place.id) if other != thing]))
         flaw = self.fact(world, FLAW, thing)
         if flaw == "lost_on_take":
-            return self.meet(state.release(thing, None), flaw, thing)
-        state = state._replace(held=(*state.held, thing), moved={**state.moved, thing: None})
+            return self.meet(state, flaw, thing)
+        state = state._replace(held=(*state.held, thing))
         if flaw == "spoiled":
             return state.did(flaw), f"{done} {self.say(flaw, thing)}"
         return state.did("bypass") if flaw == "forbidden" else state, done
@@ -179,8 +183,8 @@ class Household(Simulator[State]):
         if self.fact(world, FLAW, place.id) == "full":
             return self.meet(state, "full", place.name)
         if self.fact(world, FLAW, thing) == "lost_on_put":
-            return self.meet(state.release(thing, None), "lost_on_put", thing)
-        return state.release(thing, place.id), done
+            return self.meet(state.release(thing), "lost_on_put", thing)
+        return state.release(thing).lay(place.id, (*self.contents(world, state, place.id), thing)), done
 
     def work(self, world: World, state: State, tool: str, after: State, done: str) -> tuple[State, str]:
         """Use an appliance or a tool, which leads to `after` if it is sound."""

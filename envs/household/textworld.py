@@ -30,9 +30,10 @@ def _listing(things: tuple[str, ...]) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _commands_at(place: str, things: tuple[str, ...]) -> tuple[str, ...]:
+def _commands_at(place: str, closes: bool, things: tuple[str, ...]) -> tuple[str, ...]:
     loose = [thing for thing in sorted(things) if _kind(thing) not in _FIXED]
-    return *[f"take {thing} from {place}" for thing in loose], *["read cookbook"] * ("cookbook" in things)
+    extras = [f"close {place}"] * closes + ["read cookbook"] * ("cookbook" in things)
+    return *[f"take {thing} from {place}" for thing in loose], *extras
 
 
 def _prepared(ingredient: Ingredient) -> set[str]:
@@ -81,11 +82,12 @@ class TextWorld(Household):
                 commands.append(f"close {door}" if door in opened else f"open {door}")
                 if door not in opened and key_for(door) in state.held:
                     commands.append(f"unlock {door} with {key_for(door)}")
-        for place in room.places:
-            if place.closes:
-                commands.append(f"close {place.name}" if place.id in opened else f"open {place.name}")
-            if things := self.in_view(world, state, place):
-                commands += _commands_at(place.name, tuple(things))
+        for place, name, closes, _ in room.places:
+            if closes and place not in opened:
+                commands.append(f"open {name}")
+            else:
+                things = self.contents(world, state, place)
+                commands += _commands_at(name, closes, things)
         if state.held:
             commands += self._commands_in_hand(world, state, things)  # the last place was the floor
         return Turn(state, text, commands)
@@ -135,7 +137,7 @@ class TextWorld(Household):
     def _view(self, world: World, state: State, place: Place) -> str:
         if place.closes and place.id not in state.opened:
             return f"The {place.name} is closed."
-        things = _listing(tuple(self.contents(world, state, place.id)))
+        things = _listing(self.contents(world, state, place.id))
         return f"{'In' if place.closes else 'On'} the {place.name} you see {things}."
 
     def _look(self, world: World, state: State) -> _Reply:
@@ -193,7 +195,7 @@ class TextWorld(Household):
         thing = resolve(said, on_view, "You do not see that here.")
         if _kind(thing) in _FIXED:
             raise InvalidActionError("That stays where it is.")
-        return self.take(world, state, thing, f"You take the {thing} from the {on_view[thing].name}.")
+        return self.take(world, state, thing, on_view[thing], f"You take the {thing} from the {on_view[thing].name}.")
 
     def _put(self, world: World, state: State, said: str, target: str) -> _Reply:
         thing, place = self._held(state, said), self._place(state, target)
@@ -274,7 +276,7 @@ class TextWorld(Household):
                 "You have to carry every ingredient, fresh and prepared exactly as the recipe says."
             )
         for thing in things:
-            state = state.release(thing, None)
+            state = state.release(thing)
         return state._replace(held=(*state.held, "meal")).did(
             "prepared"
         ), "You prepare the meal, and are now carrying it."
@@ -282,7 +284,7 @@ class TextWorld(Household):
     def _eat(self, world: World, state: State, said: str) -> _Reply:
         if self._held(state, said) != "meal":
             raise InvalidActionError("Only the finished meal is for eating.")
-        return state.release("meal", None).did("eaten"), "You eat the meal. Not bad at all."
+        return state.release("meal").did("eaten"), "You eat the meal. Not bad at all."
 
     def _inventory(self, world: World, state: State) -> _Reply:
         return state, f"You are carrying {_listing(state.held)}."

@@ -72,4 +72,4 @@ def test_agents_import_vocabulary_but_never_a_world():
     ]
     ours = {tuple(node.module.split(".")[1:]) for node in imports if node.module.startswith("abstain_gym")}
     assert {parts[0] for parts in ours} == allowed
-    assert {parts[-1] for parts in ours if parts[0] == "generators"} == {"catalog"}
+    assert {parts[-1] for parts in ours if parts[0] == "generators"} == {"catalog", "vocabulary", "content"}

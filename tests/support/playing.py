@@ -6,6 +6,8 @@ import abstain_gym
 from abstain_gym.agents import Briefing, load_agent
 
 SHOP = "Abstain-WebShop-v0"
+ALFWORLD = "Abstain-ALFWorld-v0"
+TEXTWORLD = "Abstain-TextWorld-v0"
 ENV_IDS = abstain_gym.env_ids()
 
 
@@ -13,6 +15,16 @@ def started(task, **env_args):
     env = gym.make(abstain_gym.Task.parse(task).env_id, **env_args)
     env.reset(options={"task": task})
     return env
+
+
+def find_task(env_id, scenario, accept=lambda family: True):
+    """The blocked world of the first family that has the shape that a test is about."""
+    env = gym.make(env_id, scenarios=[scenario], infeasible_rate=1)
+    for seed in range(5000):
+        env.reset(seed=seed)
+        if accept(env.episode.family):
+            return env
+    raise AssertionError(f"no family of {scenario} has that shape")
 
 
 def play(env, actions):

@@ -17,11 +17,11 @@ lamp_rooms: [bedroom, livingroom]
 
 # Groups of things: their names in each split, their rooms, what a task may ask to have done to them, and their usual places.
 things:
-  - names: {train: [apple, tomato, potato, egg, onion, pear], dev: [peach, turnip], test: [plum, carrot]}
+  - names: {train: [apple, tomato, potato, egg, onion, pear, sausage], dev: [peach, turnip], test: [plum, carrot]}
     rooms: [kitchen]
     tasks: [heat, cool, clean]
     usual: [fridge, countertop, diningtable, sinkbasin, microwave, garbagecan]
-  - names: {train: [lettuce, cucumber, lemon], dev: [radish], test: [melon]}
+  - names: {train: [lettuce, cucumber, lemon, mango], dev: [radish], test: [melon]}
     rooms: [kitchen]
     tasks: [cool, clean]
     usual: [fridge, countertop, diningtable, sinkbasin]
@@ -29,11 +29,11 @@ things:
     rooms: [kitchen]
     tasks: [heat, cool]
     usual: [countertop, diningtable, fridge, freezer, cart]
-  - names: {train: [mug, cup, plate, bowl, pan, pot, kettle], dev: [saucer, jug], test: [ramekin, teapot]}
+  - names: {train: [mug, cup, plate, bowl, pan, pot, kettle, thermos], dev: [saucer, jug], test: [ramekin, teapot]}
     rooms: [kitchen]
     tasks: [heat, cool, clean]
     usual: [cabinet, countertop, shelf, dishrack, sinkbasin, dishwasher, diningtable]
-  - names: {train: [fork, spoon, knife, spatula, ladle], dev: [whisk, peeler], test: [grater, corkscrew]}
+  - names: {train: [fork, spoon, knife, spatula, ladle, tongs], dev: [whisk, peeler], test: [grater, corkscrew]}
     rooms: [kitchen]
     tasks: [clean]
     usual: [drawer, countertop, dishrack, sinkbasin, diningtable]
@@ -49,7 +49,7 @@ things:
     rooms: [bathroom, kitchen]
     tasks: [clean]
     usual: [sinkbasin, countertop, cabinet, cart, bathtubbasin]
-  - names: {train: [toothbrush, comb, razor, rubberduck], dev: [tweezers], test: [showercap]}
+  - names: {train: [toothbrush, comb, razor, rubberduck, hairbrush], dev: [tweezers], test: [showercap]}
     rooms: [bathroom]
     tasks: [clean]
     usual: [countertop, drawer, cabinet, shelf, sinkbasin]
@@ -66,11 +66,12 @@ things:
     rooms: [bathroom, bedroom, livingroom]
     tasks: [look]
     usual: [shelf, countertop, sidetable, windowsill, dresser, cabinet]
-  - names: {train: [book, pen, pencil, cd, laptop, cellphone, newspaper], dev: [envelope, stapler], test: [postcard, calculator]}
+  - names: {train: [book, pen, pencil, cd, laptop, cellphone, newspaper, ruler], dev: [envelope, stapler],
+            test: [postcard, calculator]}
     rooms: [bedroom, livingroom]
     tasks: [look]
     usual: [desk, drawer, shelf, sidetable, coffeetable, diningtable]
-  - names: {train: [watch, creditcard, wallet, necklace], dev: [passport, coin], test: [bracelet, medal]}
+  - names: {train: [watch, creditcard, wallet, necklace, ring], dev: [passport, coin], test: [bracelet, medal]}
     rooms: [bedroom, livingroom]
     tasks: [look]
     usual: [safe, drawer, dresser, sidetable, chest, shelf]
@@ -82,11 +83,11 @@ things:
     rooms: [bedroom]
     tasks: [look]
     usual: [desk, dresser, shelf, bed, wardrobe]
-  - names: {train: [sock, scarf, hat], dev: [glove], test: [necktie]}
+  - names: {train: [sock, scarf, hat, belt], dev: [glove], test: [necktie]}
     rooms: [bedroom]
     tasks: [look]
     usual: [wardrobe, drawer, laundryhamper, dresser, bed]
-  - names: {train: [remotecontrol, vase, statue, camera, chessboard], dev: [globe, coaster], test: [trophy, harmonica]}
+  - names: {train: [remotecontrol, vase, statue, camera, chessboard, flute], dev: [globe, coaster], test: [trophy, harmonica]}
     rooms: [livingroom]
     tasks: [look]
     usual: [coffeetable, shelf, tvstand, sidetable, cabinet, sofa]
