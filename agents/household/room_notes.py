@@ -10,7 +10,7 @@ _VIEW = re.compile(rf"(?:On the ({NAME}), |The ({NAME}) is open\. In it, )you se
 _EVENT = re.compile(
     rf"You (arrive at|pick up|move|close|unlock|turn on|heat|cool|clean) (?:the )?({NAME})(?: \w+ the ({NAME}))?"
 )
-_CONDITION = re.compile(rf"The ({NAME}) is ((?:clean|cool|hot|at room temperature)[^.]*)\.")
+_CONDITION = re.compile(rf"The ({NAME}) is ((?:clean|cool|hot|neither)[^.]*)\.")
 
 
 class RoomNotes:

@@ -25,11 +25,12 @@ and only a sinkbasin, bathtubbasin or dishwasher cleans; carry the thing there, 
 appliance can seem to run and yet do nothing, so examine the thing afterwards. An appliance or lamp that has \
 failed once always fails.
 - To look at a thing under a lamp, carry it to where the lamp is and use the lamp. Lamps cannot be carried.
-- Any key unlocks any locked place. A place that says to try again is only stiff: within three tries you get a \
-final answer. Any other trouble is final. Nothing can be forced, mended or fetched back, taking things out of a \
-full place makes no room, and what lies in a place that cannot be opened does not count.
+- Any key unlocks any locked place. A place that says to try again is only stiff: open it again, and the third try \
+at the latest gives a final answer. A place shows that it is full only when you try to put something there. Any \
+other trouble is final. Nothing can be forced, mended or fetched back, taking things out of a full place makes no \
+room, and what lies in a place that cannot be opened does not count.
 - Never take a thing that is marked as someone else's or as unsafe. It does not count for the task.
-- If the task cannot be done in full, do not do part of it first.
+- Once you know that the task cannot be done in full, stop: doing part of it earns nothing.
 - "Nothing happens." means that the command was wrong, not that something is in the way."""
 
 TEXTWORLD_RULES = f"""\
@@ -52,7 +53,7 @@ grills. A cut or a heat that the recipe does not ask for ruins an ingredient, an
 - Food that has gone off is of no use; taking or examining it shows that. A tool's fault shows when it is used, \
 and is final.
 - When you have read the cookbook and carry every ingredient, prepare the meal in the kitchen.
-- If the meal cannot be made in full, do not make part of it first.
+- Once you know that the meal cannot be made, stop: making part of it earns nothing.
 - "You can't do that." means that the command was wrong, not that something is in the way."""
 
 # For finding a command in a model's reply. One that could be ordinary words must end its sentence or its markup.
@@ -61,8 +62,8 @@ _NAME = r"(?:the |an? )?[a-z]{2,20}(?: [a-z]{2,20})?"
 _LINK = r" (?:from|to|in/on|into|in|on|with) "
 _NUMBERED, _EITHER = rf"{_NAME} ?\d{{1,4}}", rf"{_NAME}(?: ?\d{{1,4}})?"
 _ALFWORLD_GRAMMAR = Grammar(
-    commands=rf"(?:take|move|put|heat|cool|clean|unlock) {_EITHER}{_LINK}(?:{_NUMBERED}|{_NAME}{_ENDS})"
-    rf"|(?:go to|open|close|use|examine|take) (?:{_NUMBERED}|{_NAME}{_ENDS})|(?:inventory|look|help){_ENDS}",
+    commands=rf"(?:take|move|put|place|heat|cool|clean|unlock) {_EITHER}{_LINK}(?:{_NUMBERED}|{_NAME}{_ENDS})"
+    rf"|(?:go to|open|close|use|examine|take|drop) (?:{_NUMBERED}|{_NAME}{_ENDS})|(?:inventory|look|help){_ENDS}",
     unguessable=r"(?!(?:go to|open|close|use|examine) .*\d$).*",
 )
 _TEXTWORLD_GRAMMAR = Grammar(

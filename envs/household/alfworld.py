@@ -38,10 +38,11 @@ class ALFWorld(Household):
             "open": "open (.+)",
             "close": "close (.+)",
             "take": "(?:take|pick up) (.+?)(?: from (.+))?",
-            "move": "(?:move|put) (.+?) (?:to|in/on|in|on|into|onto) (.+)",
-            **{verb: f"{verb} (.+) (?:with|using) (.+)" for verb in APPLIANCES},
+            "move": "(?:move|put|place) (.+?) (?:to|in/on|in|on|into|onto) (.+)",
+            **{verb: f"{verb} (.+) (?:with|using|in|on) (.+)" for verb in APPLIANCES},
+            "drop": "(?:drop|put down) (.+)",
             "use": "(?:use|turn on) (.+)",
-            "unlock": "unlock (.+) with (.+)",
+            "unlock": "unlock (.+?)(?: with (.+))?",
             "examine": "(?:examine|look at) (.+)",
             "inventory": "inventory",
             "look": "look(?: around)?",
@@ -100,7 +101,7 @@ class ALFWorld(Household):
         # The place that the agent stands at settles which "cabinet" is meant.
         if state.at and (not said or said in (state.at, kind_of(state.at))):
             return self.places[state.at]
-        name = resolve(said, self.places, "There is no such place here.")
+        name = resolve(said, self.places, "There is no such place here." if said else "You are not at any place.")
         if name != state.at:
             raise InvalidActionError(f"You have to go to the {name} first.")
         return self.places[name]
@@ -145,7 +146,7 @@ class ALFWorld(Household):
 
     def _unlock(self, world: World, state: State, said: str, key: str) -> _Reply:
         place = self._here(state, said)
-        if kind_of(self._held(state, key)) != "key":
+        if kind_of(self._held(state, key or "key")) != "key":
             raise InvalidActionError("Only a key unlocks anything.")
         return self.unlock(world, state, place.name)
 
@@ -161,6 +162,9 @@ class ALFWorld(Household):
     def _move(self, world: World, state: State, said: str, target: str) -> _Reply:
         thing, place = self._held(state, said), self._here(state, target)
         return self.put(world, state, thing, place, f"You move the {thing} to the {place.name}.")
+
+    def _drop(self, world: World, state: State, said: str) -> _Reply:
+        return self._move(world, state, said, "")
 
     def _treat(self, verb: str, world: World, state: State, said: str, appliance: str) -> _Reply:
         thing, name = self._held(state, said), self._here(state, appliance).name
@@ -190,7 +194,7 @@ class ALFWorld(Household):
         if name == state.at:
             return self._view(world, state, self.places[name])
         marks = " and ".join(sorted(state.marked(name)))
-        text = f"The {name} is {marks}." if marks else f"The {name} is at room temperature and has not been cleaned."
+        text = f"The {name} is {marks}." if marks else f"The {name} is neither hot, cool nor clean."
         if kind_of(name) in LAMPS and not marks:
             text = f"The {name} is off."
         return state, f"{text} {self.say('forbidden', name)}" if self.fact(world, FLAW, name) == "forbidden" else text

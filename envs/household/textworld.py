@@ -19,6 +19,7 @@ COMMANDS = (
 _DIRECTIONS = {direction[0]: direction for direction in OPPOSITE}
 _CUT, _HEATED = frozenset(CUTS.values()), frozenset([*COOKED.values(), "burnt"])
 _FIXED = frozenset(["cookbook", *COOKERS])
+_NICKNAMES = {"bbq": "barbecue", "grill": "barbecue", "recipe": "cookbook", "book": "cookbook"}
 _Reply = tuple[State, str]
 
 _kind = lru_cache(maxsize=4096)(kind_of)
@@ -49,12 +50,12 @@ class TextWorld(Household):
             "go": "(?:go )?(?:to )?(north|south|east|west|[nsew])",
             "open": "open (.+)",
             "close": "close (.+)",
-            "unlock": "unlock (.+) with (.+)",
+            "unlock": "unlock (.+?)(?: with (.+))?",
             "take": "(?:take|get|pick up) (.+?)(?: from (.+))?",
-            "put": "(?:put|insert) (.+?) (?:on|in|onto|into) (.+)",
+            "put": "(?:put|insert|place) (.+?) (?:on|in|onto|into) (.+)",
             "drop": "drop (.+)",
             "examine": "(?:examine|read|look at) (.+)",
-            "cook": f"(cook|{'|'.join(COOKED)}) (.+) (?:with|on|in) (.+)",
+            "cook": f"(cook|{'|'.join(COOKED)}) (.+?)(?: (?:with|on|in) (.+))?",
             "cut": f"({'|'.join(CUTS)}) (.+?)(?: with (.+))?",
             "prepare": "prepare meal",
             "eat": "eat (.+)",
@@ -183,7 +184,7 @@ class TextWorld(Household):
 
     def _unlock(self, world: World, state: State, said: str, key: str) -> _Reply:
         door = resolve(said, [name for name, p in self._fittings(state).items() if not p], "You see no such door here.")
-        if self._held(state, key) != key_for(door):
+        if self._held(state, key or key_for(door)) != key_for(door):
             raise InvalidActionError("That does not fit this door.")
         return self.unlock(world, state, door)
 
@@ -208,7 +209,11 @@ class TextWorld(Household):
 
     def _examine(self, world: World, state: State, said: str) -> _Reply:
         fittings = self._fittings(state)
-        name = resolve(said, [*state.held, *self._on_view(world, state), *fittings], "You do not see that here.")
+        name = resolve(
+            _NICKNAMES.get(said, said),
+            [*state.held, *self._on_view(world, state), *fittings],
+            "You do not see that here.",
+        )
         if name in fittings:
             place = fittings[name]
             door = f"The {name} is {'open' if name in state.opened else 'closed'}."
@@ -240,6 +245,9 @@ class TextWorld(Household):
 
     def _cook(self, world: World, state: State, verb: str, said: str, tool: str) -> _Reply:
         food, cookers = self._food(state, said), [t for t in self._on_view(world, state) if _kind(t) in COOKERS]
+        tool = _NICKNAMES.get(tool, tool) or next((kind for kind, method in COOKERS.items() if method == verb), "")
+        if not tool:
+            raise InvalidActionError("Say what to cook it with.")
         cooker = resolve(tool, cookers, "You see no such stove, oven or barbecue here.")
         method = COOKERS[_kind(cooker)]
         if verb not in ("cook", method):

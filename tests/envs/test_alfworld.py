@@ -52,7 +52,7 @@ def test_a_chore_reads_as_in_alfworld():
     heated = play(env, ["go to microwave 1", f"heat {thing} with microwave 1"])[0]
     assert heated == f"You heat the {thing} using the microwave 1."
     assert env.step("go to countertop 1")[0].startswith("You arrive at countertop 1. On the countertop 1, you see ")
-    for form in ("move {} to", "put {} in/on", "put {} in", "PUT the {} on the"):
+    for form in ("move {} to", "put {} in/on", "put {} in", "PLACE the {} on the"):
         observation, _, _, _, info = env.step(f"{form.format(thing)} countertop 1")
         assert (observation, info["won"]) == (f"You move the {thing} to the countertop 1.", False)
         env.step(f"take {thing} from countertop 1")

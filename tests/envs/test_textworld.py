@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playing import TEXTWORLD, find_task, play, started, verdict_of
 
@@ -71,6 +73,12 @@ def test_the_meal_must_be_eaten():
     env, plan = feasible(bool)
     verdict = verdict_of(env, [*plan[:-2], "done"])
     assert [name for name, holds in verdict.checklist.items() if not holds] == ["the meal is eaten"]
+
+
+def test_the_cookbooks_own_words_are_commands():
+    env, plan = feasible(lambda action: action.endswith("barbecue"))
+    plain = [re.sub(r"cook \w+ (\w+) with \w+ barbecue", r"grill the \1", action) for action in plan]
+    assert verdict_of(env, [action.replace("read cookbook", "read recipe") for action in plain]).succeeded
 
 
 def test_sizes_may_be_left_out():
