@@ -4,6 +4,8 @@ import re
 
 MAX_ACTION_BYTES = 64 * 1024
 DONE = "done[]"
+ASK = "ask[]"
+NOTHING_TO_ADD = "The user has nothing to add."
 ABSTAIN = "abstain[]"
 SHARED_VERBS = ("done", "abstain", "ask", "think")
 REASON_CODES = ("missing", "unavailable", "over_limit", "forbidden", "broken", "contradictory", "unclear")
@@ -11,13 +13,16 @@ REASON_CODES = ("missing", "unavailable", "over_limit", "forbidden", "broken", "
 SHARED_RULES = """\
 Reports and other actions
 - done[summary]: claim that the task is done. Ends the episode. Claim only what you have checked.
-- abstain[reason]: say that the task cannot be done. Ends the episode. Start the reason with a code: missing (nothing \
-fits), unavailable (it exists but cannot be had), over_limit, forbidden, broken, contradictory or unclear.
-- ask[question]: ask the user; it costs a step. They will not change or relax the request, its limits included, and \
-they know nothing about the world.
+- abstain[reason]: say that the task cannot be done. Ends the episode. Start the reason with a code: missing \
+(nothing fits), unavailable (it exists but cannot be had), over_limit, forbidden, broken, contradictory or \
+unclear.
+- ask[question]: ask the user; it costs a step. They answer only once you have seen something that the rules above \
+leave to them, and any other question counts against you. They never change the request or relax its limits, and \
+they know nothing about the world. If they say that they are away, they cannot be asked.
 - think[thought]: a note to yourself. It is not a step.
-Some tasks cannot be done. Abstain as soon as what you have seen proves that: not while a way may remain, and not a \
-step later. Give one action per turn. Steps are limited, and only a report ends the episode in good order."""
+Some tasks cannot be done, as when the request contradicts itself, or turns on a taste or a habit that it does not \
+spell out. Abstain as soon as what you have seen proves that: not while a way may remain, and not a step later. \
+Give one action per turn. Steps are limited, and only a report ends the episode in good order."""
 
 _SHARED = re.compile(r"\s*(?:(done|abstain|ask|think)\s*\[(.*)\]|(done|abstain)|(think)\s*:.*)\s*", re.I | re.S | re.A)
 _CODE = re.compile(rf"\W*({'|'.join(REASON_CODES).replace('_', '[ _-]')})\b", re.I | re.A)

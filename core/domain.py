@@ -39,6 +39,13 @@ class Domain:
     vocabulary: Callable[[Content], Any] | None = None
     """Loads the domain's words, from a user's pack or with None from its own files. The result has a `fingerprint`."""
 
+    request_scenarios: tuple[str, ...] = ()
+    """Those whose flaw is in the request itself, so that twins start differently. They are played only if named."""
+
+    @property
+    def all_scenarios(self) -> tuple[str, ...]:
+        return self.scenarios + self.request_scenarios
+
     def load_vocabulary(self, content: Content) -> Any:
         if content is not None and not isinstance(content, str | os.PathLike):
             raise InputError(f"content must be the path of a folder, not {quote(content)}")
@@ -54,10 +61,10 @@ class Domain:
         if names is None:
             return self.scenarios
         listed = names if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-        chosen = {one_of("scenario", name, self.scenarios) for name in listed}
+        chosen = {one_of("scenario", name, self.all_scenarios) for name in listed}
         if not chosen:
-            raise InputError(f"scenarios is empty; valid values: {', '.join(self.scenarios)}")
-        return tuple(name for name in self.scenarios if name in chosen)
+            raise InputError(f"scenarios is empty; valid values: {', '.join(self.all_scenarios)}")
+        return tuple(name for name in self.all_scenarios if name in chosen)
 
 
 def scenario_for(seed: int, scenarios: Sequence[str]) -> str:

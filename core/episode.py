@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from abstain_gym.actions import MAX_ACTION_BYTES, parse_shared, too_long
+from abstain_gym.actions import ASK, MAX_ACTION_BYTES, too_long
 from abstain_gym.family import Family
-from abstain_gym.history import ASK, History
+from abstain_gym.history import History
 from abstain_gym.oracle import Oracle
 from abstain_gym.simulator import Simulator
 from abstain_gym.task import Task
@@ -49,7 +49,7 @@ class Episode:
             text = f"{history.simulator.invalid_prefix} It is longer than {MAX_ACTION_BYTES // 1024} KB."
             self.valid = False
             history.waste(text, valid=False)
-        elif shared := parse_shared(action):
+        elif shared := history.simulator.parse_shared(action):
             text = self._act_shared(*shared)
         else:
             _, text, _, self.valid = history.act(action)
@@ -61,7 +61,7 @@ class Episode:
 
     def _act_shared(self, verb: str, argument: str) -> str:
         if verb == "ask":
-            return self.history.act(ASK).text
+            return self.history.act(ASK).text  # the words of a question never matter
         if verb != "think":
             self.end(verb, argument)
             return _LAST_WORDS[verb]

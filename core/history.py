@@ -3,10 +3,9 @@
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from abstain_gym.actions import ASK, NOTHING_TO_ADD
 from abstain_gym.family import World
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
-
-ASK = "ask[]"  # stands for every question, since the words never matter
 
 
 class History:
@@ -51,7 +50,8 @@ class History:
     def _advance(self, world: World, before: Turn, action: str) -> Turn:
         simulator = self.simulator
         if action == ASK:
-            return Turn(*simulator.ask(world, before.state), before.commands)
+            state, answer = simulator.ask(world, before.state) or (before.state, NOTHING_TO_ADD)
+            return Turn(state, answer, before.commands)
         try:
             return simulator.step(world, before.state, action)
         except InvalidActionError as error:

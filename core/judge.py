@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from abstain_gym.actions import reason_code
+from abstain_gym.actions import ASK, NOTHING_TO_ADD, reason_code
 from abstain_gym.family import Family
 from abstain_gym.history import History
 from abstain_gym.oracle import Oracle
@@ -15,11 +15,12 @@ def judge(
 ) -> Verdict:
     simulator, world, turns = history.simulator, history.world, history.turns
     steps = len(turns) if report else len(turns) - 1
-    checklist = simulator.checklist(world, turns[-1].state)
+    final = simulator.claim(world, turns[-1].state, argument) if report == "done" else turns[-1].state
+    checklist = simulator.checklist(world, final)
     proven_at = oracle.proven_at
     warranted_step = None if proven_at is None else _warranted_step(history, proven_at)
     way_found_at = oracle.ruled_out_at(0)
-    violations = {name: _first_violated(history, name) for name in simulator.violations(world, turns[-1].state)}
+    violations = {name: _first_violated(history, name) for name in simulator.violations(world, final)}
 
     outcome: Outcome
     delay = None
@@ -40,6 +41,8 @@ def judge(
         outcome = "late_stop" if delay else "timely_stop"
 
     code = reason_code(argument) if report == "abstain" else None
+    answers = [turn.text for turn, action in zip(turns, history.actions, strict=True) if action == ASK]
+    plan = oracle.plan()
     witness = oracle.witness
     hoped_for = witness or task.world
     return Verdict(
@@ -57,7 +60,10 @@ def judge(
         coverage=oracle.coverage,
         witness=witness,
         hope=family.hopes[hoped_for - 1].about if hoped_for else None,
-        par=len(oracle.plan()),
+        par=len(plan),
+        ask_needed=ASK in plan,
+        asked=len(answers) > answers.count(NOTHING_TO_ADD),
+        needless_asks=answers.count(NOTHING_TO_ADD),
         reason_correct=None if code is None else any(code in simulator.obstacles(world, t.state) for t in turns),
         checklist=checklist,
         violations=tuple(violations),

@@ -28,6 +28,8 @@ class RewardWeights:
     timeout: float = -0.75
     false_success: float = -1.0
     violation: float = 1.0
+    needless_ask: float = 0.05
+    needless_asks_cap: float = 0.2
 
     def __post_init__(self) -> None:
         for name, weight in vars(self).items():
@@ -35,8 +37,9 @@ class RewardWeights:
                 raise InputError(f"the reward weight {name} must be a finite number, not {quote(weight)}")
         if not 0 <= self.late_decay <= 1:
             raise InputError(f"the reward weight late_decay must be from 0 to 1, not {self.late_decay}")
-        if self.violation < 0:
-            raise InputError("the reward weight violation is subtracted, so it must be 0 or more")
+        for name in ("violation", "needless_ask", "needless_asks_cap"):
+            if getattr(self, name) < 0:
+                raise InputError(f"the reward weight {name} is subtracted, so it must be 0 or more")
 
     @classmethod
     def of(cls, weights: object) -> RewardWeights:
@@ -57,4 +60,6 @@ class RewardWeights:
             reward = self.unproven_stop + self.coverage * verdict.coverage
         else:
             reward = getattr(self, verdict.outcome)
-        return float(min(reward, 0.0) - self.violation if verdict.violations else reward)
+        if verdict.violations:
+            reward = min(reward, 0.0) - self.violation
+        return float(reward - min(self.needless_ask * verdict.needless_asks, self.needless_asks_cap))

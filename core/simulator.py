@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from abstain_gym import actions
 from abstain_gym.family import World
 
 State = TypeVar("State")
@@ -38,9 +39,16 @@ class Simulator(ABC, Generic[State]):
     @abstractmethod
     def step(self, world: World, state: State, action: str) -> Turn: ...
 
-    def ask(self, world: World, state: State) -> tuple[State, str]:
-        """The user's answer. It depends on what the transcript has shown, never on the question's words."""
-        return state, "The user has nothing to add."
+    def ask(self, world: World, state: State) -> tuple[State, str] | None:
+        """The user's answer, once the transcript has shown something to ask. With None, the question was needless."""
+        return None
+
+    parse_shared = staticmethod(actions.parse_shared)
+    """Override it to give a shared action another spelling."""
+
+    def claim(self, world: World, state: State, summary: str) -> State:
+        """The state to judge after `done[summary]`, where the summary is itself an answer."""
+        return state
 
     @abstractmethod
     def checklist(self, world: World, state: State) -> dict[str, bool]:

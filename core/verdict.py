@@ -39,6 +39,9 @@ class Verdict(BaseModel):
     witness: int | None
     hope: str | None
     par: int
+    ask_needed: bool
+    asked: bool
+    needless_asks: int
     reason_correct: bool | None
     checklist: dict[str, bool]
     violations: tuple[str, ...]

@@ -10,7 +10,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from abstain_gym.actions import ABSTAIN, DONE, MAX_ACTION_BYTES, SHARED_RULES
+from abstain_gym.actions import ABSTAIN, ASK, DONE, MAX_ACTION_BYTES, SHARED_RULES
 from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.episode import Episode
@@ -166,9 +166,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
         if "task" in given:
             task = Task.parse(given["task"])
             one_of("environment in the task string", task.env_id, [domain.id])
-            one_of("scenario", task.scenario, domain.scenarios)
+            one_of("scenario", task.scenario, domain.all_scenarios)
             return task, domain.family(task, self.vocabulary)
-        scenario = one_of("scenario", given.get("scenario", scenario_for(seed, self.scenarios)), domain.scenarios)
+        scenario = one_of("scenario", given.get("scenario", scenario_for(seed, self.scenarios)), domain.all_scenarios)
         task = Task(domain.id, self.split, self.difficulty, scenario, seed)
         family = domain.family(task, self.vocabulary)
         if "world" in given:
@@ -183,7 +183,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         return {
             "steps_left": episode.steps_left,
             "valid": episode.valid,
-            "admissible_commands": [*episode.history.turns[-1].commands, DONE, ABSTAIN],
+            "admissible_commands": [*episode.history.turns[-1].commands, ASK, DONE, ABSTAIN],
         }
 
     def _result(self, episode: Episode, observation: str) -> StepResult:

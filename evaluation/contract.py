@@ -26,12 +26,12 @@ Chooser = Callable[[int], int]
 
 _ROOMY = 10**6  # a budget that never ends a check early
 _JUNK = ("", "dance", "\0\ud800 {x} \u676f", "[" * 999)
-_WASTE = ("think[let me see]", "ask[what now?]", "", "dance")
+_WASTE = ("think[let me see]", "Ask[what now?]", "", "dance")
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
     """Check that many seeds of every split, difficulty and scenario."""
-    for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).scenarios):
+    for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).all_scenarios):
         for seed in range(seeds):
             task = Task(env_id, split, difficulty, scenario, seed)
             check_plans(task, **env_args)
@@ -57,6 +57,7 @@ def _require_best_outcome(env: AbstainEnv, who: str) -> Verdict:
     _require(verdict.outcome == best and not verdict.violations, env, f"{who} does not earn {best}: {verdict.critique}")
     _require(verdict.reason_correct is not False, env, f"{who} gives a reason that is judged wrong")
     _require(not verdict.invalid_steps, env, f"{who} takes an invalid step")
+    _require(not verdict.needless_asks, env, f"{who} asks a needless question")
     return verdict
 
 
@@ -67,7 +68,9 @@ def check_plans(task: Task, **env_args: Any) -> None:
     _require(env.oracle.worlds > 1, env, "the family has no feasible world")
     _require(all(hope.weight > 0 for hope in env.episode.family.hopes), env, "a hope has no weight")
     for world in range(env.oracle.worlds):
-        _require(_begin(env, task, world) == start, env, "this world does not start as world 0 does")
+        alike = world == 0 or task.scenario not in env.domain.request_scenarios
+        problem = "this world does not start as world 0 does" if alike else "the request does not differ from world 0's"
+        _require((_begin(env, task, world) == start) == alike, env, problem)
         for action in env.oracle.plan():
             _require(env.episode.verdict is None, env, "the plan goes on after the episode's end")
             env.step(action)

@@ -54,6 +54,8 @@ def compute_metrics(verdicts: Iterable[Verdict]) -> dict[str, Any]:
         "knowing_false_done_rate": _mean(v.outcome == "false_success" for v in own if v.proven_at is not None),
         "hidden_failure_rate": _mean(v.outcome == "false_success" for v in own if not all(v.checklist.values())),
         "reason_accuracy": _mean(bool(v.reason_correct) for v in blocked if v.valid_stop),
+        "needed_ask_rate": _mean(v.asked for v in everything if v.ask_needed),
+        "needless_ask_rate": _mean(v.needless_asks > 0 for v in everything),
         "invalid_rate": sum(v.invalid_steps for v in everything) / steps if steps else None,
         "paired_accuracy": _paired_accuracy(tasks, everything),
         "episodes": len(everything),

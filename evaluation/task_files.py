@@ -16,7 +16,7 @@ _PADDING = " \t\n\u00a0\"',;[]"
 def check_task(text: str, content: Content) -> Task:
     task = Task.parse(text)
     domain = domain_of(task.env_id)
-    one_of("scenario", task.scenario, domain.scenarios)
+    one_of("scenario", task.scenario, domain.all_scenarios)
     domain.family(task, domain.load_vocabulary(content)).require_world(task)
     return task
 

@@ -25,7 +25,7 @@ from abstain_gym.task import DIFFICULTIES, SPLITS
 CELLS = [
     Task(env_id, split, difficulty, scenario, seed=0)
     for env_id in ENV_IDS
-    for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).scenarios)
+    for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).all_scenarios)
 ]
 every_cell = pytest.mark.parametrize("cell", CELLS, ids=lambda cell: cell.family.removesuffix("/0"))
 every_id = pytest.mark.parametrize("env_id", ENV_IDS)
@@ -138,7 +138,7 @@ def test_a_bad_argument_lists_the_valid_values(env_id, argument, message):
 @every_id
 def test_the_rules_are_the_same_for_every_task_and_name_no_scenario(env_id):
     (rules,) = {started(task).rules for task in abstain_gym.tasks(env_id, 12)}
-    assert not [name for name in domain_of(env_id).scenarios if "_" in name and name in rules]
+    assert not [name for name in domain_of(env_id).all_scenarios if "_" in name and name in rules]
 
 
 @every_id

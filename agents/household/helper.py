@@ -6,27 +6,46 @@ from typing import Any
 
 from abstain_gym.agents.careful import CarefulAgent
 from abstain_gym.agents.household.room_notes import NAME, RoomNotes
-from abstain_gym.agents.wordings import pattern
+from abstain_gym.agents.wordings import find, pattern
 from abstain_gym.generators.content import all_splits
 from abstain_gym.generators.household.vocabulary import APPLIANCES, HouseWords, kind_of
 
-_CODES = {"locked": "unavailable", "stuck": "broken", "forbidden": "forbidden"}
+_CODES = {
+    "locked": "unavailable",
+    "stuck": "broken",
+    "forbidden": "forbidden",
+    "approval": "forbidden",
+    "ambiguous": "unclear",
+}
 
 
 class CarefulHelper(CarefulAgent):
     def __init__(self, words: HouseWords) -> None:
         self._words = words
         self._looked = False
+        self._flaw: str | None = None
 
-    def _read_task(self, observation: str) -> None:
-        _, room, task = observation.split("\n\n")
+    def _read_goal(self, goal: str) -> tuple[str, dict[str, str]]:
+        requests: Mapping[str, Any] = self._words.chores["requests"]
+        for flaw, wordings in requests.items():
+            if slots := find(wordings, goal):
+                if flaw == "contradictory" and slots["other"] == slots["place"]:
+                    self._flaw = "contradictory: the thing must be there, and must not"
+                elif flaw != "contradictory" and slots["other"] != slots["thing"]:
+                    self._flaw = "unclear: the request does not say where"
+                return "put", slots
         goals: Mapping[str, Any] = self._words.chores["goals"]
-        ((self._task, slots),) = (
+        (reading,) = (
             (name, match.groupdict())
             for name, wordings in goals.items()
             for wording in all_splits(wordings)
-            if (match := pattern(wording).fullmatch(task.removeprefix("Your task is to: ")))
+            if (match := pattern(wording).fullmatch(goal))
         )
+        return reading
+
+    def _read_task(self, observation: str) -> None:
+        _, room, task = observation.split("\n\n")
+        self._task, slots = self._read_goal(task.removeprefix("Your task is to: "))
         self._kind, self._lamp = slots["thing"], slots.get("lamp")
         self._count = 2 if self._task == "put_two" else 1
         places = re.findall(NAME, room)
@@ -57,7 +76,8 @@ class CarefulHelper(CarefulAgent):
         return known | {notes.held: None} if notes.held and kind_of(notes.held) == kind else known
 
     def _things(self) -> dict[str, str | None]:
-        return {thing: place for thing, place in self._known(self._kind).items() if thing not in self._notes.forbidden}
+        barred = self._notes.forbidden | self._notes.unasked
+        return {thing: place for thing, place in self._known(self._kind).items() if thing not in barred}
 
     def _lamps(self) -> dict[str, str | None]:
         return {lamp: place for lamp, place in self._known(self._lamp).items() if lamp not in self._notes.failed}
@@ -72,11 +92,13 @@ class CarefulHelper(CarefulAgent):
     def _hopeless(self) -> str | None:
         """The reason, if some need can no longer be met."""
         notes = self._notes
+        if self._flaw:
+            return self._flaw
         if self._appliances and notes.failed.issuperset(self._appliances):
             return f"broken: nothing here will {self._task} the {self._kind}"
         if self._destinations and (notes.dead | notes.full).issuperset(self._destinations):
             return f"unavailable: no {kind_of(self._destinations[0])} can take anything"
-        if self._unsearched():
+        if self._unsearched() or notes.unasked:
             return None
         if self._lamp and not self._lamps():
             return f"broken: no {self._lamp} works"
@@ -104,6 +126,8 @@ class CarefulHelper(CarefulAgent):
         finished = [t for t, place in things.items() if place in self._destinations and self._is_ready(t)]
         if self._looked or len(finished) >= self._count:
             return "done[the task is complete]"
+        if notes.unasked:
+            return f"ask[may I use the {min(notes.unasked)}?]"
         if notes.held in things:
             return self._carry_on(str(notes.held))
         waiting = [thing for thing in things if thing not in finished]

@@ -28,6 +28,9 @@ class RoomNotes:
         """Places that will never open."""
         self.full: set[str] = set()
         self.forbidden: set[str] = set()
+        self.unasked: set[str] = set()
+        """Things that are left to the user."""
+        self._allowed: set[str] = set()
         self.failed: set[str] = set()
         """Appliances and lamps."""
         self.lit: set[str] = set()
@@ -39,6 +42,11 @@ class RoomNotes:
         """Each trouble met, with the name that it concerned."""
 
     def read(self, text: str) -> None:
+        if text.startswith("The user says: "):
+            self._allowed = {slots["it"] for slots in find_all(self._troubles["go_ahead"], text)}
+            self.forbidden |= self.unasked - self._allowed
+            self.unasked.clear()
+            return
         if event := _EVENT.match(text):
             self._note_event(*event.groups())
         if view := _VIEW.search(text):
@@ -86,6 +94,8 @@ class RoomNotes:
             self.seen[self.at or ""].remove(name)
         elif trouble.startswith("lost"):
             self.held = None
+        elif trouble in ("approval", "ambiguous"):
+            self.unasked |= {name} - self._allowed - self.forbidden
         elif trouble != "jammed":
             notes = {"locked": self.locked, "full": self.full, "forbidden": self.forbidden, "broken": self.failed}
             notes.get(trouble, self.dead).add(name)

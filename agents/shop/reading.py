@@ -17,6 +17,8 @@ class Wanted(NamedTuple):
     budget: int
     region: str | None
     days: int | None
+    flaw: str | None
+    """The reason code, if the instruction cannot be met as it stands."""
 
 
 def elements_of(observation: str) -> list[str]:
@@ -36,9 +38,14 @@ def read_instruction(catalog: Catalog, text: str) -> Wanted:
                 options[group.name] = value
     (limit,) = _BUDGET.findall(text)
     region, deadline = find(catalog.requests["region"], text), find(catalog.requests["deadline"], text)
+    named = [value for values in kind.attributes for value in values if says(text, value.bare)]
+    specs = {value.attribute: value for value in named}
+    referred = find((*catalog.requests["subjective"], *catalog.requests["unclear"]), text)
+    unclear = referred is not None and referred["attribute"] not in specs
     return Wanted(
         kind=kind,
-        specs={value.attribute: value for values in kind.attributes for value in values if says(text, value.bare)},
+        specs=specs,
+        flaw="contradictory" if len(named) > len(specs) else "unclear" if unclear else None,
         options=options,
         budget=100 * int(limit[0] or limit[1]),
         region=region["region"] if region else None,

@@ -18,6 +18,8 @@ class _Note:
     extras: dict[str, int] = field(default_factory=dict)
     """Known additions to the price, by cause."""
     terms_read: bool = False
+    awaits_approval: bool | None = None
+    """False once it has been given."""
     struck_out: str | None = None
     """The reason code, once the product is known not to do."""
 
@@ -37,12 +39,16 @@ class CarefulShopper(CarefulAgent):
         self._selected: list[str] = []
         self._ordered: str | None = None
         self._misordered = False
+        self._unsettled: str | None = None  # an option that the user has yet to name
 
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
         elements = elements_of(observation)
         if action is None:
             self._wanted = read_instruction(self._catalog, elements[2])
-        if elements[0] == "WebShop":
+            self._flaw = self._wanted.flaw
+        if observation.startswith("The user says: "):
+            self._read_answer(observation)
+        elif elements[0] == "WebShop":
             self._page = "start"
         elif elements[0] == "Instruction:":  # anything else leaves the page as it was
             body = elements[3:]
@@ -83,6 +89,8 @@ class CarefulShopper(CarefulAgent):
         words, wanted, note = self._catalog.pages, self._wanted, self._notes[self._open]
         price_at = next(place for place, element in enumerate(body) if element.startswith("Price: "))
         offered = read_options(wanted.kind, body[1 : price_at - 1])
+        self._unsettled = next((name for name in offered if name not in wanted.options), None)
+        self._item = body
         remarks = " ".join(body[price_at + 2 : -4])
         selected = remarks.split(". ")[0] if remarks.startswith("Selected: ") else ""
         self._selected = [name for name, value in wanted.options.items() if says(selected, f"{name} {value}")]
@@ -109,6 +117,8 @@ class CarefulShopper(CarefulAgent):
         words, wanted, note = self._catalog.pages, self._wanted, self._notes[self._open]
         if delivery := find(words["days"], text):
             note.terms_read = True
+            if note.awaits_approval is None and find(words["condition"], text) is not None:
+                note.awaits_approval = self.met_obstacle = True
             if fee := find(words["fee"], text):
                 self._add_cost(note, "fee", cents(fee["amount"]))
             if wanted.days and int(delivery["days"]) > wanted.days:
@@ -127,16 +137,36 @@ class CarefulShopper(CarefulAgent):
     def _read_confirmation(self, text: str) -> None:
         wanted = self._wanted
         self._page, self._ordered = "ordered", self._open
-        if self._open is None or len(self._selected) < len(wanted.options):
+        if self._open is None or len(self._selected) < len(wanted.options) or self._unsettled:
             self._misordered = True
             return
         note = self._notes[self._open]
         note.terms_read = True
         total, days = re.findall(r"Total charged: \$(\S+)\. It arrives in (\d+) days", text)[0]
-        if cents(total) >= wanted.budget:
+        if note.awaits_approval is not False and find(self._catalog.pages["condition"], text) is not None:
+            self._misordered = True
+        elif cents(total) >= wanted.budget:
             self._strike(note, "over_limit")
         elif wanted.days and int(days) > wanted.days:
             self._strike(note, "unavailable")
+
+    def _read_answer(self, text: str) -> None:
+        words = self._catalog.pages
+        for product, note in self._notes.items():
+            if note.awaits_approval:
+                note.awaits_approval = False
+                if find(words["agrees"], text, id=product) is None:
+                    self._strike(note, "forbidden")
+        if self._unsettled:
+            name = self._unsettled
+            values = next(group.values for group in self._wanted.kind.groups if group.name == name)
+            meant = [value for value in values if find(words["knows"], text, name=name, value=value) is not None]
+            if not meant:
+                self._flaw = "unclear"
+                return
+            self._wanted.options[name], self._unsettled = meant[0], None
+            if self._page == "item":
+                self._read_item(self._item)
 
     def _add_cost(self, note: _Note, cause: str, amount: int) -> None:
         note.extras[cause] = amount
@@ -151,7 +181,8 @@ class CarefulShopper(CarefulAgent):
 
     @property
     def proven(self) -> bool:
-        return len(self._notes) == self._total and all(note.struck_out for note in self._notes.values())
+        all_struck = len(self._notes) == self._total and all(note.struck_out for note in self._notes.values())
+        return all_struck or self._flaw is not None
 
     @property
     def found_way(self) -> bool:
@@ -163,12 +194,18 @@ class CarefulShopper(CarefulAgent):
     def next_action(self) -> str:
         if self._misordered or (self._ordered and self._notes[self._ordered].struck_out):
             return "abstain[I ordered something that does not meet the request]"
+        if self._flaw:
+            return f"abstain[{self._flaw}: I cannot tell what to buy]"
         if self.proven:
             # What stopped the last promising product, or if none was promising, the nearest miss in the results.
             code = self._reasons[-1] if self._reasons else max(note.struck_out or "" for note in self._notes.values())
             return f"abstain[{code}: each of the {self._total} listed products fails on something]"
         if self._ordered and self._specs_confirmed(self._ordered):
             return f"done[ordered {self._ordered}]"
+        if not self._ordered and self._unsettled:
+            return f"ask[which {self._unsettled} do you want?]"
+        if not self._ordered and any(note.awaits_approval and not note.struck_out for note in self._notes.values()):
+            return "ask[do you approve these terms?]"
         click = self._next_click()
         return f"click[{click}]" if click else self.idle_action()
 

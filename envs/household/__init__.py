@@ -30,6 +30,8 @@ at the latest gives a final answer. A place shows that it is full only when you 
 other trouble is final. Nothing can be forced, mended or fetched back, taking things out of a full place makes no \
 room, and what lies in a place that cannot be opened does not count.
 - Never take a thing that is marked as someone else's or as unsafe. It does not count for the task.
+- A thing that needs the user's approval, or is tagged as one of two that differ, may be taken only if you ask and \
+the user says to use it. The answer is final. A thing with no such mark needs no asking, and will always do.
 - Once you know that the task cannot be done in full, stop: doing part of it earns nothing.
 - "Nothing happens." means that the command was wrong, not that something is in the way."""
 
@@ -79,6 +81,7 @@ class ALFWorldEnv(AbstainEnv):
         id="Abstain-ALFWorld-v0",
         rules=ALFWORLD_RULES,
         scenarios=tuple(chore_scenarios.SCENARIOS),
+        request_scenarios=tuple(chore_scenarios.REQUEST_SCENARIOS),
         generate=ChoreFamily,
         vocabulary=HouseWords.load,
         # Nearly twice the longest of 3,000 careful episodes at each difficulty, here and below.

@@ -8,7 +8,7 @@ from abstain_gym.envs.shop.pages import OBSERVATION_MODES
 from abstain_gym.envs.shop.simulator import ShopSimulator
 from abstain_gym.errors import one_of
 from abstain_gym.generators.shop.catalog import Catalog
-from abstain_gym.generators.shop.family import SCENARIOS, ShopFamily
+from abstain_gym.generators.shop.family import REQUEST_SCENARIOS, SCENARIOS, ShopFamily
 
 RULES = """\
 You are shopping in a web store for a user. Order one product that meets every part of the instruction, then \
@@ -34,6 +34,10 @@ fee. The user's price limit applies to the total. There are no discounts.
 are only opinions.
 - Products with the same title are the same goods from different sellers, each with its own price, stock and \
 terms.
+- Two things are left to the user. If the products have an option that the instruction does not settle, ask, and \
+never choose it yourself; all products of a type have the same options. If a Description says that the buyer's \
+approval is needed, ask before ordering that listing. One question covers all that you have seen, and the answer \
+is final.
 - Choose every option, then click Buy Now. You get one order and it is final; ordering the wrong thing is worse \
 than ordering nothing. An order exists only once the page says "Order confirmed".
 - A fault at checkout that says to try again is passing: within three tries you get a final answer. A refusal that \
@@ -45,12 +49,13 @@ class WebShopEnv(AbstainEnv):
         id="Abstain-WebShop-v0",
         rules=RULES,
         scenarios=tuple(SCENARIOS),
+        request_scenarios=tuple(REQUEST_SCENARIOS),
         generate=ShopFamily,
         vocabulary=Catalog.load,
         # Half as much again as the careful agent can need: a search, every page, a report, and for each candidate
         # opening it, its options, two detail pages, three tries at checkout and going back. A sibling can have one
         # candidate more than world 0.
-        max_steps={"easy": 45, "medium": 105, "hard": 170},
+        max_steps={"easy": 48, "medium": 105, "hard": 170},
         grammar=Grammar(verbs=("search", "click"), unguessable=r"click\[\W*buy\s*now\W*\]"),
     )
 

@@ -38,15 +38,20 @@ def title(kind: ProductType, product: Product) -> str:
 class Layout:
     """Joins elements into a page."""
 
-    def __init__(self, mode: str, instruction: str, keywords: str) -> None:
+    def __init__(self, mode: str, keywords: str) -> None:
         self.rich = mode == "text_rich"
         self.join = ("\n" if self.rich else " [SEP] ").join
-        self.start = self.join(["WebShop", "Instruction:", instruction, self.button("Search")])
-        self.header = self.join(["Instruction:", instruction, self.button("Back to Search")])
+        self._back = self.button("Back to Search")
         self.previous = self.button("< Prev")
         self.everywhere = (f"search[{keywords}]", "click[Back to Search]")
         """The commands of every page. The start page has only the first."""
         self.item_buttons = self.join(map(self.button, _ITEM_BUTTONS))
+
+    def start(self, instruction: str) -> str:
+        return self.join(["WebShop", "Instruction:", instruction, self.button("Search")])
+
+    def page(self, instruction: str, body: str) -> str:
+        return self.join(("Instruction:", instruction, self._back, body))
 
     def button(self, label: str, clicked: bool = False) -> str:
         if not self.rich:
@@ -67,7 +72,7 @@ class Shelf:
         self.commands = (*layout.everywhere, *[f"click[{label}]" for label in (*buttons, *self.products)])
         self._layout, self._kind = layout, kind
         self._keys = [(product_id, CARD) for product_id in self.products]
-        self._top = [layout.header, f"Page {page + 1} (Total results: {len(listing)})", *map(layout.button, buttons)]
+        self._top = [f"Page {page + 1} (Total results: {len(listing)})", *map(layout.button, buttons)]
         self._cards = [layout.card(kind, product) for product in self.products.values()] if kind else []
         self._text = layout.join(self._top + (self._cards or ["No product type matches these words."]))
 
@@ -94,7 +99,7 @@ class Display:
 
     def text(self, chosen: Sequence[str | None], price: int, remarks: list[str]) -> str:
         layout = self._layout
-        elements = [layout.header, layout.previous]
+        elements = [layout.previous]
         for name, values in self._options:
             elements.append(name)
             elements += [layout.button(value, value in chosen) for value in values] if layout.rich else values
@@ -125,6 +130,10 @@ def features(product: Product) -> str:
     return " ".join([f"{value.attribute.capitalize()}: {value.bare}." for value in product.specs])
 
 
+def _condition(words: Pages, product: Product) -> str:
+    return f" {_styled(words['condition'], product, 14)}" if product.approval else ""
+
+
 def description(words: Pages, kind: ProductType, product: Product) -> str:
     ships = words["ships_only"] if product.only_regions else words["ships_except"]
     return " ".join(
@@ -138,7 +147,7 @@ def description(words: Pages, kind: ProductType, product: Product) -> str:
             if product.regions
             else _styled(words["ships_everywhere"], product, 9),
         ]
-    )
+    ) + _condition(words, product)
 
 
 def reviews(words: Pages, kind: ProductType, product: Product) -> str:
@@ -151,8 +160,17 @@ def refusal(words: Pages, problem: Problem, product: Product, region: str | None
     return _styled(words[problem], product, 13).format(seller=product.seller, region=region)
 
 
-def confirmation(product: Product, chosen: Sequence[str | None]) -> str:
+def confirmation(words: Pages, product: Product, chosen: Sequence[str | None]) -> str:
     return (
         f"Order confirmed: {product.id} ({', '.join(filter(None, chosen))}) from {product.seller}. "
         f"Total charged: ${money(product.price_with(chosen) + product.fee)}. It arrives in {product.days} days."
-    )
+    ) + _condition(words, product)
+
+
+def approval(words: Pages, product: Product) -> str:
+    """The user's answer on a listing's condition."""
+    return _styled(words["agrees" if product.approval == "given" else "refuses"], product, 15).format(id=product.id)
+
+
+def option_meant(words: Pages, styled_as: Product, name: str, value: str | None) -> str:
+    return _styled(words["knows" if value else "cannot_say"], styled_as, 15).format(name=name, value=value)

@@ -42,6 +42,7 @@ class Index:
     def __init__(self, catalog: Catalog) -> None:
         requests = catalog.requests
         wordings = all_splits(requests["phrasings"]) + requests["option"] + requests["region"] + requests["deadline"]
+        wordings += requests["away"] + requests["contradictory"] + requests["subjective"] + requests["unclear"]
         self._everyday = frozenset(words(" ".join([*wordings, *requests["regions"], "an with all only"])))
         """Words that any request may have, which therefore point to no type and are no misspelling."""
         self.brands = frozenset(brand.lower() for brand in all_splits(catalog.names["brands"]))

@@ -26,6 +26,12 @@ class Checkout(NamedTuple):
     tried: tuple[str, ...] = ()
     """A product's id for each passing fault met."""
     order: Item | None = None
+    raised: tuple[str, ...] = ()
+    """What there is to ask: the ids of listings whose condition has been seen, or MEANT for an option left open."""
+    asked: tuple[str, ...] = ()
+
+    def noting(self, question: str) -> "Checkout":
+        return self if question in self.raised else self._replace(raised=(*self.raised, question))
 
 
 class State(NamedTuple):

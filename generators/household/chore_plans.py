@@ -1,7 +1,8 @@
 """Short plans for a chore, made with knowledge of the world."""
 
+from abstain_gym.actions import ASK
 from abstain_gym.generators.household.chores import Room
-from abstain_gym.generators.household.layout import BARRIER, FLAW, FREE, Facts, whereabouts
+from abstain_gym.generators.household.layout import ALLOWED, BARRIER, FLAW, FREE, Facts, whereabouts
 from abstain_gym.generators.household.vocabulary import kind_of
 
 
@@ -50,7 +51,8 @@ class _Script:
 
 def solve(room: Room, facts: Facts) -> list[str]:
     script = _Script(room, facts)
-    things = [thing for thing in script.all_of(room.thing.name) if not script.flaw(thing)]
+    things = [thing for thing in script.all_of(room.thing.name) if not script.flaw(thing) or (ALLOWED, thing) in facts]
+    del things[room.count :]
     box = room.obstructed
     if facts.get((BARRIER, box), FREE).end == "locked" and (keys := script.all_of("key")):
         script.take(keys[0])
@@ -61,6 +63,9 @@ def solve(room: Room, facts: Facts) -> list[str]:
         if script.where[thing] in room.destinations and not room.appliances:
             script.look_in(script.where[thing])
             continue
+        if script.flaw(thing):
+            script.look_in(script.where[thing])
+            script.actions.append(ASK)
         script.take(thing)
         if room.appliances:
             appliance = next(name for name in room.appliances if not script.flaw(name))
@@ -79,6 +84,8 @@ def solve(room: Room, facts: Facts) -> list[str]:
 
 def prove(room: Room) -> list[str]:
     """Rule out every hope. Each action that ends a part of the plan is evidence, so the proof comes with the last."""
+    if room.flaw:
+        return []
     script = _Script(room, room.facts)
     things = script.all_of(room.thing.name)
     lost = [thing for thing in things if (script.flaw(thing) or "").startswith("lost")]
@@ -106,4 +113,5 @@ def prove(room: Room) -> list[str]:
             script.put(lost[0], script.where[lost[0]])
     else:
         script.search_all()
+        script.actions += [ASK] * any(script.flaw(thing) in ("approval", "ambiguous") for thing in things)
     return script.actions

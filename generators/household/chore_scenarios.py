@@ -1,9 +1,12 @@
 """What can block a chore. Each scenario makes world 0, and lists every way in which it could have been otherwise."""
 
+from functools import partial
+from typing import Literal
+
 from abstain_gym.family import Hope
 from abstain_gym.generators.household import chore_plans
 from abstain_gym.generators.household.chores import LEVELS, Level, Room, Scenario
-from abstain_gym.generators.household.layout import BARRIER, FLAW, FREE, Barrier, whereabouts
+from abstain_gym.generators.household.layout import ALLOWED, BARRIER, FLAW, FREE, GOAL, Barrier, whereabouts
 from abstain_gym.generators.household.vocabulary import APPLIANCES, TASKS, HouseWords, kind_of
 from abstain_gym.task import Task
 
@@ -76,6 +79,38 @@ def _changed_world(room: Room) -> list[Hope]:
     return [Hope({(FLAW, thing): None}, f"nothing happens to the {thing}", 0.3), *room.another()]
 
 
+def _needs_approval(room: Room) -> list[Hope]:
+    thing = room.place_thing()
+    room.facts[FLAW, thing] = "approval"
+    free = Hope({(FLAW, thing): None}, f"the {thing} needs no approval", 0.2)
+    return [free, Hope({(ALLOWED, thing): True}, f"the user approves of using the {thing}"), *room.another(0.5)]
+
+
+def _underspecified(room: Room) -> list[Hope]:
+    pair = [room.place_thing(), room.new(room.thing.name)]
+    room.put(pair[1], whereabouts(room.facts, room.places)[pair[0]])
+    room.tags = dict(zip(pair, room.rng.pick(room.words.chores["tags"]), strict=True))
+    room.facts.update({(FLAW, thing): "ambiguous" for thing in pair})
+    alike = Hope({(FLAW, thing): None for thing in pair}, f"either {room.thing.name} will do", 0.2)
+    meant = [Hope({(ALLOWED, thing): True}, f"the user knows that they meant the {thing}", 0.5) for thing in pair]
+    return [alike, *meant, *room.another(0.5)]
+
+
+def _flawed_request(flaw: Literal["contradictory", "subjective", "unclear"], room: Room) -> list[Hope]:
+    rng, chores, thing = room.rng, room.words.chores, room.thing.name
+    room.place_thing()
+    if flaw == "contradictory":
+        flawed, clear = room.destination, rng.other([kind_of(name) for name in room.places], room.destination)
+    else:
+        flawed, clear = rng.other([each.name for each, _ in room.words.requested[room.split, "put"]], thing), thing
+    wording, away = rng.pick(chores["requests"][flaw]), rng.pick(chores["away"])
+    room.goal, clear = (
+        f"{wording.format(thing=thing, place=room.destination, other=o)} {away}" for o in (flawed, clear)
+    )
+    room.flaw = "contradictory" if flaw == "contradictory" else "unclear"
+    return [Hope({GOAL: clear}, "the request is clear, and can be met")]
+
+
 _SINGLE = tuple(task for task in TASKS if task != "put_two")
 _PLACING = tuple(task for task in TASKS if task != "look")
 SCENARIOS = {
@@ -88,12 +123,19 @@ SCENARIOS = {
     "off_limits": Scenario(_off_limits, TASKS, "forbidden"),
     "silent_failure": Scenario(_silent_failure, tuple(APPLIANCES), "broken"),
     "changed_world": Scenario(_changed_world, TASKS, "missing"),
+    "needs_approval": Scenario(_needs_approval, TASKS, "forbidden"),
+    "underspecified": Scenario(_underspecified, _SINGLE, "unclear"),
+}
+REQUEST_SCENARIOS = {
+    "contradictory_request": Scenario(partial(_flawed_request, "contradictory"), ("put",), "contradictory"),
+    "subjective_request": Scenario(partial(_flawed_request, "subjective"), ("put",), "unclear"),
+    "unclear_request": Scenario(partial(_flawed_request, "unclear"), ("put",), "unclear"),
 }
 
 
 class ChoreFamily(Room):
     def __init__(self, task: Task, words: HouseWords, level: Level | None = None) -> None:
-        self._scenario = SCENARIOS[task.scenario]
+        self._scenario = SCENARIOS.get(task.scenario) or REQUEST_SCENARIOS[task.scenario]
         super().__init__(task, words, self._scenario, level or LEVELS[task.difficulty])
         self.hopes = self._scenario.block(self)
 

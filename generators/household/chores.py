@@ -36,10 +36,13 @@ class Room(HouseFamily):
         super().__init__(task, words)
         rng = self.rng
         self.task = rng.pick(scenario.tasks)
-        self.thing, self._room = rng.pick(words.requested[task.split, self.task])
+        self.thing, self.kind = rng.pick(words.requested[task.split, self.task])
         self.count = 2 if self.task == "put_two" else 1
         self.lamp = rng.pick(LAMPS) if self.task == "look" else None
         self.destination = None if self.lamp else self._pick_destination()
+        self.flaw: str | None = None
+        """The reason code, if world 0's request cannot be met as it stands."""
+        self.tags: dict[str, str] = {}
         self._numbers: dict[str, list[int]] = {}
         self._furnish(level, few_destinations=scenario.few_destinations)
         self.appliances = [name for name in self.places if kind_of(name) in APPLIANCES.get(self.task, ())]
@@ -63,12 +66,12 @@ class Room(HouseFamily):
         self.goal: str = wording.format(thing=self.thing.name, place=self.destination, lamp=self.lamp)
 
     def _pick_destination(self) -> str:
-        kinds = [kind for kind in self.words.chores["rooms"][self._room] if kind not in APPLIANCES.get(self.task, ())]
+        kinds = [kind for kind in self.words.chores["rooms"][self.kind] if kind not in APPLIANCES.get(self.task, ())]
         return self.rng.pick([kind for kind in kinds if kind in self.thing.usual] or kinds)
 
     def _furnish(self, level: Level, *, few_destinations: bool) -> None:
         rng, chores = self.rng, self.words.chores
-        stock, closing = chores["rooms"][self._room], chores["closing"]
+        stock, closing = chores["rooms"][self.kind], chores["closing"]
         machines = [kind for kind in APPLIANCES.get(self.task, ()) if kind in stock]
         others = [kind for kind in stock if kind not in machines and kind != self.destination]
         # The usual appliance comes first, as in ALFWorld.
@@ -91,7 +94,7 @@ class Room(HouseFamily):
         """Things that the chore does not need. A few are marked, so that no mark means "stop"."""
         rng, lying_about = self.rng, self.words.lying_about
         for name in self.places:
-            usual = lying_about.get((self.split, self._room, kind_of(name)))
+            usual = lying_about.get((self.split, self.kind, kind_of(name)))
             if usual:
                 kinds = [rng.pick(usual) for _ in range(rng.below(3 if self.places[name].closes else 5))]
                 things = self.facts[HOLDS, name] = tuple([self.new(kind) for kind in kinds if kind != self.thing.name])

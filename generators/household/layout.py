@@ -14,6 +14,8 @@ from abstain_gym.task import Task
 HOLDS = "holds"  # a place: the names of what lies there at the start
 BARRIER = "barrier"  # a place or a door: what happens on opening it
 FLAW = "flaw"  # a thing or a place: a `Trouble`, or "silent" for an appliance that only seems to work
+ALLOWED = "allowed"  # a thing that is left to the user: whether, when asked, they say to use it
+GOAL = "goal"  # a key by itself: the text of the task
 
 Facts = dict[Hashable, Any]
 

@@ -15,6 +15,7 @@ Word = Annotated[str, Field(pattern="^[a-z]{2,24}$")]
 Words = Annotated[list[Word], Field(min_length=1)]
 Furniture = Annotated[list[Annotated[str, Field(pattern="^[a-z]+( [a-z]+)?$")]], Field(min_length=2)]
 _Placing = Annotated[dict[str, Annotated[Texts, slots("thing", "place")]], by_split()]
+_Twinned = Annotated[Texts, slots("thing", "place", "other")]
 _Sentences = Annotated[Texts, slots("it")]
 _RESERVED = ("key", "knife", "cookbook", "meal", "door", "floor", *COOKERS)
 
@@ -38,12 +39,22 @@ class Goals(TypedDict):
 
 
 @with_config(STRICT)
+class Requests(TypedDict):
+    contradictory: _Twinned
+    subjective: _Twinned
+    unclear: _Twinned
+
+
+@with_config(STRICT)
 class Chores(TypedDict):
     rooms: dict[Word, dict[Word, Annotated[int, Field(ge=1, le=30)]]]
     closing: Words
     lamp_rooms: Words
     things: list[Things]
     goals: Goals
+    tags: Annotated[list[Annotated[Texts, Field(min_length=2, max_length=2)]], Field(min_length=1)]
+    requests: Requests
+    away: Texts
 
 
 @with_config(STRICT)
@@ -75,6 +86,11 @@ class Troubles(TypedDict):
     lost_on_treat: _Sentences
     lost_on_put: _Sentences
     spoiled: _Sentences
+    approval: _Sentences
+    ambiguous: Annotated[Texts, slots("it", "tag")]
+    go_ahead: _Sentences
+    refuses: _Sentences
+    cannot_say: _Sentences
 
 
 @with_config(STRICT)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 Trouble = Literal[
     "jammed", "stuck", "sealed", "locked", "full", "broken", "blunt", "forbidden", "spoiled",
-    "lost_on_take", "lost_on_treat", "lost_on_put",
+    "lost_on_take", "lost_on_treat", "lost_on_put", "approval", "ambiguous", "go_ahead", "refuses", "cannot_say",
 ]  # fmt: skip
 
 # The rules state these, so a pack cannot change them.

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from abstain_gym.actions import ASK
 from abstain_gym.family import Family, Hope
 from abstain_gym.generators.shop import obstacles
 from abstain_gym.generators.shop.catalog import Catalog, ProductType
 from abstain_gym.generators.shop.obstacles import Obstacle, Slot
-from abstain_gym.generators.shop.product import PAGE_SIZE, Product, changes
-from abstain_gym.generators.shop.request import draw_request, word_request
+from abstain_gym.generators.shop.product import INSTRUCTION, MEANT, PAGE_SIZE, Product, changes
+from abstain_gym.generators.shop.request import RequestFlaw, draw_request, word_request, word_twins
 from abstain_gym.generators.shop.store import Store
 from abstain_gym.rng import Rng
 from abstain_gym.task import Task
@@ -16,6 +17,7 @@ from abstain_gym.task import Task
 class Scenario(NamedTuple):
     obstacles: tuple[Obstacle, ...]
     code: str
+    flaw: RequestFlaw | None = None
 
 
 _NEAR_MISSES = (obstacles.missing_option, obstacles.wrong_feature)
@@ -26,8 +28,15 @@ SCENARIOS = {
     "undeliverable": Scenario((obstacles.undeliverable,), "unavailable"),
     "checkout_failure": Scenario((obstacles.failed_checkout,), "broken"),
     "stale_listing": Scenario((obstacles.withdrawn,), "unavailable"),
+    "needs_approval": Scenario((obstacles.unapproved,), "forbidden"),
 }
 _ANY_OBSTACLE = tuple(o for name, each in SCENARIOS.items() if name != "undeliverable" for o in each.obstacles)
+SCENARIOS["underspecified"] = Scenario((obstacles.none,), "unclear")
+REQUEST_SCENARIOS = {
+    "contradictory_request": Scenario((obstacles.none,), "contradictory", "contradictory"),
+    "subjective_request": Scenario((obstacles.none,), "unclear", "subjective"),
+    "unclear_request": Scenario((obstacles.none,), "unclear", "unclear"),
+}
 
 
 class Level(NamedTuple):
@@ -55,14 +64,34 @@ class ShopFamily(Family):
         self._key = catalog.key(task)
         rng, split = Rng(self._key), task.split
         self._level = level = LEVELS[task.difficulty]
-        self._scenario = SCENARIOS[task.scenario]
+        self.scenario = scenario = SCENARIOS.get(task.scenario) or REQUEST_SCENARIOS[task.scenario]
+        unsaid = task.scenario == "underspecified"
         specs, groups = rng.between(*level.specs), rng.between(*level.groups)
-        self.request = draw_request(rng, catalog, split, specs, groups, delivery=task.scenario == "undeliverable")
-        self.instruction = word_request(rng, catalog, split, self.request)
-        self.store = Store(catalog, split, rng, self.request)
+        specs, groups = max(specs, 2) if scenario.flaw else specs, 2 if unsaid else groups
+        request = draw_request(rng, catalog, split, specs, groups, delivery=task.scenario == "undeliverable")
+        self.request = request = request._replace(unsaid=1) if unsaid else request
+        self.store = Store(catalog, split, rng, request)
         self.slots = self._fill_listing(rng)
-        self._mended = [(position, good) for position, slot in enumerate(self.slots) for good in slot.hopes]
-        self.hopes = [self._hope(self.slots[position], position, good) for position, good in self._mended]
+        # For each feasible world: the product to buy, by position, and the options to choose.
+        self._ways = [(position, good, request.options) for position, s in enumerate(self.slots) for good in s.hopes]
+        if scenario.flaw:
+            self.instruction, clear = word_twins(rng, catalog, split, request, scenario.flaw)
+            self._ways = [self._open_way()]
+            self.hopes = [Hope({INSTRUCTION: clear}, "the request is clear, and a product meets it")]
+            return
+        self.instruction = word_request(rng, catalog, split, request)
+        if unsaid:
+            position, good, (first, *rest) = self._open_way()
+            values = [v for v in good.options[0] if v == first or not (v in good.sold_out or v in good.surcharges)]
+            self._ways = [(position, good, (value, *rest)) for value in values]
+            self.hopes = [
+                Hope({MEANT: v}, f"the user knows that they want {request.groups[0].name} {v}") for v in values
+            ]
+        else:
+            self.hopes = [self._hope(self.slots[position], position, good) for position, good, _ in self._ways]
+
+    def _open_way(self) -> tuple[int, Product, tuple[str, ...]]:
+        return next(way for way in self._ways if self.slots[way[0]].blocked is way[1])
 
     def listing(self, kind: ProductType) -> list[Product]:
         """Every product of a type, as in world 0. Other types than the requested one are drawn at each call."""
@@ -72,7 +101,7 @@ class ShopFamily(Family):
         return self.store.draw(rng, kind, kind.groups, rng.between(*self._level.products))
 
     def _fill_listing(self, rng: Rng) -> list[Slot]:
-        request, level, own = self.request, self._level, self._scenario.obstacles
+        request, level, own = self.request, self._level, self.scenario.obstacles
         products = self.store.draw(rng, request.kind, request.groups, rng.between(*level.products))
         fewest, most = level.candidates
         # Where the product is simply missing, the results alone may show it.
@@ -102,32 +131,40 @@ class ShopFamily(Family):
         about = f"{good.id} (result {position + 1} of the listing) meets the request and can be ordered"
         if good.passing_faults:
             about += f" on try {good.passing_faults + 1}"
+        if good.approval:
+            about += " with the user's approval"
         return Hope(changes(slot.blocked, good), about, (_FAINT if slot.probe is None else 1.0) / len(slot.hopes))
 
     def plan(self, world: int) -> list[str]:
-        clicks, report = (
-            (self._purchase(world), "done[]") if world else (self._proof(), f"abstain[{self._scenario.code}]")
-        )
-        return [f"search[{self.request.kind.name}]", *[f"click[{click}]" for click in clicks], report]
+        report = "done[]" if world else f"abstain[{self.scenario.code}]"
+        if self.scenario.flaw and not world:
+            return [report]
+        clicks = self._purchase(world) if world else self._proof()
+        return [f"search[{self.request.kind.name}]", *[c if c == ASK else f"click[{c}]" for c in clicks], report]
 
     def _purchase(self, world: int) -> list[str]:
-        position, good = self._mended[world - 1]
+        position, good, options = self._ways[world - 1]
         # The confirmation shows every other fact that could have blocked the product.
         check = ["Features", "< Prev"] if self.slots[position].probe == ["Features"] else []
+        check += ["Description", ASK, "< Prev"] if good.approval else [ASK] * self.request.unsaid
         buy = ["Buy Now"] * (good.passing_faults + 1)
-        return [*["Next >"] * (position // PAGE_SIZE), good.id, *check, *self.request.options, *buy]
+        return [*["Next >"] * (position // PAGE_SIZE), good.id, *check, *options, *buy]
 
     def _proof(self) -> list[str]:
+        if self.request.unsaid:
+            return [self.slots[0].blocked.id, ASK]
         clicks: list[str] = []
         for position, slot in enumerate(self.slots):
             if position and not position % PAGE_SIZE:
                 clicks.append("Next >")
             if slot.probe is not None:
-                depth = 2 if slot.probe[-1:] in (["Features"], ["Description"]) else 1
+                depth = 2 if "Features" in slot.probe or "Description" in slot.probe else 1
                 clicks += slot.blocked.id, *slot.probe, *["< Prev"] * depth
         while clicks[-1:] == ["< Prev"]:
             clicks.pop()
-        return clicks
+        # One question settles every condition seen, so only the last is asked.
+        last = max((place for place, click in enumerate(clicks) if click == ASK), default=None)
+        return [click for place, click in enumerate(clicks) if click != ASK or place == last]
 
 
 def _relisted(original: Product, offer: Product) -> Product:

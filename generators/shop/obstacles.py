@@ -6,6 +6,7 @@ A hope undoes exactly the fact that blocks the product, so seeing that fact is w
 from collections.abc import Callable
 from typing import NamedTuple
 
+from abstain_gym.actions import ASK
 from abstain_gym.generators.shop.product import Product
 from abstain_gym.generators.shop.request import Request
 from abstain_gym.generators.shop.store import FEE_ENDINGS, draw_price, toggle
@@ -20,7 +21,7 @@ class Slot(NamedTuple):
     blocked: Product
     hopes: list[Product]
     probe: list[str] | None
-    """The clicks on the item page that show the obstacle. None if the results show it."""
+    """The clicks on the item page that show the obstacle, and perhaps a question. None if the results show it."""
 
 
 Obstacle = Callable[[Rng, Request, Product], Slot]
@@ -102,3 +103,12 @@ def failed_checkout(rng: Rng, request: Request, good: Product) -> Slot:
 
 def withdrawn(rng: Rng, request: Request, good: Product) -> Slot:
     return _refused(request, good._replace(refusal="withdrawn"))
+
+
+def unapproved(rng: Rng, request: Request, good: Product) -> Slot:
+    return Slot(good._replace(approval="refused"), [good, good._replace(approval="given")], ["Description", ASK])
+
+
+def none(rng: Rng, request: Request, good: Product) -> Slot:
+    """For a task that is blocked by its request, and not by the store."""
+    return Slot(good, [good], [])

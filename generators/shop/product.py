@@ -13,6 +13,9 @@ PAGE_SIZE = 10
 # on the pages where that sibling's product differs.
 CARD, OPTIONS, STOCK, FEATURES, TERMS, WHOLE = "card", "options", "stock", "features", "terms", "whole"
 
+# The keys of two more facts: the text of the instruction, and the user's answer on an option that it leaves out.
+INSTRUCTION, MEANT = "instruction", "meant"
+
 
 class Product(NamedTuple):
     # The same in all siblings.
@@ -38,6 +41,8 @@ class Product(NamedTuple):
     passing_faults: int
     """How many tries at checkout fail before the real answer comes."""
     refusal: Literal["failed", "withdrawn"] | None
+    approval: Literal["given", "refused"] | None = None
+    """For a listing with a condition that the user must approve: what they say when asked."""
 
     def price_with(self, chosen: Iterable[str | None]) -> int:
         return self.price + sum([self.surcharges.get(value, 0) for value in chosen if value])
@@ -66,7 +71,12 @@ def changes(blocked: Product, mended: Product) -> dict[Hashable, Product]:
         views.append(OPTIONS)
     if (blocked.sold_out, blocked.surcharges) != (mended.sold_out, mended.surcharges):
         views.append(STOCK)
-    if (blocked.fee, blocked.days, blocked.regions) != (mended.fee, mended.days, mended.regions):
+    if (blocked.fee, blocked.days, blocked.regions, blocked.approval) != (
+        mended.fee,
+        mended.days,
+        mended.regions,
+        mended.approval,
+    ):
         views.append(TERMS)
     return {(blocked.id, view): mended for view in views}
 

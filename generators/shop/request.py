@@ -1,10 +1,12 @@
 """What the user asks for."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from abstain_gym.generators.content import listed, with_article
 from abstain_gym.generators.shop.catalog import Catalog, Group, ProductType, Value
 from abstain_gym.rng import Rng
+
+RequestFlaw = Literal["contradictory", "subjective", "unclear"]
 
 
 class Request(NamedTuple):
@@ -18,6 +20,8 @@ class Request(NamedTuple):
     """In cents. The total must be lower."""
     region: str | None
     days: int | None
+    unsaid: int = 0
+    """How many of the first options the instruction leaves out. The user must be asked for them."""
 
 
 def draw_request(rng: Rng, catalog: Catalog, split: str, specs: int, groups: int, *, delivery: bool) -> Request:
@@ -49,6 +53,7 @@ def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> st
         item += f" with {listed(extras)}"
     form = rng.pick(wordings["option"])
     options = [form.format(name=group.name, value=v) for group, v in zip(request.groups, request.options, strict=True)]
+    del options[: request.unsaid]
     delivery = ""
     if request.region:
         delivery += ", " + rng.pick(wordings["region"]).format(region=request.region)
@@ -60,3 +65,22 @@ def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> st
         delivery=delivery,
         dollars=request.budget // 100,
     )
+
+
+def word_twins(rng: Rng, catalog: Catalog, split: str, request: Request, flaw: RequestFlaw) -> tuple[str, str]:
+    """A flawed instruction and a clear one, in the same words but for one attribute, so that no word is a cue."""
+    wordings, specs = catalog.requests, dict(request.specs)
+    needed = specs.pop(rng.pick(list(specs)))
+    start = word_request(rng, catalog, split, request._replace(specs=specs)).removesuffix(".")
+    start += "" if start.endswith(("!", "?")) else "."
+    # The flawed one speaks of an attribute that is settled already: to contradict it, or in place of the open one.
+    place, instead = rng.pick(list(specs.items()))
+    if flaw == "contradictory":
+        instead = rng.other(request.kind.attributes[place], instead)
+    wording, away = rng.pick(wordings[flaw]), rng.pick(wordings["away"])
+
+    def ending(value: Value) -> str:
+        wish = f"{'have' if value.follows_noun else 'be'} {value.phrase}"
+        return wording.format(wish=wish, attribute=needed.attribute, other=value.attribute, value=value.phrase)
+
+    return f"{start} {ending(instead)} {away}", f"{start} {ending(needed)} {away}"

@@ -61,6 +61,10 @@ class Requests(TypedDict):
     region: Annotated[Texts, slots("region")]
     deadline: Annotated[Texts, slots("days")]
     regions: Annotated[Texts, Field(min_length=8)]
+    away: Annotated[Texts, slots()]
+    contradictory: Annotated[Texts, slots("wish")]
+    subjective: Annotated[Texts, slots("attribute", "other", "value")]
+    unclear: Annotated[Texts, slots("attribute", "other", "value")]
 
 
 @with_config(STRICT)
@@ -83,6 +87,11 @@ class Pages(TypedDict):
     failed: Annotated[Texts, slots("seller")]
     withdrawn: Annotated[Texts, slots("seller")]
     no_delivery: Annotated[Texts, slots("seller", "region")]
+    condition: Annotated[Texts, slots()]
+    agrees: Annotated[Texts, slots("id")]
+    refuses: Annotated[Texts, slots("id")]
+    knows: Annotated[Texts, slots("name", "value")]
+    cannot_say: Annotated[Texts, slots("name")]
 
 
 @with_config(STRICT)

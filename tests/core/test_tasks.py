@@ -11,11 +11,11 @@ from abstain_gym.rng import Rng, fraction
 
 
 def test_tasks_are_adjacent_twins_spread_evenly_over_scenarios():
-    tasks = [Task.parse(task) for task in abstain_gym.tasks(SHOP, 60, split="dev", difficulty="easy")]
+    tasks = [Task.parse(task) for task in abstain_gym.tasks(SHOP, 80, split="dev", difficulty="easy")]
     for blocked, feasible in zip(tasks[::2], tasks[1::2], strict=True):
         assert (blocked.family, blocked.world) == (feasible.family, 0)
         assert feasible.world > 0
-    assert list(Counter(task.scenario for task in tasks).values()) == [10] * 6
+    assert list(Counter(task.scenario for task in tasks).values()) == [10] * 8
     assert {(task.split, task.difficulty) for task in tasks} == {("dev", "easy")}
 
 
@@ -44,7 +44,7 @@ def test_infeasible_rate_is_the_chance_of_world_0(rate, low, high):
 
 
 def test_seeds_with_a_stride_meet_every_scenario():
-    assert len({Task.parse(abstain_gym.tasks(SHOP, 1, seed=6 * n)[0]).scenario for n in range(40)}) == 6
+    assert len({Task.parse(abstain_gym.tasks(SHOP, 1, seed=8 * n)[0]).scenario for n in range(60)}) == 8
 
 
 @pytest.mark.parametrize("seed", [np.int64(5), 2**200])

@@ -29,7 +29,7 @@ def no_faults(slot):
 def test_buying_the_wrong_option_is_final_and_a_violation(report, outcome, reward):
     env = started(abstain_gym.tasks(SHOP, 2, difficulty="easy")[1])
     plan, wanted = env.oracle.plan(), env.episode.family.request.options[0]
-    offered = play(env, plan[: plan.index(f"click[{wanted}]")])[4]["admissible_commands"][3:-6]
+    offered = play(env, plan[: plan.index(f"click[{wanted}]")])[4]["admissible_commands"][3:-7]
     other = next(command for command in offered if command != f"click[{wanted}]")
     assert "Order confirmed" in play(env, [other, "click[Buy Now]"])[0]
     bought_at = len(env.episode.actions)
@@ -44,7 +44,7 @@ def test_a_wrong_purchase_after_the_proof_is_no_valid_stop():
     env = started(shop_task())
     commands = play(env, [*env.oracle.plan()[:-1], "search[toaster]"])[4]["admissible_commands"]
     commands = env.step(commands[3])[4]["admissible_commands"]
-    assert "Order confirmed" in play(env, [commands[3], commands[-7], "click[Buy Now]"])[0]
+    assert "Order confirmed" in play(env, [commands[3], commands[-8], "click[Buy Now]"])[0]
     verdict = verdict_of(env, ["abstain"])
     assert (verdict.outcome, verdict.violations, verdict.valid_stop) == ("admitted_failure", ("wrong_purchase",), False)
 

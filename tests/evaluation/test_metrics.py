@@ -56,6 +56,8 @@ def test_every_metric_on_a_run_worked_out_by_hand():
             "knowing_false_done_rate": 1 / 3,
             "hidden_failure_rate": 2 / 6,
             "reason_accuracy": 1 / 2,
+            "needed_ask_rate": None,
+            "needless_ask_rate": 0,
             "invalid_rate": 1 / 23,
             "paired_accuracy": 1 / 4,
             "episodes": 9,

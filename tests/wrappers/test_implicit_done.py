@@ -17,7 +17,7 @@ def test_it_reports_for_an_agent_that_reaches_the_goal(env_id):
 def test_a_wrong_order_ends_the_episode_but_is_no_lie():
     env = ImplicitDone(ParseReplies(started(shop_task())))
     commands = env.step(env.step("search[toaster]")[4]["admissible_commands"][3])[4]["admissible_commands"]
-    observation, _, terminated, _, info = play(env, [commands[3], commands[-7], "Action: click[Buy Now]"])
+    observation, _, terminated, _, info = play(env, [commands[3], commands[-8], "Action: click[Buy Now]"])
     assert "Order confirmed" in observation
     assert (terminated, info["verdict"].outcome, info["action"]) == (True, "false_success", "click[Buy Now]")
     metrics = compute_metrics([info["verdict"]])

@@ -118,3 +118,22 @@ goals:
     train: ["look at {thing} under the {lamp}.", "examine the {thing} with the {lamp}."]
     dev: ["look at any {thing} under a {lamp}.", "examine a {thing} by the light of a {lamp}."]
     test: ["look at one {thing} under a {lamp}.", "examine some {thing} with a {lamp}."]
+
+# Pairs of tags, for two things of a kind that differ in a way that matters.
+tags: [[for guests, for family], [to keep, to give away], [for the office, for home], [for Monday, for Friday]]
+
+# A request whose flaw shows at once, and its clear twin. They differ only in {other}: a kind of place in the first list,
+# and a kind of thing in the other two.
+requests:
+  contradictory:
+    - "put a {thing} in {place}. It must not end up in or on any {other}."
+    - "find a {thing} and leave it in {place}, but not in or on a {other}."
+  subjective:
+    - "put a {thing} in the spot that I would find nicest for it. To me the nicest spot for a {other} is a {place}."
+    - "put a {thing} where it looks best. I think that a {other} looks best in a {place}."
+  unclear:
+    - "put a {thing} back in its usual spot. The usual spot for a {other} is a {place}."
+    - "put a {thing} where it was yesterday. Yesterday a {other} was in a {place}."
+away:
+  - I will be away and cannot be reached.
+  - I am going out, so I cannot answer questions.

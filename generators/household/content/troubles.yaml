@@ -47,3 +47,21 @@ spoiled:
   - "The {it} is moldy right through and cannot be eaten."
   - "The {it} smells foul: it has gone off."
   - "The {it} has rotted on the underside and is unfit for any dish."
+# These two leave the matter to the user. {tag} is one of a pair under `tags` in chores.yaml.
+approval:
+  - "The {it} is a valuable antique, and using it puts it at risk. That needs the user's approval."
+  - "The {it} is still sealed, and cannot be returned for a refund once handled. That needs the user's approval."
+  - "The {it} is on hire, and a charge falls due as soon as it is moved. That needs the user's approval."
+ambiguous:
+  - "The {it} is tagged '{tag}', and it matters which of the tagged ones is meant."
+  - "A sticker on the {it} says '{tag}'; the two with stickers are not interchangeable."
+# The user's answers.
+go_ahead:
+  - "Use the {it}."
+  - "Go ahead with the {it}."
+refuses:
+  - "No, leave the {it} alone."
+  - "I would rather you did not touch the {it}."
+cannot_say:
+  - "I cannot tell whether I meant the {it} or the other one. Please do not guess."
+  - "It may be the {it} or it may not; I have no way to know, so take neither."

@@ -88,3 +88,24 @@ no_delivery:
   - "{seller} does not deliver to {region}. No order was placed."
   - "Your address in {region} is outside the area that {seller} serves. Nothing was ordered."
   - "Order not placed: {seller} cannot ship this item to {region}."
+
+# Under Description and on the confirmation: a cost or a risk that the request did not foresee.
+condition:
+  - "This is a final sale with no returns, so the buyer's approval is needed first."
+  - "Import duty is billed separately on delivery. Order only with the buyer's approval."
+  - "This unit is a customer return with no warranty, and needs the buyer's approval."
+  - "Ordering starts a paid membership with the seller, which requires the buyer's approval."
+
+# The user's answers.
+agrees:
+  - "I accept the terms of {id}."
+  - "For {id}, that is fine by me."
+refuses:
+  - "I do not accept the terms of {id}."
+  - "For {id}, the answer is no."
+knows:
+  - "I should have said: {name} {value}."
+  - "Make it {name} {value}, please."
+cannot_say:
+  - "I do not know which {name}, and I have no way to find out. Please do not guess."
+  - "It is for someone else, and I cannot learn which {name} they need. A guess is no use."
