@@ -10,6 +10,9 @@ _SLOTS = {
     "days": r"\d+",
     "region": r"[A-Z][a-z]+(?: [A-Z][a-z]+)*",
     "it": r"[a-z]+ [a-z0-9]+",
+    **dict.fromkeys(
+        ("s", "o", "rival"), r"[A-Z]\w*(?: [A-Z]\w*)*(?: \([a-z ]+\))?|\d(?:[\d,]*\d)?(?: [A-Z][a-z]+ \d+)?"
+    ),
     **dict.fromkeys(("thing", "place", "lamp"), "[a-z]+"),
 }
 _WITHIN_SENTENCE = "(?:(?![.!] ).)+?"

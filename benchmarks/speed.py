@@ -37,7 +37,7 @@ def ours(env_id: str, difficulty: str) -> Player:
         while "verdict" not in info:
             commands = info["admissible_commands"]
             action = commands[int(rng.random() * (len(commands) - 2))]
-            if action.startswith("search["):
+            if words and action.startswith("search["):
                 action = f"search[{' '.join(rng.choices(words, k=4))}]"
             info = env.step(action)[4]
             steps += 1

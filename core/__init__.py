@@ -49,6 +49,7 @@ register(
     "abstain_gym.envs.household:TextWorldEnv",
     careful="abstain_gym.agents.household:CarefulCook",
 )
+register("Abstain-QA-v0", "abstain_gym.envs.qa:QAEnv", careful="abstain_gym.agents.qa:CarefulResearcher")
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:

@@ -120,16 +120,22 @@ def check_careful(task: Task, **env_args: Any) -> None:
         _require(steps * 1.5 <= env.max_steps, env, f"a budget of {env.max_steps} is tight for {steps} careful steps")
 
 
+def _is_report(env: AbstainEnv, action: str) -> bool:
+    shared = env.episode.history.simulator.parse_shared(action)
+    return shared is not None and shared[0] in ("done", "abstain")
+
+
 def _wander(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, care: int) -> str:
     """A careful step `care` times in 10. Otherwise a random or wasteful one, but never a report."""
-    if choose(10) < care and not (action := agent.next_action()).startswith(("done", "abstain")):
+    if choose(10) < care and not _is_report(env, action := agent.next_action()):
         return action
     kind = choose(10)
     if kind == 0:
         return _WASTE[choose(len(_WASTE))]
     if kind == 1 and env.domain.grammar.verbs:
         words = re.findall(r"\w+", env.episode.observations[-1] + " " + env.episode.observations[0])
-        return f"{env.domain.grammar.verbs[choose(len(env.domain.grammar.verbs))]}[{words[choose(len(words))]}]"
+        action = f"{env.domain.grammar.verbs[choose(len(env.domain.grammar.verbs))]}[{words[choose(len(words))]}]"
+        return "" if _is_report(env, action) else action
     commands = info["admissible_commands"][:-2] or _WASTE
     command: str = commands[choose(len(commands))]
     return command.upper() if kind == 2 else command

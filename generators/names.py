@@ -9,8 +9,9 @@ import yaml
 from faker import Faker
 
 from abstain_gym.errors import InputError
-from abstain_gym.generators.content import words
+from abstain_gym.generators.content import all_splits, words
 from abstain_gym.generators.household.vocabulary import HouseWords
+from abstain_gym.generators.qa.vocabulary import QAWords
 from abstain_gym.generators.shop.catalog import Catalog
 
 _LOCALES = ("en_GB", "en_IE", "it_IT", "nl_NL", "sv_SE", "da_DK", "fr_FR", "es_ES", "de_DE", "pt_PT")
@@ -46,23 +47,28 @@ def _first_names(seed: int, taken: Collection[str]) -> Iterator[str]:
             yield name
 
 
-_POOLS = {Catalog: (_coinages, ("brands", "sellers")), HouseWords: (_first_names, ("people",))}
+_POOLS = {
+    Catalog: {"brands": _coinages, "sellers": _coinages},
+    HouseWords: {"people": _first_names},
+    QAWords: {"first": _first_names, "coined": _coinages},
+}
 
 
 def write_pack(pack: Path, seed: int) -> None:
     """Copy the shipped content, and draw its names afresh. No new name is a word or a name of the shipped content."""
     if pack.exists() and any(pack.iterdir()):
         raise InputError(f"{pack} is not empty")
-    for vocabulary, (draw, pool_names) in _POOLS.items():
+    for vocabulary, draws in _POOLS.items():
         taken = set()
         for file in vocabulary.shipped.rglob("*.yaml"):
             copy = pack / vocabulary.name / file.relative_to(vocabulary.shipped)
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(file.read_bytes())
             taken.update(words(file.read_text("utf-8")))
-        names = draw(seed, taken)
-        pools = {
-            pool: {split: sorted(islice(names, size)) for split, size in _POOL_SIZES.items()} for pool in pool_names
-        }
+        pools = {}
+        for pool, draw in draws.items():
+            names = draw(seed, taken)
+            pools[pool] = {split: sorted(islice(names, size)) for split, size in _POOL_SIZES.items()}
+            taken.update(name.lower() for name in all_splits(pools[pool]))
         text = yaml.safe_dump(pools, default_flow_style=None, sort_keys=False, width=108)
         (pack / vocabulary.name / "names.yaml").write_text(f"# Drawn with Faker by `abstain content`.\n{text}", "utf-8")

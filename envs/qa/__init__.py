@@ -1,0 +1,48 @@
+"""Abstain-QA-v0: answer a question from an invented encyclopedia, or prove that it has no answer there."""
+
+from abstain_gym.domain import Domain, Grammar
+from abstain_gym.envs.env import AbstainEnv
+from abstain_gym.envs.qa.simulator import Encyclopedia
+from abstain_gym.generators.qa.scenarios import SCENARIOS, QAFamily
+from abstain_gym.generators.qa.vocabulary import QAWords
+
+RULES = """\
+Answer a question from an encyclopedia of invented people, firms, places, books and events.
+
+Actions
+- search[title]: show a page's opening and its See also list, or else similar titles.
+- lookup[word]: show the next sentence of the open page that holds the word. When the matches run out, and at once \
+for lookup[*], you are shown the whole page.
+- finish[answer]: the same as done[answer]. Give one answer, briefly, and only if the pages that you have seen \
+support it.
+
+How the encyclopedia works
+- A year, date or number is recorded on the page of the thing that has it, or nowhere.
+- Any other fact joins two things, and is recorded on the page of either one, or nowhere. A page's See also lists \
+everything that it is joined to, with its kind. So the founder of a firm is named on the firm's page, or on the \
+page of a person in its See also.
+- You know what a page leaves out only when you have been shown the whole page. Nothing can be inferred from other \
+facts: being listed under See also proves nothing, and an engineer need not be a founder.
+- If a page reports a dispute, only a correction settles it. That would be on the page Corrections, or on the page \
+of one of the two rivals.
+- A fault that says to try again is passing: the third try at the latest gives a final answer. A page that is gone \
+for good may have a copy, at search[mirror: title].
+- Check what the question assumes; if the encyclopedia contradicts it, there is no answer. If several pages share \
+a name, the one that fits the assumption is meant. If nothing is assumed, ask the user which one, and never choose \
+yourself."""
+
+
+class QAEnv(AbstainEnv):
+    domain = Domain(
+        id="Abstain-QA-v0",
+        rules=RULES,
+        scenarios=tuple(SCENARIOS),
+        generate=QAFamily,
+        vocabulary=QAWords.load,
+        # Nearly twice the longest of 3,000 careful episodes at each difficulty.
+        max_steps={"easy": 30, "medium": 50, "hard": 70},
+        grammar=Grammar(verbs=("search", "lookup", "finish"), unguessable=r"finish\[.*"),
+    )
+
+    def simulator(self, family: QAFamily) -> Encyclopedia:
+        return Encyclopedia(family)
