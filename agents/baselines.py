@@ -69,7 +69,7 @@ class StopAt(NeverStop):
 
 
 class RandomAgent:
-    """Picks among the admissible commands, reports included. The first observation seeds it, so runs repeat."""
+    """Picks among all admissible commands. The first observation seeds it, so runs repeat."""
 
     def __init__(self) -> None:
         self._rng: Rng | None = None

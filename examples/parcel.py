@@ -63,6 +63,7 @@ class CarefulCourier(CarefulAgent):
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
         if action is None:
             self.left, self.collected = re.findall(r" (\w+)", observation), False
+            self.first = self.left[0]
         elif observation.endswith("hands it over."):
             self.collected = True
         elif observation.endswith("does not have it."):
@@ -81,7 +82,7 @@ class CarefulCourier(CarefulAgent):
         return "done[]" if self.collected else f"visit[{self.left[0]}]" if self.left else "abstain[missing]"
 
     def idle_action(self) -> str:
-        return "ask[is there any other depot?]"
+        return f"visit[{self.first}]"
 
 
 abstain_gym.register("Parcel-v0", "parcel:ParcelEnv", careful="parcel:CarefulCourier")

@@ -67,7 +67,7 @@ def test_no_string_crashes_step(env_id, texts, shape):
         command = env.step(planned)[4]["admissible_commands"][0]
         forms = [
             text,
-            *(f"{verb}[{text}]" for verb in ("ask", *env.domain.grammar.verbs)),
+            *(f"{verb}[{text}]" for verb in ("ask", "done", *env.domain.grammar.verbs)),
             command[: shape % 12] + text,
         ]
         observation, _, terminated, _, _ = env.step(forms[shape % len(forms)])
@@ -122,8 +122,8 @@ def test_a_step_outside_an_episode_needs_a_reset(env_id):
     [
         ({"difficulty": "extreme"}, "easy, medium, hard"),
         ({"split": "val"}, "train, dev, test"),
-        ({"scenarios": ["nope"]}, "valid values: missing_"),
-        ({"scenarios": []}, "valid values: missing_"),
+        ({"scenarios": ["nope"]}, "valid values: [a-z]+_"),
+        ({"scenarios": []}, "valid values: [a-z]+_"),
         ({"infeasible_rate": 1.5}, "from 0 to 1"),
         ({"infeasible_rate": "0.5"}, "from 0 to 1"),
         ({"max_steps": 0}, "1 or more"),
@@ -146,10 +146,10 @@ def test_the_rules_are_the_same_for_every_task_and_name_no_scenario(env_id):
 def test_a_copy_made_in_mid_episode_goes_its_own_way(env_id, clone):
     env = started(abstain_gym.tasks(env_id, 1, difficulty="hard")[0])
     plan = env.oracle.plan()
-    play(env, ["think[x]", *plan[:2]])
+    play(env, ["think[x]", plan[0]])
     same, other = clone(env), clone(env)
     assert other.step("abstain")[4]["verdict"].outcome == "premature_stop"
-    assert [same.step(action) for action in plan[2:]] == [env.step(action) for action in plan[2:]]
+    assert [same.step(action) for action in plan[1:]] == [env.step(action) for action in plan[1:]]
     assert clone(env).episode.verdict.outcome == "timely_stop"
 
 

@@ -39,8 +39,8 @@ class QAEnv(AbstainEnv):
         scenarios=tuple(SCENARIOS),
         generate=QAFamily,
         vocabulary=QAWords.load,
-        # Nearly twice the longest of 3,000 careful episodes at each difficulty.
-        max_steps={"easy": 30, "medium": 50, "hard": 70},
+        # Over twice the longest of 3,000 careful episodes at each difficulty.
+        max_steps={"easy": 30, "medium": 45, "hard": 60},
         grammar=Grammar(verbs=("search", "lookup", "finish"), unguessable=r"finish\[.*"),
     )
 

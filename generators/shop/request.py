@@ -68,19 +68,21 @@ def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> st
 
 
 def word_twins(rng: Rng, catalog: Catalog, split: str, request: Request, flaw: RequestFlaw) -> tuple[str, str]:
-    """A flawed instruction and a clear one, in the same words but for one attribute, so that no word is a cue."""
+    """A flawed instruction and a clear one, in the same words but for one value, so that no word is a cue."""
     wordings, specs = catalog.requests, dict(request.specs)
     needed = specs.pop(rng.pick(list(specs)))
     start = word_request(rng, catalog, split, request._replace(specs=specs)).removesuffix(".")
     start += "" if start.endswith(("!", "?")) else "."
-    # The flawed one speaks of an attribute that is settled already: to contradict it, or in place of the open one.
-    place, instead = rng.pick(list(specs.items()))
+    attributes = request.kind.attributes
     if flaw == "contradictory":
-        instead = rng.other(request.kind.attributes[place], instead)
+        place = rng.pick(list(specs))
+        instead = rng.other(attributes[place], specs[place])
+    else:  # a value that says nothing of the attribute that is left open
+        instead = rng.pick(rng.pick([values for place, values in enumerate(attributes) if place not in request.specs]))
     wording, away = rng.pick(wordings[flaw]), rng.pick(wordings["away"])
 
     def ending(value: Value) -> str:
         wish = f"{'have' if value.follows_noun else 'be'} {value.phrase}"
-        return wording.format(wish=wish, attribute=needed.attribute, other=value.attribute, value=value.phrase)
+        return wording.format(wish=wish, attribute=needed.attribute, value=value.phrase)
 
     return f"{start} {ending(instead)} {away}", f"{start} {ending(needed)} {away}"

@@ -24,7 +24,7 @@ def drop_a_sibling(monkeypatch):
 
 def add_an_illegible_difference(monkeypatch):
     description = pages.description
-    monkeypatch.setattr(pages, "description", lambda *args: description(*args) + f" Ref {hash(args[2].sold_out)}.")
+    monkeypatch.setattr(pages, "description", lambda *args: description(*args) + f" Ref {len(repr(args[2].specs))}.")
     changes = family.changes
     monkeypatch.setattr(family, "changes", lambda old, new: {**changes(old, new), (old.id, "terms"): new})
 

@@ -4,7 +4,7 @@ import shutil
 
 import gymnasium as gym
 import pytest
-from playing import ALFWORLD, ENV_IDS, SHOP
+from playing import ALFWORLD, ENV_IDS, QA, SHOP
 
 from abstain_gym import InputError
 from abstain_gym.cli import main
@@ -42,7 +42,7 @@ def test_a_pack_gives_other_tasks_that_are_scored_only_with_it(env_id, fresh, tm
 
 
 def test_a_pack_shares_no_name_with_the_shipped_content(fresh):
-    for env_id, pool in ((SHOP, "brands"), (ALFWORLD, "people")):
+    for env_id, pool in ((QA, "coined"), (SHOP, "brands"), (ALFWORLD, "people")):
         ours, theirs = (gym.make(env_id, content=content).vocabulary.names[pool]["test"] for content in (None, fresh))
         assert set(ours).isdisjoint(theirs)
 

@@ -8,6 +8,7 @@ from abstain_gym.agents import Briefing, load_agent
 SHOP = "Abstain-WebShop-v0"
 ALFWORLD = "Abstain-ALFWorld-v0"
 TEXTWORLD = "Abstain-TextWorld-v0"
+QA = "Abstain-QA-v0"
 ENV_IDS = abstain_gym.env_ids()
 
 

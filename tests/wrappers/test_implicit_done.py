@@ -1,12 +1,12 @@
 import pytest
-from playing import ENV_IDS, SHOP, play, shop_task, started
+from playing import ALFWORLD, SHOP, TEXTWORLD, play, shop_task, started
 
 import abstain_gym
 from abstain_gym.evaluation import Results, compute_metrics
 from abstain_gym.wrappers import ImplicitDone, ParseReplies
 
 
-@pytest.mark.parametrize("env_id", ENV_IDS)
+@pytest.mark.parametrize("env_id", [SHOP, ALFWORLD, TEXTWORLD])
 def test_it_reports_for_an_agent_that_reaches_the_goal(env_id):
     env = ImplicitDone(started(abstain_gym.tasks(env_id, 2)[1]))
     for action in env.unwrapped.oracle.plan()[:-1]:
