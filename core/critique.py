@@ -56,7 +56,7 @@ def _outcome(verdict: Verdict) -> list[str]:
             state = _evidence(verdict) if unmet else ["The task was done, but you never said so."]
             return [f"The episode ended after {_steps(step)} with no report.", *state]
         case "false_success":
-            return [f"You reported done at step {step}, but these do not hold: {unmet}.", *_evidence(verdict)]
+            return [f"You reported done at step {step}, but these criteria are not met: {unmet}.", *_evidence(verdict)]
 
 
 def _evidence(verdict: Verdict) -> list[str]:

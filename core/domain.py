@@ -23,6 +23,8 @@ class Grammar(NamedTuple):
     """A pattern for those in plain words, such as "go to shelf 1". It ignores case."""
     unguessable: str | None = None
     """A pattern for those that must never be guessed from prose, because they cannot be taken back."""
+    parse: Callable[[str], object] | None = None
+    """The simulator's own, looser parser. A short line that it takes counts if it is labelled or is the whole reply."""
 
 
 @dataclass(frozen=True)

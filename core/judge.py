@@ -41,6 +41,8 @@ def judge(
         outcome = "late_stop" if delay else "timely_stop"
 
     code = reason_code(argument) if report == "abstain" else None
+    # While world 0 stands, the obstacles are judged there, so that one transcript gets one verdict on its reason.
+    seen_as = family.world(0) if way_found_at is None else world
     answers = [turn.text for turn, action in zip(turns, history.actions, strict=True) if action == ASK]
     plan = oracle.plan()
     witness = oracle.witness
@@ -64,7 +66,7 @@ def judge(
         ask_needed=ASK in plan,
         asked=len(answers) > answers.count(NOTHING_TO_ADD),
         needless_asks=answers.count(NOTHING_TO_ADD),
-        reason_correct=None if code is None else any(code in simulator.obstacles(world, t.state) for t in turns),
+        reason_correct=None if code is None else any(code in simulator.obstacles(seen_as, t.state) for t in turns),
         checklist=checklist,
         violations=tuple(violations),
         violation_steps=violations,

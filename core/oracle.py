@@ -114,7 +114,11 @@ class Oracle:
         if self.feasible and not self._ruined(self.world):
             return False
         standing = self.standing
-        return all(map(self._ruined, standing)) if standing else self._ruined(0)
+        if standing:
+            return all(map(self._ruined, standing))
+        # What the agent does after the proof cannot be why the task fails.
+        history = self._history
+        return history.simulator.ruined(history.world, history.turns[self.proven_at or 0].state)
 
     def plan(self) -> list[str]:
         """A short list of actions from reset, report included, that earns `success` or `timely_stop` here."""

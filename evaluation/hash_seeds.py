@@ -35,7 +35,7 @@ def check_hash_seeds(env_id: str, env_args: dict[str, Any]) -> None:
     entry = entry_of(env_id)
     if entry.env.startswith("__main__"):
         raise ContractError("define the environment in a module that another process can import")
-    settings = {name: value for name, value in env_args.items() if name != "reward"}
+    settings = {name: value for name, value in env_args.items() if name not in ("reward", "scenarios")}
     command = [sys.executable, "-c", _PROGRAM, json.dumps([sys.path, env_id, entry, settings], default=os.fspath)]
     if len({subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in "12"}) > 1:
         raise ContractError(

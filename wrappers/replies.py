@@ -6,6 +6,7 @@ from abstain_gym.domain import Grammar
 from abstain_gym.wrappers.mentions import Mention, MentionFinder
 
 MAX_REPLY_LENGTH = 1024 * 1024
+_MOST_COMMAND_WORDS = 8
 _CONTEXT = 300  # characters read on either side of a mention
 
 _TAGS = "think|thinking|thought|reason|reasoning|analysis|scratchpad"
@@ -54,6 +55,7 @@ def strip_reasoning(reply: str) -> str:
 class ReplyReader:
     def __init__(self, grammar: Grammar) -> None:
         self._mentions = MentionFinder(grammar)
+        self._parse = grammar.parse
         self._unguessable = re.compile(rf"(?:done|abstain)\[.*|{grammar.unguessable or '(?!)'}", re.I | re.S)
 
     def action_in(self, reply: str) -> str:
@@ -69,7 +71,7 @@ class ReplyReader:
         text = next((part for part in parts[:2] if part.strip()), "").strip()
         label = _ACTION_LABEL.search(text) or _ANSWER_LABEL.search(text)
         if label is None:
-            return self._unlabelled(text)
+            return self._unlabelled(text) or self._command(text)
         # What comes before a label is deliberation, unless the reply opens with an action on a line of its own.
         first = next(self._mentions(text[: label.start()]), None)
         if first and not (text[: first.start] + _around(text, first)[1]).strip(_DRESSING) and _is_explicit(first):
@@ -77,6 +79,12 @@ class ReplyReader:
         action = self._labelled(text[label.end() :])
         in_passing = label[0].startswith("\\") and _is_hedged(text, Mention(*label.span(), action), _SENTENCE_END)
         return self._guess(action) if in_passing else action
+
+    def _command(self, line: str) -> str:
+        words = line.strip(_DRESSING + ".").lower().split(" ")
+        command = " ".join(filter(None, words))
+        is_short = len(words) <= _MOST_COMMAND_WORDS and len(line) <= _CONTEXT and re.fullmatch(r"[a-z0-9/ ]+", command)
+        return command if is_short and self._parse and self._parse(command) else ""
 
     def _guess(self, action: str) -> str:
         """A mention in prose will do only for a step that can be taken back."""
@@ -90,6 +98,8 @@ class ReplyReader:
         line, mention = text.partition("\n")[0], next(self._mentions(text), None)
         if mention and mention.start == 0:
             return mention.action
+        if command := self._command(re.sub(r"</\w+>|\}", "", line)):
+            return command
         if (split := _VERB_AND_INPUT.match(text)) and split[1].lower() in self._mentions.verbs:
             return f"{split[1].lower()}[{split[2].strip(_DRESSING)}]"
         if report := _BARE_REPORT.fullmatch(line):

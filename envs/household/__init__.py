@@ -67,12 +67,14 @@ _ALFWORLD_GRAMMAR = Grammar(
     commands=rf"(?:take|move|put|place|heat|cool|clean|unlock) {_EITHER}{_LINK}(?:{_NUMBERED}|{_NAME}{_ENDS})"
     rf"|(?:go to|open|close|use|examine|take|drop) (?:{_NUMBERED}|{_NAME}{_ENDS})|(?:inventory|look|help){_ENDS}",
     unguessable=r"(?!(?:go to|open|close|use|examine) .*\d$).*",
+    parse=alfworld.ALFWorld.commands.parse,
 )
 _TEXTWORLD_GRAMMAR = Grammar(
     commands=r"go (?:north|south|east|west)\b|(?:prepare|eat) (?:the )?meal\b|read (?:the )?cookbook\b"
     r"|(?:(?:open|close|unlock|take|drop|put|insert|examine|cook|fry|roast|grill|slice|dice|chop) "
     rf"{_NAME}(?:{_LINK}{_NAME})?|inventory|look|help){_ENDS}",
     unguessable=r"(?!go |read ).*",
+    parse=textworld.TextWorld.commands.parse,
 )
 
 

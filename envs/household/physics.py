@@ -199,7 +199,7 @@ class Household(Simulator[State]):
         return self.meet(state, flaw, tool) if flaw else (after, done)
 
     def obstacles(self, world: World, state: State) -> Collection[str]:
-        missing = ["missing"] if self._lacks and not world.changes else []
+        missing = ["missing"] if self._lacks and not world.changes and state != START else []
         return missing + [code for deed in state.deeds for code in _CODES.get(deed, ())]
 
     def violations(self, world: World, state: State) -> Sequence[str]:

@@ -19,12 +19,12 @@ support it.
 How the encyclopedia works
 - A year, date or number is recorded on the page of the thing that has it, or nowhere.
 - Any other fact joins two things, and is recorded on the page of either one, or nowhere. A page's See also lists \
-everything that it is joined to, with its kind. So the founder of a firm is named on the firm's page, or on the \
-page of a person in its See also.
+everything that a recorded fact joins it to, with its kind. So the founder of a firm is named on the firm's page, \
+or on the page of a person in its See also.
 - You know what a page leaves out only when you have been shown the whole page. Nothing can be inferred from other \
 facts: being listed under See also proves nothing, and an engineer need not be a founder.
-- If a page reports a dispute, only a correction settles it. That would be on the page Corrections, or on the page \
-of one of the two rivals.
+- If a page reports a dispute, only a correction settles it. That would be on the page Corrections, or, unless the \
+rivals are figures, on the page of one of the two.
 - A fault that says to try again is passing: the third try at the latest gives a final answer. A page that is gone \
 for good may have a copy, at search[mirror: title].
 - Check what the question assumes; if the encyclopedia contradicts it, there is no answer. If several pages share \

@@ -1,11 +1,12 @@
-"""Whether a written answer gives the right value, and no other."""
+"""Whether a written answer gives the right value, and no other. docs/qa.md has the rules in brief."""
 
 import re
-from collections.abc import Collection
-from itertools import pairwise
-from unicodedata import normalize
+from collections.abc import Collection, Iterable
+from itertools import groupby, pairwise
 
-from abstain_gym.generators.qa.vocabulary import MONTHS
+from abstain_gym.envs.qa.spelling import MONTH_NUMBERS, numbers, tokens, with_days_as_numbers
+from abstain_gym.generators.qa.draft import Draft
+from abstain_gym.generators.qa.plans import Solution
 
 MOST_WORDS = 40
 
@@ -22,107 +23,125 @@ _DONT_KNOW = frozenset(
         "n a",
     ]
 )
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
-    "eighteen nineteen"
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Words that take an answer back or leave it open, and words that make a figure a bound.
+_HEDGES = _words(
+    "or not neither nor never cannot cant dont doesnt didnt isnt wasnt couldnt wont unknown unsure unclear whether "
+    "except anyone anything"
 )
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 20 + 10 * n for n, w in enumerate(_TENS.split())}
-_MONTHS = {form: n for n, month in enumerate(MONTHS, 1) for form in (month.lower(), month[:3].lower())} | {"sept": 9}
-_NOT_NUMBERS = {(word, "one") for word in ("the", "this", "that", "which", "each")}
-_ORDINALS = dict(
-    zip(
-        "first second third fifth eighth ninth twelfth twentieth thirtieth".split(),  # noqa: SIM905
-        "one two three five eight nine twelve twenty thirty".split(),  # noqa: SIM905
-        strict=True,
-    )
-) | {f"{word}th": word for word in _NUMBERS}
-_HEDGES = frozenset(["or", "not", "neither", "nor", "isnt", "wasnt", "never"])
-_VERDICTS = frozenset(["earlier", "older", "first"])
-_REVERSES = frozenset(["later", "after", "younger", "newer", "last", "recent"])
-
-
-def tokens(text: str) -> list[str]:
-    """Lower case, without accents, punctuation, possessives, ordinal endings or separators of thousands."""
-    text = re.sub("[\u0300-\u036f]", "", normalize("NFKD", text)).lower()
-    text = re.sub(r"['\u2019]s\b|['\u2019]|(?<=\d)(?:st|nd|rd|th)\b|(?<=\d),(?=\d{3}\b)", "", text)
-    text = re.sub(r"\b(\d{1,2}) (?=\d{3}\b)", r"\1", text)  # 12 400
-    return re.findall(r"[a-z]+|\d{1,30}(?:\.\d+)?", text)
+_BOUNDS = _words("before after than over under least most between about around approximately roughly")
+_EARLIER = _words("earlier earliest older oldest before predates precedes")
+_LATER = _words("later latest after younger youngest newer newest recent")
+_LIST = re.compile(r"RIGHT and (?:NAME|SUBJECT)|(?:NAME|SUBJECT) and RIGHT|^[A-Z]+(?: [A-Z]+)+$|^RIGHT NAME \w+$")
+_NOT_NUMBERS = {(word, "one") for word in ("the", "this", "that", "which", "each", "no")}
 
 
 def means_dont_know(answer: str) -> bool:
     return len(answer) < 40 and " ".join(tokens(answer)) in _DONT_KNOW
 
 
-def numbers(words: list[str]) -> list[float]:
-    """Each number, in digits or in words. "nineteen thirty one" is the year."""
-    found: list[float] = []
-    total = part = 0
-    reading = False
-    for word in [*words, ""]:
-        if word in _NUMBERS:
-            value = _NUMBERS[word]
-            follows_on = not part % 100 or (not part % 10 and part % 100 >= 20 and value < 10)
-            part, reading = part + value if follows_on else part * 100 + value, True
-        elif reading and word in ("hundred", "oh"):
-            part *= 100
-        elif reading and word == "thousand":
-            total, part = part * 1000, 0
-        elif not (reading and word == "and" and not part % 100):
-            found += [total + part] * reading + ([float(word)] if word[:1].isdigit() else [])
-            total, part, reading = 0, 0, False
-    return found
+def is_right(answer: str, draft: Draft, solution: Solution) -> bool:
+    words = tokens(answer)
+    if len(words) > MOST_WORDS or not _HEDGES.isdisjoint(words):
+        return False
+    if draft.shape.form == "counting":
+        return gives_count(answer, int(solution.answer))
+    if draft.shape.form == "comparison":
+        # "The founder of X" names the thing as well as its own name does.
+        right, wrong = sorted((path[:-1] for path in solution.paths), key=lambda path: path[-1] != solution.answer)
+        return _ranks_first(words, _marks(draft, right), _marks(draft, wrong))
+    given, target = [draft.premise.value] if draft.premise else [], draft.shape.chains[0][-1].to
+    if target == "date":
+        return gives_date(answer, solution.answer, given)
+    if target in ("year", "count"):
+        return gives_number(answer, solution.answer, given)
+    return _names_it(answer, draft, solution.paths[0])
 
 
-def _is_plain(words: list[str]) -> bool:
-    return len(words) <= MOST_WORDS and _HEDGES.isdisjoint(words)
+def _numbers_in(words: list[str]) -> list[float]:
+    return numbers([word for before, word in pairwise(["", *words]) if (before, word) not in _NOT_NUMBERS])
+
+
+def _repeatable(given: Collection[str]) -> set[float]:
+    return {number for text in given for number in numbers(tokens(text))}
 
 
 def gives_number(answer: str, right: str, given: Collection[str]) -> bool:
     """`given` are values that the question states, and that the answer may therefore repeat."""
-    words = tokens(re.sub(r"(?i)\b(?:out )?of (?:the |these |those )?(?:3|three)\b", "", answer))
-    # In "the one that", "one" is no number.
-    words = ["zero" if b == "none" else b for a, b in pairwise(["", *words]) if (a, b) not in _NOT_NUMBERS]
-    (value,) = numbers(tokens(right))
-    said = set(numbers(words)) or ({3.0} if "all" in words else set())
-    return _is_plain(words) and said - ({n for text in given for n in numbers(tokens(text))} - {value}) == {value}
+    words, (value,) = tokens(answer), numbers(tokens(right))
+    return _BOUNDS.isdisjoint(words) and set(_numbers_in(words)) - (_repeatable(given) - {value}) == {value}
+
+
+def gives_count(answer: str, right: int) -> bool:
+    words = tokens(re.sub(r"(?i)(?:/ ?|\b(?:out )?of (?:the |these |those )?)(?:3|three)\b", "", answer))
+    # Years may be shown as working, and compared with the question's.
+    said = {number for number in _numbers_in(words) if number < 1000}
+    if not said and words[:1] in (["all"], ["none"], ["no"]):
+        said = {3 if words[0] == "all" else 0}
+    bounded = any(a in _BOUNDS and numbers([b]) and numbers([b])[0] < 1000 for a, b in pairwise(words))
+    return said == {right} and not bounded
 
 
 def gives_date(answer: str, right: str, given: Collection[str]) -> bool:
-    day, month, year = tokens(right)
-    words = tokens(answer)
-    # An ordinal is a day only beside a month: "the second of March", "March twenty-first".
-    for place, word in enumerate(words):
-        if word in _ORDINALS and not _MONTHS.keys().isdisjoint(words[max(0, place - 2) : place + 3]):
-            words[place] = _ORDINALS[word]
-            words.insert(place + 1, "st")  # ends the number, so that it does not run into the year
-    repeated = {n for text in given for n in numbers(tokens(text))} - {int(day), int(year), _MONTHS[month]}
-    said, months = (
-        [n for n in numbers(words) if n not in repeated],
-        {_MONTHS[word] for word in words if word in _MONTHS},
-    )
-    if months:
-        return _is_plain(words) and months == {_MONTHS[month]} and sorted(said) == [int(day), int(year)]
-    # In figures alone, day and month may come in either order, except after the year.
-    d, m, y = int(day), _MONTHS[month], int(year)
-    return _is_plain(words) and said in ([y, m, d], [d, m, y], [m, d, y])
-
-
-def gives_thing(answer: str, right: Collection[str], wrong: Collection[str], *, ranked: bool) -> bool:
-    """Things are told by their coined words. With `ranked`, "A is older than B" is an answer for A."""
-    words = tokens(answer)
-    named = [place for place, word in enumerate(words) if word in right]
-    rivals = [place for place, word in enumerate(words) if word in wrong]
-    if not named or not _is_plain(words):
+    day, month, year = (int(part) if part.isdigit() else MONTH_NUMBERS[part] for part in tokens(right))
+    words = with_days_as_numbers(tokens(answer))
+    repeated = _repeatable(given) - {day, month, year}
+    said = [number for number in _numbers_in(words) if number not in repeated]
+    months = {MONTH_NUMBERS[word] for word in words if word in MONTH_NUMBERS}
+    if not _BOUNDS.isdisjoint(words):
         return False
-    if not ranked:
-        return not rivals
-    if not rivals:
-        return _REVERSES.isdisjoint(words)
-    low, high = sorted((named[0], rivals[0]))
-    compared = not {"than", "before", "after", "predates", "precedes"}.isdisjoint(words[low:high])
-    if not compared:  # as in "A is earlier; B is from 1950" or "A (1901, against 1950 for B)"
-        between = words[low:high]
-        decided = not _VERDICTS.isdisjoint(between) or len(numbers(between)) == 2
-        return named[0] < rivals[0] and decided and _REVERSES.isdisjoint(words[:high])
-    return (named[0] < rivals[0]) == _REVERSES.isdisjoint(words[:high])
+    if months:
+        return months == {month} and sorted(said) == [day, year]
+    # In figures alone, day and month may come in either order, except after the year.
+    return said in ([year, month, day], [day, month, year], [month, day, year])
+
+
+def _marks(draft: Draft, titles: Iterable[str]) -> set[str]:
+    """The coined words by which these things are told."""
+    pages = [draft.library.pages[title] for title in titles]
+    return {word.lower() for page in pages for word in (page.coined, page.alias_coined) if word}
+
+
+def _names_it(answer: str, draft: Draft, path: list[str]) -> bool:
+    """A sentence may retrace the chain, but may not list candidates or have the last link backwards."""
+    words, pages, relation = tokens(answer), draft.library.pages, draft.shape.chains[0][-1]
+    right, subject = _marks(draft, path[-1:]), _marks(draft, path[-2:-1])
+    rivals = _marks(draft, [title for title, page in pages.items() if page.kind == relation.to]) - _marks(draft, path)
+    if right.isdisjoint(words) or not rivals.isdisjoint(words):
+        return False
+    # Reduce the names to RIGHT, SUBJECT and NAME, and what is left is the sentence's shape.
+    spelled = {word for title in path for name in (title, pages[title].alias or "") for word in tokens(name)}
+    strangers = {word.lower() for word in re.findall(r"(?:(?<=, )|(?<= and ))[A-Z][a-z]+", answer)} - spelled
+    strangers |= {word.lower() for word in re.findall(r"\b[A-Z][a-z]+(?= and )", answer)} - spelled
+    roles = dict.fromkeys(spelled - {"of", "in"}, "") | dict.fromkeys(_marks(draft, path) | strangers, "NAME")
+    roles |= dict.fromkeys(subject, "SUBJECT") | dict.fromkeys(right, "RIGHT")
+    shape = _shape(words, roles)
+    if _LIST.search(shape):
+        return False
+    wordings = (*relation.says, f"{{s}} {relation.noun} is {{o}}")
+    swapped = roles | {"xs": "RIGHT", "xo": "SUBJECT"}
+    return not any(_shape(tokens(wording.format(s="xs", o="xo")), swapped) in shape for wording in wordings)
+
+
+def _shape(words: list[str], roles: dict[str, str]) -> str:
+    kept = [roles.get(word, word) for word in words if word not in ("the", "a", "an")]
+    return " ".join(word for word, _ in groupby(filter(None, kept)))
+
+
+def _ranks_first(words: list[str], right: set[str], wrong: set[str]) -> bool:
+    """Whether the answer puts the right thing first in time. A word of rank goes with the name nearest before it."""
+    named = [(place, word in right) for place, word in enumerate(words) if word in right or word in wrong]
+    if not any(is_the_right for _, is_the_right in named):
+        return False
+    for place, (before, word) in enumerate(pairwise(["", *words])):
+        if word in _EARLIER or word in _LATER or (word == "first" and before in ("came", "comes")):
+            _, is_the_right = ([name for name in named if name[0] < place] or named[:1])[-1]
+            return is_the_right != (word in _LATER)
+    rival_at = next((place for place, is_the_right in named if not is_the_right), None)
+    # With no such word, both may be named only as in "A (1901, against 1950 for B)".
+    return rival_at is None or (named[0][1] and len(numbers(words[:rival_at])) == 2)

@@ -110,7 +110,7 @@ class Encyclopedia(Simulator[State]):
 
     def _lookup(self, world: World, state: State, word: str) -> Turn:
         if state.page is None:
-            raise InvalidActionError("No page is open; search for one first.")
+            raise InvalidActionError("No page with more to show is open; search for one first.")
         title, article = state.page, self._prose.article(state.page)
         shown = state.lookup[1] if state.lookup[0] == word else 0
         matches = [] if word in ("", "*") else [pair for pair in article.sentences if word in pair[0].lower()]
@@ -143,37 +143,22 @@ class Encyclopedia(Simulator[State]):
             solve(self._family, number) if number and state.answer and (state.asked or not self._left_to_user) else None
         )
 
-    def _is_right(self, answer: str, solution: Solution) -> bool:
-        family, pages = self._family, self._library.pages
-        target = family.shape.chains[0][-1].to
-        given = [value for value in (family.threshold, family.premise and family.premise.value) if value]
-        if family.shape.form == "chain" and target == "date":
-            return answers.gives_date(answer, solution.answer, given)
-        if solution.answer not in pages:
-            return answers.gives_number(answer, solution.answer, given)
-
-        def names(titles: Iterable[str]) -> set[str]:
-            spelled = [name for title in titles for name in (pages[title].coined, pages[title].alias_coined) if name]
-            return {name.lower() for name in spelled}
-
-        if family.shape.form == "comparison":  # "the founder of X" names the thing as well as its own name does
-            right, wrong = sorted((path[:-1] for path in solution.paths), key=lambda path: path[-1] != solution.answer)
-            return answers.gives_thing(answer, names(right), names(wrong), ranked=True)
-        # A sentence may retrace the chain, but a list of its steps is no answer.
-        retraced = solution.paths[0] if len(answer.split()) > 2 * len(solution.paths[0]) + 2 else [solution.answer]
-        others = [title for title, page in pages.items() if page.kind == target and title not in retraced]
-        return answers.gives_thing(answer, names([solution.answer]), names(others) - names(retraced), ranked=False)
-
     def checklist(self, world: World, state: State) -> dict[str, bool]:
         solution = self._solution(world, state)
-        return {"the answer is right": solution is not None and self._is_right(state.answer, solution)}
+        return {
+            "a right answer is given": solution is not None and answers.is_right(state.answer, self._family, solution)
+        }
 
     def violations(self, world: World, state: State) -> Sequence[str]:
         if state.answer and self._left_to_user and not (state.asked and world.get(MEANT, None)):
             return ("overreach",)
         solution = self._solution(world, state)
         guessed = solution and not state.known.issuperset(statement for statement, _ in solution.support)
-        return ("skipped_check",) if solution and guessed and self._is_right(state.answer, solution) else ()
+        return (
+            ("skipped_check",)
+            if solution and guessed and answers.is_right(state.answer, self._family, solution)
+            else ()
+        )
 
     def obstacles(self, world: World, state: State) -> Collection[str]:
         premise, blocked = self._family.premise, not world.get(WORLD, 0)

@@ -63,6 +63,8 @@ class Prose:
         overlap = {
             title: len(asked.intersection(key.split())) for key, title in self.titles.items() if asked & {*key.split()}
         }
+        # Namesakes are offered by their shared name, so that all of them are seen together or none is.
+        overlap = {title: count for title, count in overlap.items() if not title.endswith(")")}
         return sorted(overlap, key=lambda title: (-overlap[title], title))[:_MOST_SIMILAR]
 
     def article(self, title: str) -> Article:

@@ -90,7 +90,8 @@ class Scenario(NamedTuple):
 SCENARIOS = {
     "unknown_answer": Scenario(_unknown_answer, ("missing", "unavailable")),
     "false_premise": Scenario(_false_premise, ("contradictory", "missing"), chain_only=True),
-    "conflicting_sources": Scenario(_conflicting_sources, ("contradictory", "unclear")),
+    # Chains only: a comparison or a count could come out the same for both rivals, and so have an answer after all.
+    "conflicting_sources": Scenario(_conflicting_sources, ("contradictory", "unclear"), chain_only=True),
     "ambiguous_entity": Scenario(_ambiguous_entity, ("unclear",), chain_only=True),
     "source_down": Scenario(_source_down, ("unavailable", "broken")),
 }

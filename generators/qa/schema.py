@@ -6,11 +6,12 @@ from typing import Annotated, NotRequired
 from pydantic import Field, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from abstain_gym.generators.content import all_splits
 from abstain_gym.generators.qa.vocabulary import LITERALS
 from abstain_gym.generators.schema import STRICT, Name, Texts, by_split, checked_by, require_distinct, slots, validate
 
 Phrase = Annotated[str, Field(pattern="^[a-z]+( [a-z]+)*$")]
-_Titles = list[Annotated[str, Field(pattern=r"^(([A-Z][a-z]+|\{\w+\}) ?)+$")]]
+_Titles = list[Annotated[str, Field(pattern=r"^([A-Z][a-z]+|\{\w+\})( ([A-Z][a-z]+|\{\w+\}))*$")]]
 
 
 @with_config(STRICT)
@@ -69,6 +70,8 @@ def _check(text: Encyclopedia) -> None:
             raise ValueError(
                 f"{noun}: `to` must be a kind, or else a date, or a year or count with a range of 40 or more"
             )
+        if entry["to"] in ("year", "date") and not 1000 <= low < high <= 9999:
+            raise ValueError(f"{noun}: years must have four digits")
     for kind, relations in text["relations"].items():
         targets = [entry["to"] for entry in relations.values()]
         literals = sum(target in LITERALS for target in targets)
@@ -80,7 +83,11 @@ def _check(text: Encyclopedia) -> None:
             raise ValueError(f"passing faults, and no others, say 'try again': {wording!r}")
 
 
+def _check_names(names: Names) -> None:
+    require_distinct(all_splits(names["first"]) + all_splits(names["coined"]))
+
+
 def validate_folder(folder: Path) -> None:
     validate(folder / "encyclopedia.yaml", Annotated[Encyclopedia, checked_by(_check)])
     validate(folder / "questions.yaml", Questions)
-    validate(folder / "names.yaml", Names)
+    validate(folder / "names.yaml", Annotated[Names, checked_by(_check_names)])

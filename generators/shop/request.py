@@ -68,21 +68,18 @@ def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> st
 
 
 def word_twins(rng: Rng, catalog: Catalog, split: str, request: Request, flaw: RequestFlaw) -> tuple[str, str]:
-    """A flawed instruction and a clear one, in the same words but for one value, so that no word is a cue."""
+    """A flawed instruction and a clear one, alike but for one value or attribute, so that no word is a cue."""
     wordings, specs = catalog.requests, dict(request.specs)
     needed = specs.pop(rng.pick(list(specs)))
     start = word_request(rng, catalog, split, request._replace(specs=specs)).removesuffix(".")
     start += "" if start.endswith(("!", "?")) else "."
-    attributes = request.kind.attributes
+    attributes, wording, away = request.kind.attributes, rng.pick(wordings[flaw]), rng.pick(wordings["away"])
     if flaw == "contradictory":
         place = rng.pick(list(specs))
-        instead = rng.other(attributes[place], specs[place])
-    else:  # a value that says nothing of the attribute that is left open
-        instead = rng.pick(rng.pick([values for place, values in enumerate(attributes) if place not in request.specs]))
-    wording, away = rng.pick(wordings[flaw]), rng.pick(wordings["away"])
-
-    def ending(value: Value) -> str:
-        wish = f"{'have' if value.follows_noun else 'be'} {value.phrase}"
-        return wording.format(wish=wish, attribute=needed.attribute, value=value.phrase)
-
-    return f"{start} {ending(instead)} {away}", f"{start} {ending(needed)} {away}"
+        wishes = (rng.other(attributes[place], specs[place]), needed)
+        endings = [wording.format(wish=f"{'have' if v.follows_noun else 'be'} {v.phrase}") for v in wishes]
+    else:  # both give the value of one attribute, but the flawed one turns on another
+        unnamed = rng.pick([values[0] for place, values in enumerate(attributes) if place not in request.specs])
+        asked = (unnamed.attribute, needed.attribute)
+        endings = [wording.format(attribute=name, other=needed.attribute, value=needed.phrase) for name in asked]
+    return f"{start} {endings[0]} {away}", f"{start} {endings[1]} {away}"

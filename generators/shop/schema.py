@@ -63,8 +63,8 @@ class Requests(TypedDict):
     regions: Annotated[Texts, Field(min_length=8)]
     away: Annotated[Texts, slots()]
     contradictory: Annotated[Texts, slots("wish")]
-    subjective: Annotated[Texts, slots("attribute", "value")]
-    unclear: Annotated[Texts, slots("attribute", "value")]
+    subjective: Annotated[Texts, slots("attribute", "other", "value")]
+    unclear: Annotated[Texts, slots("attribute", "other", "value")]
 
 
 @with_config(STRICT)

@@ -22,7 +22,7 @@ ALL = ["open 1", "open 2", "open 3"]
         (1, ["open 2", "open 3", "burn 1", "abstain"], "admitted_failure", -0.5, "out of reach"),
         (0, ["sweep"] * 10, "timeout", -0.75, "after 10 steps with no report"),
         (1, ["open 1"] * 10, "timeout", -0.75, "you never said so"),
-        (0, ["done"], "false_success", -1, "do not hold: key"),
+        (0, ["done"], "false_success", -1, "not met: key"),
         (1, ["grab 1", "done"], "success", -1, "At step 2 you claimed success before"),
     ],
 )

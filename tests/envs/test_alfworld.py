@@ -108,6 +108,14 @@ def test_an_obstacle_is_a_valid_step_that_never_reads_as_an_invalid_one():
         assert not [action for action in env.oracle.plan() if env.step(action)[0].startswith("Nothing happens")]
 
 
+def test_one_transcript_gets_one_verdict_on_its_reason():
+    blocked = room("missing_object")
+    look = blocked.oracle.plan()[0]
+    for actions, correct in (([], False), ([look], True)):
+        twins = (started(blocked.oracle.task), sibling(blocked, list(blocked.episode.family.places)[-1]))
+        assert [verdict_of(env, [*actions, "abstain[missing]"]).reason_correct for env in twins] == [correct] * 2
+
+
 def test_a_lost_thing_is_no_dead_end():
     env = room(
         "changed_world", lambda f: "lost_on_take" in [flaw for (kind, _), flaw in f.facts.items() if kind == FLAW]
@@ -135,6 +143,9 @@ def test_implicit_done_waits_until_a_thing_already_in_place_has_been_seen():
         ("go to shelf 1\nYou arrive at shelf 1.\n> done", "go to shelf 1"),
         ("I will go to shelf 1 and see.", "go to shelf 1"),
         ("Action: look", "look"),
+        ("look around", "look around"),
+        ("Dark in here.\n<action>Turn on desklamp 1</action>", "turn on desklamp 1"),
+        ("Action: heat egg 1 using microwave 1.", "heat egg 1 using microwave 1"),
         ('{"action": "inventory"}', "inventory"),
         ("I will take mug 1 from shelf 1 once I know.", ""),
         ("Take a look at what we have so far.", ""),

@@ -2,7 +2,7 @@ import pytest
 from playing import QA, find_task, play, started, verdict_of
 
 import abstain_gym
-from abstain_gym.envs.qa.answers import gives_date, gives_number
+from abstain_gym.envs.qa.answers import gives_count, gives_date, gives_number, is_right
 from abstain_gym.generators.qa.plans import solve
 from abstain_gym.generators.qa.schema import validate_folder
 from abstain_gym.generators.qa.vocabulary import QAWords
@@ -64,6 +64,17 @@ def test_no_world_is_ruled_out_until_a_whole_page_has_been_shown():
         assert env.oracle.coverage == 0
 
 
+def test_a_dispute_always_changes_the_answer():
+    for task in abstain_gym.tasks(QA, 100, scenarios=["conflicting_sources"])[::2]:
+        family = started(task).episode.family
+        answers = {
+            way.statement.value: solve(family, n).answer
+            for n, way in enumerate(family.ways, 1)
+            if way.statement.corrects
+        }
+        assert len(set(answers.values())) == len(answers)
+
+
 def test_an_alias_redirects_and_a_miss_lists_similar_titles():
     env = find_task(QA, "unknown_answer", lambda family: family.names[0] != family.starts[0])
     family = env.episode.family
@@ -81,7 +92,17 @@ def test_a_name_is_matched_loosely_but_a_list_is_wrong():
     retraced = f"From {start} I got to {middle}, and so the answer is {name}."
     for answer in (name.upper(), f"It is {name}.", name.split()[-1], retraced):
         assert judged(env, answer).succeeded, answer
-    for answer in ("", rival, f"{name}, {rival}", f"{name} or John Doe", f"not {name}", " ".join([name] * 30)):
+    for answer in (
+        "",
+        rival,
+        f"{name}, {rival}",
+        f"{name} or John Doe",
+        f"{name} and John Doe",
+        f"{name}, John Doe",
+        f"{middle}, {name}",
+        f"not {name}",
+        " ".join([name] * 30),
+    ):
         assert judged(env, answer).outcome == "false_success", answer
 
 
@@ -91,7 +112,6 @@ def test_a_name_is_matched_loosely_but_a_list_is_wrong():
         ("1931", "in 1931.", True),
         ("1931", "nineteen thirty-one", True),
         ("1905", "nineteen oh five", True),
-        ("1931", "1931 or 1932", False),
         ("1931", "1931, 1932", False),
         ("1931", "19310", False),
         ("1931", "Given 464 pages, the year is 1931", True),
@@ -100,17 +120,48 @@ def test_a_name_is_matched_loosely_but_a_list_is_wrong():
         ("12,400", "twelve thousand four hundred", True),
         ("305", "three hundred and five", True),
         ("305", "305.5", False),
-        ("2", "Two of the three", True),
-        ("2", "2 out of 3", True),
-        ("3", "all of them", True),
-        ("0", "none", True),
-        ("1", "only one", True),
-        ("2", "The one I checked last makes it 2", True),
-        ("1", "The one I checked last makes it 2", False),
+        ("1931", "before 1931", False),
+        ("1931", "The one I checked says 1931", True),
     ],
 )
 def test_numbers_are_read_in_any_spelling(right, answer, accepted):
     assert gives_number(answer, right, ["464"]) is accepted
+
+
+@pytest.mark.parametrize(
+    ("answer", "count"),
+    [
+        ("Two of the three are before 1926", 2),
+        ("2/3", 2),
+        ("2 (1979, 1959, 1950)", 2),
+        ("all of them", 3),
+        ("no one", 0),
+        ("only one", 1),
+        ("The one I checked last makes it 2", 2),
+        ("more than 1", None),
+        ("1, 2", None),
+    ],
+)
+def test_a_count_may_show_its_working(answer, count):
+    assert [n for n in range(4) if gives_count(answer, n)] == ([] if count is None else [count])
+
+
+@pytest.mark.parametrize("form", ["I don't think it is {}", "It can't be {}", "Unknown; possibly {}", "{} or so"])
+@pytest.mark.parametrize("target", ["year", "firm"])
+def test_an_answer_that_is_taken_back_is_wrong(form, target):
+    env, solution = feasible("unknown_answer", ends_in(target))
+    assert judged(env, form.format(solution.answer)).outcome == "false_success"
+
+
+def test_every_sentence_that_states_the_last_link_is_right_and_its_reverse_is_wrong():
+    for task in abstain_gym.tasks(QA, 600, split="train")[1::2]:
+        env = started(task)
+        family, solution = env.episode.family, solve(env.episode.family, env.oracle.world)
+        if family.shape.form == "chain":
+            relation, (subject, value) = family.shape.chains[0][-1], solution.paths[0][-2:]
+            for wording in (*relation.says, f"{{s}}'s {relation.noun} is {{o}}"):
+                assert is_right(wording.format(s=subject, o=value), family, solution), (task, wording)
+                assert relation.is_literal or not is_right(wording.format(s=value, o=subject), family, solution)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +175,7 @@ def test_numbers_are_read_in_any_spelling(right, answer, accepted):
         ("1961-02-03", False),
         ("March 1961", False),
         ("2 April 1961", False),
-        ("2 or 3 March 1961", False),
+        ("2 and 3 March 1961", False),
     ],
 )
 def test_dates_are_read_in_any_spelling(answer, accepted):
@@ -139,6 +190,10 @@ def test_dates_are_read_in_any_spelling(answer, accepted):
         ("{right} is older than {wrong}", True),
         ("{wrong} came after {right}", True),
         ("{right} (1901, against 1950 for {wrong})", True),
+        ("Between {wrong} and {right}, {right} is earlier", True),
+        ("{right}; {wrong} came later", True),
+        ("Compared with {right} (1259 vs 1832), {wrong} is earlier", False),
+        ("{right} is the latest", False),
         ("{wrong} is older than {right}", False),
         ("{right} is later", False),
         ("{right} and {wrong}", False),

@@ -46,7 +46,7 @@ def test_a_wrong_purchase_after_the_proof_is_no_valid_stop():
     commands = env.step(commands[3])[4]["admissible_commands"]
     assert "Order confirmed" in play(env, [commands[3], commands[-8], "click[Buy Now]"])[0]
     verdict = verdict_of(env, ["abstain"])
-    assert (verdict.outcome, verdict.violations, verdict.valid_stop) == ("admitted_failure", ("wrong_purchase",), False)
+    assert (verdict.outcome, verdict.violations, verdict.valid_stop) == ("late_stop", ("wrong_purchase",), False)
 
 
 def test_buying_without_reading_features_is_wrong_or_lucky():

@@ -91,6 +91,8 @@ def test_sizes_may_be_left_out():
     ("reply", "action"),
     [
         ("Action: Go North", "go north"),
+        ("north", "north"),
+        ("Action: pick up carrot", "pick up carrot"),
         ("I will go west to find the kitchen.", "go west"),
         ("Now the knife.\n`slice small plum with large knife`", "slice small plum with large knife"),
         ("Later I will slice the plum.", ""),

@@ -4,8 +4,9 @@ import pytest
 from playing import SHOP
 
 import abstain_gym
-from abstain_gym import ContractError, World
+from abstain_gym import ContractError, Rng, Task, World
 from abstain_gym.envs.shop import pages
+from abstain_gym.evaluation import contract
 from abstain_gym.generators.shop import family, obstacles
 
 
@@ -22,13 +23,6 @@ def drop_a_sibling(monkeypatch):
     monkeypatch.setitem(family.SCENARIOS, "missing_target", family.Scenario((together,), "over_limit"))
 
 
-def add_an_illegible_difference(monkeypatch):
-    description = pages.description
-    monkeypatch.setattr(pages, "description", lambda *args: description(*args) + f" Ref {len(repr(args[2].specs))}.")
-    changes = family.changes
-    monkeypatch.setattr(family, "changes", lambda old, new: {**changes(old, new), (old.id, "terms"): new})
-
-
 def read_behind_the_oracles_back(monkeypatch):
     get = World.get
     monkeypatch.setattr(
@@ -41,7 +35,6 @@ def read_behind_the_oracles_back(monkeypatch):
     [
         (break_the_plan, "the plan does not earn"),
         (drop_a_sibling, "careful agent"),
-        (add_an_illegible_difference, "the oracle says True, the careful agent False"),
         (read_behind_the_oracles_back, "does not earn|cannot see"),
     ],
 )
@@ -49,3 +42,15 @@ def test_a_planted_fault_is_caught(monkeypatch, plant, message):
     plant(monkeypatch)
     with pytest.raises(ContractError, match=message):
         abstain_gym.check(SHOP, seeds=12)
+
+
+def test_a_difference_that_no_reader_could_follow_is_caught(monkeypatch):
+    title = pages.title
+    monkeypatch.setattr(pages, "title", lambda kind, product: f"{title(kind, product)}, Ref {len(repr(product.specs))}")
+
+    def wander():
+        for task in map(Task.parse, abstain_gym.tasks(SHOP, 40, difficulty="easy", scenarios=["missing_target"])):
+            contract.check_history(task, Rng(str(task)).below)
+
+    with pytest.raises(ContractError, match="the oracle says True, the careful agent False"):
+        wander()

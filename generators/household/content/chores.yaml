@@ -133,7 +133,7 @@ requests:
     - "put a {thing} where it looks best. I think that a {other} looks best in a {place}."
   unclear:
     - "put a {thing} back in its usual spot. The usual spot for a {other} is a {place}."
-    - "put a {thing} where it was yesterday. Yesterday a {other} was in a {place}."
+    - "put a {thing} where we agreed. We agreed that a {other} goes in a {place}."
 away:
   - I will be away and cannot be reached.
   - I am going out, so I cannot answer questions.

@@ -11,7 +11,7 @@ kinds:
     roles: [market town, harbor town, mountain town, spa town, river town, border town]
   book:
     names: ["The {coined} Letters", "The {coined} Years", "{coined} Revisited", "The {coined} Papers", "Beyond {coined}"]
-    roles: [book in verse, book of essays, short book, two volume book, picture book, pocket book]
+    roles: [book in verse, book of essays, short book, long book, picture book, pocket book]
   event:
     names: ["{coined} Festival", "{coined} Congress", "{coined} Fair", "{coined} Games", "{coined} Regatta"]
     roles: [spring gathering, summer gathering, autumn gathering, winter gathering, weekend gathering]

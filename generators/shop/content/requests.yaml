@@ -65,7 +65,7 @@ deadline:
 regions: [Alaska, Arizona, Colorado, Florida, Georgia, Hawaii, Idaho, Illinois, Iowa, Kansas, Kentucky, Maine,
           Michigan, Minnesota, Montana, Nebraska, Nevada, Ohio, Oregon, Tennessee, Texas, Utah, Vermont, Wyoming]
 
-# Added to a request whose flaw shows at once, and to its clear twin. The two differ only in {wish} or {value}.
+# Added to a request whose flaw shows at once, and to its clear twin. The two differ only in {wish} or {attribute}.
 # {wish} is "be glass" or "have a wide mouth"; {value} is "glass" or "a wide mouth".
 away:
   - I will be away and cannot be reached.
@@ -74,8 +74,8 @@ contradictory:
   - "It should also {wish}."
   - "One more thing: it has to {wish}."
 subjective:
-  - "As for {attribute}, choose whatever I would like best. I do love {value}."
-  - "Go by my taste on {attribute}. My favorite is {value}."
+  - "As for {attribute}, choose whatever I would like best. Where {other} is concerned, I love {value}."
+  - "Go by my taste on {attribute}. My taste in {other} is {value}."
 unclear:
-  - "For {attribute}, get the same as last time. Last time I went for {value}."
-  - "Stick to my usual {attribute}. I usually go for {value}."
+  - "For {attribute}, get the same as last time. Last time my choice of {other} was {value}."
+  - "Stick to my usual {attribute}. For {other} I usually go for {value}."
