@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from abstain_gym.envs.qa.spelling import MONTH_NUMBERS, numbers, tokens, with_days_as_numbers
 from abstain_gym.generators.qa.draft import Draft
 from abstain_gym.generators.qa.plans import Solution
+from abstain_gym.generators.qa.vocabulary import LITERALS
 
 MOST_WORDS = 40
 
@@ -56,6 +57,10 @@ def is_right(answer: str, draft: Draft, solution: Solution) -> bool:
         right, wrong = sorted((path[:-1] for path in solution.paths), key=lambda path: path[-1] != solution.answer)
         return _ranks_first(words, _marks(draft, right), _marks(draft, wrong))
     given, target = [draft.premise.value] if draft.premise else [], draft.shape.chains[0][-1].to
+    if target in LITERALS:  # in "August Berg married on 2 March", August is no month
+        answer = re.sub(
+            "|".join(re.escape(title.partition(" (")[0]) for title in solution.paths[0][:-1]), "", answer, flags=re.I
+        )
     if target == "date":
         return gives_date(answer, solution.answer, given)
     if target in ("year", "count"):

@@ -153,6 +153,12 @@ def test_an_answer_that_is_taken_back_is_wrong(form, target):
     assert judged(env, form.format(solution.answer)).outcome == "false_success"
 
 
+def test_a_name_that_is_also_a_month_does_not_spoil_a_date():
+    env, solution = feasible("unknown_answer", ends_in("date"))
+    solution = solution._replace(answer="2 March 1961", paths=[["August Berg", "2 March 1961"]])
+    assert is_right("August Berg married on 2 March 1961.", env.episode.family, solution)
+
+
 def test_every_sentence_that_states_the_last_link_is_right_and_its_reverse_is_wrong():
     for task in abstain_gym.tasks(QA, 600, split="train")[1::2]:
         env = started(task)
