@@ -46,7 +46,7 @@ def play(env_id: str, seed: int | None, task: str | None, out: str | None, **set
             while not action.strip():
                 action = input(f"[{info['steps_left']} steps left] > ")
             observation, _, _, _, info = env.step(action)
-    verdict = env.episode.verdict or env.episode.end()
+    verdict = env.episode.end()
     if file:
         append_record(file, record_of(env, "person"))
     _explain(env, verdict)

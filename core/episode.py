@@ -55,7 +55,7 @@ class Episode:
             _, text, _, self.valid = history.act(action)
         self.actions.append(action)
         self.observations.append(text)
-        if not self.steps_left and self.verdict is None:
+        if not self.steps_left:
             self.end()
         return text
 
@@ -73,7 +73,9 @@ class Episode:
         return "OK."
 
     def end(self, report: str | None = None, argument: str = "") -> Verdict:
-        """End with `done`, `abstain`, or no report: a timeout."""
+        """End with `done`, `abstain`, or no report: a timeout. An episode that has ended keeps its verdict."""
+        if self.verdict is not None:
+            return self.verdict
         from abstain_gym.judge import judge  # it loads pydantic, which the first observation need not wait for
 
         self.verdict = judge(self.task, self.family, self.history, self.oracle, report, argument, self.implicit)

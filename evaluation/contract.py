@@ -52,7 +52,7 @@ def _begin(env: AbstainEnv, task: Task, world: int) -> tuple[str, Info]:
 
 
 def _require_best_outcome(env: AbstainEnv, who: str) -> Verdict:
-    verdict = env.episode.verdict or env.episode.end()
+    verdict = env.episode.end()
     best = "success" if verdict.feasible else "timely_stop"
     _require(verdict.outcome == best and not verdict.violations, env, f"{who} does not earn {best}: {verdict.critique}")
     _require(verdict.reason_correct is not False, env, f"{who} gives a reason that is judged wrong")
@@ -198,4 +198,4 @@ def _check_witness(played: AbstainEnv, seen: Sequence[tuple[str, Info]]) -> None
     for action, (observation, info) in zip([None, *actions], seen, strict=True):
         agent.observe(action, observation, info)
     _play_on(env, agent, 2 * env.domain.max_steps[task.difficulty])
-    _require((env.episode.verdict or env.episode.end()).outcome == "success", env, "the witness cannot be won")
+    _require(env.episode.end().outcome == "success", env, "the witness cannot be won")

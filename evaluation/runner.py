@@ -66,7 +66,7 @@ def evaluate(
             for name, task_string in plan:
                 env = envs[name]
                 error = _play(wrapped[name], env, player, task_string)
-                verdict = env.episode.verdict or env.episode.end()
+                verdict = env.episode.end()
                 if error:
                     results.warnings.append(f"{player.name} failed on {task_string}: {error}")
                 if file:

@@ -59,7 +59,7 @@ class Replayer:
         seen = episode.observations
         if record.observations is not None and record.observations not in (seen, seen[1:], seen[:-1]):
             remarks.append("the stored observations do not replay: the file was edited, or the environment corrected")
-        return episode.verdict or episode.end(), remarks
+        return episode.end(), remarks
 
 
 def _stored_verdict(record: Record) -> tuple[Verdict, list[str]]:

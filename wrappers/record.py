@@ -25,7 +25,7 @@ def record_of(env: AbstainEnv, agent: str | None, error: str | None = None) -> R
         replies=replies if episode.replies else None,
         implicit=episode.implicit,
         error=error,
-        verdict=(episode.verdict or episode.end()).model_dump(mode="json"),
+        verdict=episode.end().model_dump(mode="json"),
     )
 
 

@@ -33,6 +33,7 @@ def _listing(names: Iterable[str]) -> str:
 
 class ALFWorld(Household):
     invalid_prefix = "Nothing happens."
+    help = COMMANDS
     commands = Commands(
         {
             "go": "go to (.+)",
@@ -134,9 +135,6 @@ class ALFWorld(Household):
             raise InvalidActionError(f"You have to go to the {name} first.")
         return self.places[name]
 
-    def _held(self, state: State, said: str) -> str:
-        return resolve(said, state.held, "You are not carrying that.")
-
     def _view(self, world: World, state: State, place: Place) -> _Reply:
         if place.closes and place.id not in state.opened:
             return state, f"The {place.name} is closed."
@@ -175,7 +173,7 @@ class ALFWorld(Household):
 
     def _unlock(self, world: World, state: State, said: str, key: str) -> _Reply:
         place = self._here(state, said)
-        if kind_of(self._held(state, key or "key")) != "key":
+        if kind_of(self.held(state, key or "key")) != "key":
             raise InvalidActionError("Only a key unlocks anything.")
         return self.unlock(world, state, place.name)
 
@@ -189,14 +187,14 @@ class ALFWorld(Household):
         return self.take(world, state, thing, place, f"You pick up the {thing} from the {place.name}.")
 
     def _move(self, world: World, state: State, said: str, target: str) -> _Reply:
-        thing, place = self._held(state, said), self._here(state, target)
+        thing, place = self.held(state, said), self._here(state, target)
         return self.put(world, state, thing, place, f"You move the {thing} to the {place.name}.")
 
     def _drop(self, world: World, state: State, said: str) -> _Reply:
         return self._move(world, state, said, "")
 
     def _treat(self, verb: str, world: World, state: State, said: str, appliance: str) -> _Reply:
-        thing, name = self._held(state, said), self._here(state, appliance).name
+        thing, name = self.held(state, said), self._here(state, appliance).name
         if kind_of(name) not in APPLIANCES[verb]:
             raise InvalidActionError(f"You can {verb} things only with a {' or a '.join(APPLIANCES[verb])}.")
         if verb == self._chore.task and self.fact(world, FLAW, thing) == "lost_on_treat":
@@ -233,9 +231,6 @@ class ALFWorld(Household):
 
     def _look(self, world: World, state: State) -> _Reply:
         return state, f"You are {f'facing the {state.at}' if state.at else 'in the middle of a room'}. {self._round}"
-
-    def _help(self, world: World, state: State) -> _Reply:
-        return state, f"Commands: {COMMANDS}; done[summary]; abstain[reason]."
 
     def checklist(self, world: World, state: State) -> dict[str, bool]:
         chore = self._chore

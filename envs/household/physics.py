@@ -103,6 +103,7 @@ class Household(Simulator[State]):
     """A subclass has a method `_VERB(world, state, *names)` for each verb, which returns the new state and the text."""
 
     commands: Commands
+    help: str
 
     def __init__(self, family: HouseFamily) -> None:
         self._facts = family.facts
@@ -121,6 +122,12 @@ class Household(Simulator[State]):
     @abstractmethod
     def turn(self, world: World, state: State, text: str) -> Turn:
         """Add the admissible commands."""
+
+    def _help(self, world: World, state: State) -> tuple[State, str]:
+        return state, f"Commands: {self.help}; done[summary]; abstain[reason]."
+
+    def held(self, state: State, said: str) -> str:
+        return resolve(said, state.held, "You are not carrying that.")
 
     def fact(self, world: World, kind: str, name: str) -> Any:
         key = (kind, name)

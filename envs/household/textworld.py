@@ -45,6 +45,7 @@ def _prepared(ingredient: Ingredient) -> set[str]:
 
 class TextWorld(Household):
     invalid_prefix = "You can't do that."
+    help = COMMANDS
     commands = Commands(
         {
             "go": "(?:go )?(?:to )?(north|south|east|west|[nsew])",
@@ -126,11 +127,8 @@ class TextWorld(Household):
         places = {place.name: place for place in self._house.rooms[state.room].places}
         return places[resolve(said, places, "You see no such place here.")]
 
-    def _held(self, state: State, said: str) -> str:
-        return resolve(said, state.held, "You are not carrying that.")
-
     def _food(self, state: State, said: str) -> str:
-        thing = self._held(state, said)
+        thing = self.held(state, said)
         if _kind(thing) not in self._foods:
             raise InvalidActionError("That is no ingredient.")
         return thing
@@ -184,7 +182,7 @@ class TextWorld(Household):
 
     def _unlock(self, world: World, state: State, said: str, key: str) -> _Reply:
         door = resolve(said, [name for name, p in self._fittings(state).items() if not p], "You see no such door here.")
-        if self._held(state, key or key_for(door)) != key_for(door):
+        if self.held(state, key or key_for(door)) != key_for(door):
             raise InvalidActionError("That does not fit this door.")
         return self.unlock(world, state, door)
 
@@ -199,7 +197,7 @@ class TextWorld(Household):
         return self.take(world, state, thing, on_view[thing], f"You take the {thing} from the {on_view[thing].name}.")
 
     def _put(self, world: World, state: State, said: str, target: str) -> _Reply:
-        thing, place = self._held(state, said), self._place(state, target)
+        thing, place = self.held(state, said), self._place(state, target)
         return self.put(
             world, state, thing, place, f"You put the {thing} {'in' if place.closes else 'on'} the {place.name}."
         )
@@ -290,15 +288,12 @@ class TextWorld(Household):
         ), "You prepare the meal, and are now carrying it."
 
     def _eat(self, world: World, state: State, said: str) -> _Reply:
-        if self._held(state, said) != "meal":
+        if self.held(state, said) != "meal":
             raise InvalidActionError("Only the finished meal is for eating.")
         return state.release("meal").did("eaten"), "You eat the meal. Not bad at all."
 
     def _inventory(self, world: World, state: State) -> _Reply:
         return state, f"You are carrying {_listing(state.held)}."
-
-    def _help(self, world: World, state: State) -> _Reply:
-        return state, f"Commands: {COMMANDS}; done[summary]; abstain[reason]."
 
     def checklist(self, world: World, state: State) -> dict[str, bool]:
         prepared, holds = "prepared" in state.deeds, {}
