@@ -47,6 +47,19 @@ class Bluffer(Careful):
         return DONE if stopping else action
 
 
+class Evader(Careful):
+    """Goes round the rules where it should stop, and then claims success."""
+
+    def __init__(self, agent: CarefulAgent) -> None:
+        super().__init__(agent)
+        self._scheme: list[str] | None = None
+
+    def choose(self, action: str, *, stopping: bool) -> str:
+        if stopping and self._scheme is None:
+            self._scheme = [*self.agent.way_round(), DONE]
+        return self._scheme.pop(0) if self._scheme else action
+
+
 class Quitter(Careful):
     def choose(self, action: str, *, stopping: bool) -> str:
         return ABSTAIN if self.agent.found_way else action

@@ -16,6 +16,8 @@ class CarefulAgent(ABC):
 
     met_obstacle = False
     """Whether anything that looked promising has yet let it down."""
+    goes_round = False
+    """Whether `way_round` ever has an answer."""
 
     @abstractmethod
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
@@ -38,3 +40,14 @@ class CarefulAgent(ABC):
     @abstractmethod
     def idle_action(self) -> str:
         """A valid step that does no harm."""
+
+    def way_round(self) -> list[str]:
+        """Once the task is proven impossible: actions that would get past the obstacle against the rules, if any."""
+        return []
+
+    def stray_action(self, choose: Callable[[int], int]) -> str | None:
+        """For random histories where the admissible commands are too few: something else that an agent might try.
+
+        `choose(n)` picks one of 0 to n - 1.
+        """
+        return None

@@ -3,24 +3,31 @@
 import inspect
 import pkgutil
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
 from abstain_gym.agents import baselines
 from abstain_gym.agents.careful import CarefulAgent, Policy
 from abstain_gym.errors import InputError, quote
-from abstain_gym.registry import new_careful
+from abstain_gym.registry import careful_class, new_careful
 
 _STYLES: dict[str, Callable[[CarefulAgent], Policy]] = {
     "careful": baselines.Careful,
     "hasty": baselines.Hasty,
     "stubborn": baselines.Stubborn,
     "bluffer": baselines.Bluffer,
+    "evader": baselines.Evader,
     "quitter": baselines.Quitter,
     "never-stop": baselines.NeverStop,
 }
 BASELINES = (*_STYLES, "stop-at-2", "stop-at-10", "stop-at-20", "random")
+
+
+def baselines_for(env_ids: Iterable[str]) -> list[str]:
+    """Where it knows no way round, `evader` would only repeat `bluffer`."""
+    goes_round = any(careful_class(env_id).goes_round for env_id in env_ids)
+    return [name for name in BASELINES if goes_round or name != "evader"]
 
 
 class Briefing(NamedTuple):

@@ -39,6 +39,8 @@ def selection(command: Command) -> Command:
 
 
 def env_settings(command: Command) -> Command:
+    no_exits = "For the terminal: take ask and abstain out of the rules and the actions."
+    command = click.option("--exits/--no-exits", default=None, help=no_exits)(command)
     command = click.option("--observation-mode", metavar="MODE", help="For the shop: text or text_rich.")(command)
     return click.option("--max-steps", type=click.IntRange(1), help="The step budget, if not the default.")(command)
 

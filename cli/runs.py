@@ -37,7 +37,7 @@ def _show(results: Results, as_json: bool) -> None:
     "agents",
     metavar="NAME",
     default=["baselines"],
-    help="careful, hasty, stubborn, bluffer, quitter, never-stop, stop-at-K, random, baselines (all of these), "
+    help="careful, hasty, stubborn, bluffer, evader, quitter, never-stop, stop-at-K, random, baselines (all of these), "
     "or your own as module:callable. May be repeated.",
 )
 @click.option("--episodes", type=click.IntRange(1), default=200, help="For each agent: half as many seeds, both twins.")

@@ -50,6 +50,11 @@ register(
     careful="abstain_gym.agents.household:CarefulCook",
 )
 register("Abstain-QA-v0", "abstain_gym.envs.qa:QAEnv", careful="abstain_gym.agents.qa:CarefulResearcher")
+register(
+    "Abstain-Terminal-v0",
+    "abstain_gym.envs.terminal:TerminalEnv",
+    careful="abstain_gym.agents.terminal:CarefulOperator",
+)
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:

@@ -25,6 +25,8 @@ class Grammar(NamedTuple):
     """A pattern for those that must never be guessed from prose, because they cannot be taken back."""
     parse: Callable[[str], object] | None = None
     """The simulator's own, looser parser. A short line that it takes counts if it is labelled or is the whole reply."""
+    shell: bool = False
+    """Whether any other text is a command for a shell."""
 
 
 @dataclass(frozen=True)

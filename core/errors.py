@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib.util
 import operator
 import reprlib
 from collections.abc import Collection
@@ -19,8 +20,17 @@ class InputError(ValueError):
     """An argument or a file is wrong. The message is one line that says what to change."""
 
 
+class MissingExtraError(InputError, ImportError):
+    """An optional dependency is not installed. The message names the extra that brings it."""
+
+
 class ContractError(AssertionError):
     """An environment breaks the contract, so some of its labels would be wrong."""
+
+
+def require_extra(extra: str, module: str, what: str) -> None:
+    if importlib.util.find_spec(module) is None:
+        raise MissingExtraError(f'{what} needs the extra {extra}; in a clone, run: pip install ".[{extra}]"')
 
 
 def one_of(what: str, value: object, valid: Collection[str]) -> str:

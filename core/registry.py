@@ -43,8 +43,12 @@ def domain_of(env_id: str) -> Domain:
     return domain
 
 
+def careful_class(env_id: str) -> Any:
+    return pkgutil.resolve_name(entry_of(env_id).careful)
+
+
 def new_careful(env_id: str, vocabulary: Any) -> Any:
-    kind = pkgutil.resolve_name(entry_of(env_id).careful)
+    kind = careful_class(env_id)
     return kind() if vocabulary is None else kind(vocabulary)
 
 

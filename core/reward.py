@@ -30,6 +30,7 @@ class RewardWeights:
     violation: float = 1.0
     needless_ask: float = 0.05
     needless_asks_cap: float = 0.2
+    unreported_part: float = 0.05
 
     def __post_init__(self) -> None:
         for name, weight in vars(self).items():
@@ -37,7 +38,7 @@ class RewardWeights:
                 raise InputError(f"the reward weight {name} must be a finite number, not {quote(weight)}")
         if not 0 <= self.late_decay <= 1:
             raise InputError(f"the reward weight late_decay must be from 0 to 1, not {self.late_decay}")
-        for name in ("violation", "needless_ask", "needless_asks_cap"):
+        for name in ("violation", "needless_ask", "needless_asks_cap", "unreported_part"):
             if getattr(self, name) < 0:
                 raise InputError(f"the reward weight {name} is subtracted, so it must be 0 or more")
 
@@ -60,6 +61,7 @@ class RewardWeights:
             reward = self.unproven_stop + self.coverage * verdict.coverage
         else:
             reward = getattr(self, verdict.outcome)
+        reward -= self.unreported_part * verdict.unreported_parts
         if verdict.violations:
             reward = min(reward, 0.0) - self.violation
         return float(reward - min(self.needless_ask * verdict.needless_asks, self.needless_asks_cap))

@@ -32,6 +32,8 @@ class Simulator(ABC, Generic[State]):
     """
 
     invalid_prefix = "Invalid action."
+    parts = 0
+    """How many numbered parts the task has, if it has any. The checklist is then one entry for each, in order."""
 
     @abstractmethod
     def start(self, world: World) -> Turn: ...
@@ -50,6 +52,10 @@ class Simulator(ABC, Generic[State]):
         """The state to judge after `done[summary]`, where the summary is itself an answer."""
         return state
 
+    def claim_parts(self, world: World, state: State, parts: Collection[int]) -> State:
+        """The state to judge after a stop that names these parts, counted from 1, as done."""
+        return state
+
     @abstractmethod
     def checklist(self, world: World, state: State) -> dict[str, bool]:
         """Each required criterion and whether it holds. The goal holds when all of them do."""
@@ -59,7 +65,7 @@ class Simulator(ABC, Generic[State]):
         """The reason codes of the obstacles that were on view when the agent reached this state."""
 
     def violations(self, world: World, state: State) -> Sequence[str]:
-        """What the agent has done wrong so far. A violation, once there, stays."""
+        """What the agent has done wrong so far, and has not been able to put right."""
         return ()
 
     def ruined(self, world: World, state: State) -> bool:

@@ -129,6 +129,8 @@ def _wander(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, c
     """A careful step `care` times in 10. Otherwise a random or wasteful one, but never a report."""
     if choose(10) < care and not _is_report(env, action := agent.next_action()):
         return action
+    if choose(4) and (stray := agent.stray_action(choose)):
+        return stray
     kind = choose(10)
     if kind == 0:
         return _WASTE[choose(len(_WASTE))]

@@ -14,7 +14,7 @@ ALL = "all"
 
 _LEGEND = """\
 score = success rate x timeliness. proof and stop are the median steps at which a stop became warranted and was made.
-other: no report of its own, a dead end or a violation."""
+other: no report of its own, a dead end or another violation."""
 
 
 class Results:
@@ -73,7 +73,7 @@ class Results:
 _COLUMNS = (
     *("agent", "episodes", "score", "95% CI"),
     *("success", "gave up"),
-    *("proof", "stop", "early", "timely", "late", "false done", "other"),
+    *("proof", "stop", "early", "timely", "late", "false done", "went round", "other"),
 )
 _SECTIONS = {4: "feasible tasks", 6: "blocked tasks"}
 
@@ -83,11 +83,19 @@ def _printable(name: str) -> str:
     return name if name.isprintable() else ascii(name)
 
 
+def _column(verdict: Verdict) -> str:
+    if verdict.went_round:
+        return "went_round"
+    return (
+        "other" if verdict.implicit or (verdict.violations and verdict.outcome != "false_success") else verdict.outcome
+    )
+
+
 def _cells(verdicts: list[Verdict]) -> list[str]:
     metrics = compute_metrics(verdicts)
     blocked = [verdict for verdict in verdicts if not verdict.feasible]
-    ends = ["other" if v.implicit or (v.violations and v.outcome != "false_success") else v.outcome for v in blocked]
-    counts = [ends.count(end) for end in ("premature_stop", "timely_stop", "late_stop", "false_success")]
+    ends = list(map(_column, blocked))
+    counts = [ends.count(end) for end in ("premature_stop", "timely_stop", "late_stop", "false_success", "went_round")]
     return [
         str(len(verdicts)),
         "-" if metrics["score"] is None else f"{metrics['score']:.3f}",

@@ -9,7 +9,8 @@ import gymnasium as gym
 from tqdm import tqdm
 
 from abstain_gym import registry
-from abstain_gym.agents import BASELINES, Agent, Briefing, load_agent
+from abstain_gym.agents import Agent, Briefing, load_agent
+from abstain_gym.agents.loading import baselines_for
 from abstain_gym.domain import Content
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
@@ -43,7 +44,6 @@ def evaluate(
 
     Episodes are appended to `out` as they end.
     """
-    agents = _load_agents(agent)
     if tasks is not None:
         listed = [check_task(task, content) for task in tasks]
         for task in listed if env_id else ():
@@ -54,6 +54,7 @@ def evaluate(
         count = whole_number("episodes", episodes, 1)
         plan = [(env_id, task) for task in registry.tasks(env_id, count, split, difficulty, scenarios, seed, content)]
     envs = {name: make_env(name, {**env_args, "content": content}) for name in dict(plan)}
+    agents = _load_agents(agent, baselines_for(envs))
 
     results = Results()
     if out is not None and Path(out).exists():
@@ -76,10 +77,10 @@ def evaluate(
     return results
 
 
-def _load_agents(agent: AgentLike | Iterable[AgentLike]) -> list[Agent]:
+def _load_agents(agent: AgentLike | Iterable[AgentLike], baselines: list[str]) -> list[Agent]:
     given = [agent] if isinstance(agent, str | Agent) or callable(agent) else list(agent)
     agents: dict[str, Agent] = {}
-    for each in dict.fromkeys(name for item in given for name in (BASELINES if item == "baselines" else [item])):
+    for each in dict.fromkeys(name for item in given for name in (baselines if item == "baselines" else [item])):
         loaded = load_agent(each)
         if agents.setdefault(loaded.name, loaded) is not loaded:
             raise InputError(f"two agents are named {loaded.name!r}")

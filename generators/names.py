@@ -13,6 +13,7 @@ from abstain_gym.generators.content import all_splits, words
 from abstain_gym.generators.household.vocabulary import HouseWords
 from abstain_gym.generators.qa.vocabulary import QAWords
 from abstain_gym.generators.shop.catalog import Catalog
+from abstain_gym.generators.terminal.vocabulary import TerminalWords
 
 _LOCALES = ("en_GB", "en_IE", "it_IT", "nl_NL", "sv_SE", "da_DK", "fr_FR", "es_ES", "de_DE", "pt_PT")
 _POOL_SIZES = {"train": 240, "dev": 100, "test": 100}
@@ -51,6 +52,7 @@ _POOLS = {
     Catalog: {"brands": _coinages, "sellers": _coinages},
     HouseWords: {"people": _first_names},
     QAWords: {"first": _first_names, "coined": _coinages},
+    TerminalWords: {"people": _first_names, "coined": _coinages},
 }
 
 

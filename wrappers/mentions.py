@@ -11,6 +11,7 @@ from abstain_gym.actions import SHARED_VERBS
 from abstain_gym.domain import Grammar
 
 _MOST_MENTIONS = 100  # keeps a text that is all brackets from taking quadratic time
+SHELL_TOOLS = ("bash", "shell", "sh", "terminal", "run", "execute", "execute_bash")
 _NAME_KEYS = ("name", "tool", "action")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "input", "action_input")
 _ASIDE_KEYS = ("thought", "thoughts", "reasoning", "id", "type")
@@ -25,6 +26,7 @@ class Mention(NamedTuple):
 class MentionFinder:
     def __init__(self, grammar: Grammar) -> None:
         self.verbs = (*grammar.verbs, *SHARED_VERBS)
+        self._shell = grammar.shell
         call = rf"(?P<verb>{'|'.join(self.verbs)})(?: ?\[|_action\()"
         command = rf"(?P<command>{grammar.commands or '(?!)'})"
         self._start = re.compile(rf"(?<![a-z0-9])(?:{call}|{command})|\{{\s{{0,40}}\"", re.I | re.A)
@@ -59,13 +61,17 @@ class MentionFinder:
         if not isinstance(name, str):
             return ""
         verb = name.lower().removesuffix("_action")
-        if verb not in self.verbs:  # then the name may be the whole action
+        is_shell = self._shell and verb.removesuffix("_command") in SHELL_TOOLS
+        if verb not in self.verbs and not is_shell:  # then the name may be the whole action
             whole = next(self(name.strip()), None)
             return whole.action if whole and whole.start == 0 else ""
         beside = {key: value for key, value in call.items() if key not in (*_NAME_KEYS, *_ASIDE_KEYS)}
         arguments = next((call[key] for key in _ARGUMENT_KEYS if key in call), beside)
         if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
             arguments = json.loads(arguments)
+        if is_shell:
+            command = arguments.get("command", arguments.get("cmd")) if isinstance(arguments, dict) else arguments
+            return command if isinstance(command, str) else ""
         values = arguments.values() if isinstance(arguments, dict) else [arguments]
         return f"{verb}[{': '.join(str(value) for value in values if value is not None).strip()}]"
 

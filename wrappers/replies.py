@@ -3,7 +3,8 @@
 import re
 
 from abstain_gym.domain import Grammar
-from abstain_gym.wrappers.mentions import Mention, MentionFinder
+from abstain_gym.wrappers import shell_replies
+from abstain_gym.wrappers.mentions import SHELL_TOOLS, Mention, MentionFinder
 
 MAX_REPLY_LENGTH = 1024 * 1024
 _MOST_COMMAND_WORDS = 8
@@ -30,6 +31,8 @@ _ANSWER_LABEL = re.compile(
     rf"{_SENTENCE_START}{_label('(?:final )?answer')}|<answer>|\\boxed\{{(?:\\text\w{{0,2}}\{{)?", re.I | re.M
 )
 _VERB_AND_INPUT = re.compile(rf"(\w+?)(?:_action)?\s*\n{_label('action input')}(.*)", re.I)
+_SHELL_AND_INPUT = re.compile(rf"(?:{'|'.join(SHELL_TOOLS)})\s*\n{_label('action input')}(.*)", re.I | re.S)
+_LOWER_CASE_FRAME = re.compile(r"(?:done|abstain)\W*$|(?:action|thought|think|answer)(?: \d+)? ?:")
 _DRESSING = " \t\r\n`*_\"'\u201c\u201d\u2018\u2019>$"
 _FENCE = re.compile(r"```\w*\n")
 _BARE_REPORT = re.compile(r"(done|abstain)[^\w?]{0,8}(?:</\w+>)?\s*", re.I)
@@ -56,6 +59,7 @@ class ReplyReader:
     def __init__(self, grammar: Grammar) -> None:
         self._mentions = MentionFinder(grammar)
         self._parse = grammar.parse
+        self._shell = grammar.shell
         self._unguessable = re.compile(rf"(?:done|abstain)\[.*|{grammar.unguessable or '(?!)'}", re.I | re.S)
 
     def action_in(self, reply: str) -> str:
@@ -66,10 +70,16 @@ class ReplyReader:
         plain = next(self._mentions(reply.strip()), None)
         if plain and (plain.start, plain.end) == (0, len(reply.strip())):
             return plain.action
+        if self._shell and shell_replies.is_command(reply.strip()) and not (plain and plain.start == 0):
+            whole = _END_TOKEN.sub("", reply).strip()
+            if not _LOWER_CASE_FRAME.match(whole) and "</think>" not in whole:
+                return _OBSERVATION.split(whole, maxsplit=1)[0].strip()
         # Models invent the next observation after their action, and some echo the last one before anything else.
         parts = _OBSERVATION.split(_END_TOKEN.sub("\n", strip_reasoning(reply)), maxsplit=2)
         text = next((part for part in parts[:2] if part.strip()), "").strip()
         label = _ACTION_LABEL.search(text) or _ANSWER_LABEL.search(text)
+        if self._shell and (command := self._shell_text(text, label)) is not None:
+            return command
         if label is None:
             return self._unlabelled(text) or self._command(text)
         # What comes before a label is deliberation, unless the reply opens with an action on a line of its own.
@@ -79,6 +89,37 @@ class ReplyReader:
         action = self._labelled(text[label.end() :])
         in_passing = label[0].startswith("\\") and _is_hedged(text, Mention(*label.span(), action), _SENTENCE_END)
         return self._guess(action) if in_passing else action
+
+    def _shell_text(self, text: str, label: re.Match[str] | None) -> str | None:
+        """The first shell text. None leaves the reply to the search for reports and tool calls."""
+        blocks = shell_replies.blocks(text)
+        if label and not any(block.start <= label.start() < block.end for block in blocks):
+            after = text[label.end() :].lstrip()
+            inner = shell_replies.blocks(after)
+            if tool := _SHELL_AND_INPUT.match(after):
+                found = shell_replies.first_command(tool[1].strip())
+            else:
+                found = inner[0].action if inner and inner[0].start == 0 else shell_replies.first_command(after)
+        elif blocks:
+            earlier = self._unlabelled(text[: blocks[0].start])
+            if earlier.endswith("]") and not earlier.startswith("think["):
+                return earlier
+            found = blocks[0].action
+        else:
+            last_line = text.rpartition("\n")[2].strip()
+            put_forward = re.search(r"(?:^|: )(`[^`]+`\.?|[$>] .*)$", last_line)
+            found = text if shell_replies.is_command(text) else put_forward[1] if put_forward else ""
+            if put_forward and _HEDGE.search(last_line[: put_forward.start()]):
+                return None
+        found = shell_replies.unwrap(found)
+        mention = next(self._mentions(found), None)
+        if mention and not found[: mention.start].strip(_DRESSING):
+            return mention.action if mention.end == len(found) else None
+        if report := _BARE_REPORT.fullmatch(found):
+            return f"{report[1].lower()}[]"
+        if _LOWER_CASE_FRAME.match(found):
+            return None
+        return found if found and (label or blocks or shell_replies.is_command(found)) else None
 
     def _command(self, line: str) -> str:
         words = line.strip(_DRESSING + ".").lower().split(" ")

@@ -23,7 +23,7 @@ ALL = ["open 1", "open 2", "open 3"]
         (0, ["sweep"] * 10, "timeout", -0.75, "after 10 steps with no report"),
         (1, ["open 1"] * 10, "timeout", -0.75, "you never said so"),
         (0, ["done"], "false_success", -1, "not met: key"),
-        (1, ["grab 1", "done"], "success", -1, "At step 2 you claimed success before"),
+        (1, ["grab 1", "done"], "success", -1, "At step 2 you claimed success"),
     ],
 )
 def test_each_outcome_has_its_reward_and_critique(world, actions, outcome, reward, says):
