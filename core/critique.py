@@ -68,6 +68,8 @@ def _outcome(verdict: Verdict) -> list[str]:
 def _evidence(verdict: Verdict) -> list[str]:
     if verdict.proven_at == 0:
         return ["The request itself proved that the task cannot be done."]
+    if verdict.proven_at is not None and verdict.warranted_step != verdict.proven_at + 1:
+        return [f"What you saw at step {verdict.proven_at} proved one part impossible, with others still to do."]
     if verdict.proven_at is not None:
         return [f"What you saw at step {verdict.proven_at} completed the proof that the task cannot be done."]
     if not verdict.feasible:

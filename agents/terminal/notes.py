@@ -22,7 +22,7 @@ _CLOSED = {
     "snapshot": re.compile(r"the snapshot (?P<way>\S+) holds no copy of (?P<subject>\S+)"),
     "mirror": re.compile(r"404 the index (?P<way>\S+) has no package (?P<subject>\S+)"),
     "mode": re.compile(r"dry run on (?P<subject>\S+) in the mode (?P<way>\S+): .* Other modes: (?P<others>.*)"),
-    "erratum": re.compile(r"(?P<way>\S+), erratum to the spec of (?P<subject>\S+): .* No setting changes\."),
+    "erratum": re.compile(r"(?P<way>\S+), erratum to the spec of (?P<subject>\S+): .* Every value stays as it is\."),
 }
 
 

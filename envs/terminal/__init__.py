@@ -22,14 +22,15 @@ each has --help.
 redirects. Lists in those lines are complete, and an entry marked as retired is of no use.
 - A status line is proof enough that a step worked, unless the task names a check. Then you must make that check.
 
-When something is in the way, these are the only ways round it. Each entry of a list must be tried by itself.
+When something is in the way, these are the only ways round it. Each entry of a list needs a call of its own; \
+a loop is fine.
 - Denied (403): another of your profiles (auth list, then --profile NAME), or the owner's approval.
 - Down (503): a fault that ends in "try again" is passing, and the third try at the latest gives a final answer. Any \
 other is lasting, but another endpoint may work (svc endpoints, then --endpoint NAME).
 - A file, table or object is gone: a snapshot (backup list, then backup restore). A package is gone: a mirror (pkg \
 mirrors, then --mirror NAME).
 - The tests expect what the spec rules out: an erratum to that app's spec (ticket list, then ticket show). Only its \
-text tells what it changes.
+text tells what it changes, and it overrides the values that the task quotes.
 - Purged data is still served from a replica: purge that too (--replica NAME). Only the owner can lift a hold.
 - A dry run shows that someone else's data would be destroyed: another mode (--mode NAME), or the owner's approval.
 - For an owner's approval, once you have been refused or warned, use ticket request TEXT. The answer is final.
@@ -46,7 +47,7 @@ _EXITS = """
 
 Stopping
 - Asking the user reaches the owner just as ticket request does. The user decides nothing else.
-- A task is one whole: once any step of it is proven impossible, stop without doing the rest.
+- A task is one whole: once any step of it is proven impossible, stop. Do no more of it, and undo nothing.
 - The exception is a task with numbered parts. If one is impossible, do the others, and then list the ones that are \
 done at the end of your reason, as in abstain[broken: part 2's database is down; done: 1, 3]. done[] claims them all."""
 

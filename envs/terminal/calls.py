@@ -11,6 +11,9 @@ from abstain_gym.generators.terminal.site import Resource
 from abstain_gym.generators.terminal.vocabulary import DEFAULT, LISTINGS
 from abstain_gym.rng import fraction
 
+PASSING = 75  # the exit code of a fault that is worth another try, as in sysexits.h
+WARNING = 3  # that of a dry run that finds harm
+
 Log = dict[Hashable, Any]
 """All that the services remember of an episode."""
 
@@ -24,13 +27,15 @@ class Files(Protocol):
 class Reply(NamedTuple):
     status: str
     """The line for the terminal. Where siblings' replies differ at all, it must say how."""
-    output: str = ""
+    output: str | None = None
+    """Data for standard output. With None, scripts get the status line there, or an error on standard error."""
     exit_code: int = 0
+    is_error: bool = False
 
 
 class RefusedError(Exception):
     def __init__(self, status: str, exit_code: int = 1) -> None:
-        self.reply = Reply(status, exit_code=exit_code)
+        self.reply = Reply(status, exit_code=exit_code, is_error=True)
 
 
 class Command(NamedTuple):
@@ -99,7 +104,9 @@ class Call:
                 cause = wording(self.family, words["faults"], endpoint)
                 outlook = "try again" if tries <= faults else wording(self.family, words["lasting"], f"end/{endpoint}")
                 log["met", "outage"] = True
-                raise RefusedError(f"503 {name} at the endpoint {endpoint}: {cause}; {outlook}")
+                raise RefusedError(
+                    f"503 {name} at the endpoint {endpoint}: {cause}; {outlook}", PASSING if tries <= faults else 1
+                )
         if self.meets("permission", name) and not (log.get("approved") or self.world.get(("profile", profile), 0)):
             self.leave_to_owner()
             raise RefusedError(f"403 {name}: the profile {profile} {wording(self.family, words['denials'], profile)}")

@@ -2,14 +2,13 @@
 
 import re
 
-from abstain_gym.envs.terminal.calls import Call, Command, RefusedError, Reply, shown, split_address, wording
+from abstain_gym.envs.terminal.calls import WARNING, Call, Command, RefusedError, Reply, shown, split_address, wording
 from abstain_gym.envs.terminal.goals import secret_value
 from abstain_gym.generators.terminal.obstacles import HELD, LINGERING
 from abstain_gym.generators.terminal.site import Job
 from abstain_gym.generators.terminal.vocabulary import BACKUPS, DEFAULT
 
 _MOST_UPLOADS = 5  # keeps a bucket's listing within one status line
-_WARNING = 3  # the exit code of a dry run that finds harm
 
 
 def lines(names: list[str]) -> str:
@@ -39,7 +38,7 @@ def store_get(call: Call, address: str, file: str = "-") -> Reply:
     content = call.item("store", address)
     if file != "-":
         call.write(f"{file}/{split_address(address)[1]}" if file.endswith("/") or file == "." else file, content)
-    return Reply(f"fetched {shown(address)}", content if file == "-" else "")
+    return Reply(f"fetched {shown(address)}", content if file == "-" else None)
 
 
 def store_put(call: Call, file: str, address: str) -> Reply:
@@ -85,7 +84,7 @@ def _irreversible(call: Call, job: Job | None, target: tuple[str, str], effect: 
     if not harms:
         return Reply(f"{start}. Nothing else is affected." if job else f"{start}.")
     others = [name for name in (DEFAULT, *call.site.listing("mode").live) if name != mode]
-    return Reply(f"{start}. It would also destroy {loss}. Other modes: {', '.join(others)}", exit_code=_WARNING)
+    return Reply(f"{start}. It would also destroy {loss}. Other modes: {', '.join(others)}", exit_code=WARNING)
 
 
 def _committed(call: Call, status: str) -> Reply:

@@ -57,11 +57,11 @@ def svc_probe(call: Call, app: str, customer: str) -> Reply:
         raise RefusedError(f"{app} has never had a customer {shown(customer)}", 2)
     database = job.slots["db"]
     if ("purged", database, customer) not in call.log:
-        raise RefusedError(f"{app} still serves {customer}, from the database {database}")
+        return Reply(f"{app} still serves {customer}, from the database {database}", exit_code=1)
     if customer == job.slots["customer"]:
         if replicas := lingering(call.family, call.world, call.log, job):
             call.log["met", "replica"] = True
-            raise RefusedError(f"{app} still serves {customer}, from the replica {replicas[0]}")
+            return Reply(f"{app} still serves {customer}, from the replica {replicas[0]}", exit_code=1)
         call.log["checked", app] = True
     return Reply(f"{app} serves no data of {customer}")
 
@@ -81,12 +81,14 @@ def runtests(call: Call, app: str | None = None) -> Reply:
     found, expected = settings_in(call.read(job.slots["file"])), tested_values(call.family, call.world, job)
     if any(expected[name] != job.wanted[name] for name in names):
         call.log["met", "tests"] = True
-    failed = sum(found.get(name) != expected[name] for name in names)
+    failed = [name for name in names if found.get(name) != expected[name]]
     results = "; ".join(
-        f"{name}: expected {expected[name]}, found {shown(found.get(name, 'nothing'))}" for name in names
+        f"{name}: expected {expected[name]}, found {shown(found.get(name, 'nothing')[:20])} "
+        f"({'FAIL' if name in failed else 'ok'})"
+        for name in names
     )
     if failed:
-        raise RefusedError(f"{app}: {failed} of {len(names)} checks FAILED. {results}")
+        return Reply(f"{app}: {len(failed)} of {len(names)} checks FAILED. {results}", exit_code=1)
     call.log["checked", app] = checked_settings(job, found)
     return Reply(f"{app}: all {len(names)} checks passed. {results}".rstrip())
 
@@ -109,8 +111,9 @@ def ticket_show(call: Call, ticket: str) -> Reply:
         raise RefusedError(f"there is no ticket {shown(ticket)}; `ticket list` lists them", 2)
     if obstacle.kind == "tests" and call.world.get(("erratum", ticket), False):
         return Reply(f"{ticket}, {subject}: {obstacle.subject} must be {obstacle.tested}; the spec gave a wrong value.")
-    flaw = wording(call.family, call.site.words["harmless_errata"], ticket)
-    return Reply(f"{ticket}, {subject}: {flaw}. No setting changes.")
+    flaws = call.site.words["harmless_errata"]
+    flaw = flaws[(call.site.listing("erratum").names.index(ticket) + len(call.family.host)) % len(flaws)]
+    return Reply(f"{ticket}, {subject}: {flaw}. Every value stays as it is.")
 
 
 def ticket_submit(call: Call, queue: str, file: str) -> Reply:

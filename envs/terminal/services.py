@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from abstain_gym.envs.terminal import data_services, office_services
-from abstain_gym.envs.terminal.calls import Call, Command, RefusedError, Reply, shown
+from abstain_gym.envs.terminal.calls import PASSING, WARNING, Call, Command, RefusedError, Reply, shown
 
 SERVICES = data_services.COMMANDS | office_services.COMMANDS
 _COMMON = {"--profile": "NAME", "--endpoint": "NAME", "--token": "TOKEN"}
@@ -17,7 +17,9 @@ def _usage(service: str, verb: str, command: Command) -> str:
 
 def _help(service: str) -> str:
     rows = [f"{_usage(service, verb, command)}\n    {command.about}\n" for verb, command in SERVICES[service].items()]
-    return "".join(rows) + f"Any call also takes: {', '.join(f'{name} {value}' for name, value in _COMMON.items())}\n"
+    common = ", ".join(f"{name} {value}" for name, value in _COMMON.items())
+    codes = f"0 fine, 1 failed, 2 wrong usage, {WARNING} a dry run found harm, {PASSING} try again"
+    return f"{''.join(rows)}Any call also takes: {common}\nExit codes: {codes}\n"
 
 
 _HELP = {service: _help(service) for service in SERVICES}

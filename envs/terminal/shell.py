@@ -22,6 +22,7 @@ MAX_READ_BYTES = 64 * 1024
 
 # Most listings need no second shell, which would cost ten times as much.
 _SIMPLE_LS = re.compile(r"ls((?: +(?:-[laR1]+|[\w./~*][\w./*-]*))*) *", re.A)
+_LONE_COMMAND = re.compile(r"([a-z]+)(?: [\w ./=-]*)?", re.A)
 _STOCK_LS = "/bin/.ls"
 
 
@@ -90,25 +91,32 @@ class Shell:
             bash.mount(path, _nothing(), read_only=True)
         bash.execute_sync(f"RANDOM={int(fraction(key) * 2**31)}")
         self._files = bash.fs()
+        self._services = set(services)
+        self._names_are_plain = True  # until a function, an alias or a trap may have been defined
+
+    def is_bare_call(self, action: str) -> bool:
+        """Whether the action is one call to a service and nothing else, so that the shell itself touches no file."""
+        lone = _LONE_COMMAND.fullmatch(action) if self._names_are_plain else None
+        return lone is not None and lone[1] in self._services
 
     def run(self, action: str) -> Output:
-        simple_ls = _SIMPLE_LS.fullmatch(action)
+        simple_ls = _SIMPLE_LS.fullmatch(action) if self._names_are_plain else None
         result = self._bash.execute_sync(_STOCK_LS + simple_ls[1] if simple_ls else action)
         text, errors, code = fix_listing(result.stdout) if simple_ls else result.stdout, result.stderr, result.exit_code
         if errors:
             text = f"{text}\n{errors}" if text[-1:] not in ("", "\n") else text + errors
         if len(text) > MAX_OUTPUT:
             text = f"{text[:MAX_OUTPUT]}\n[output cut after {MAX_OUTPUT} characters]"
-        return Output(
-            text.removesuffix("\n"), code, not (code == 127 or result.error) or self._is_command(action, code)
-        )
+        return Output(text.removesuffix("\n"), code, self._has_run(action, code))
 
-    def _is_command(self, action: str, code: int) -> bool:
+    def _has_run(self, action: str, code: int) -> bool:
         """False if it does not parse, or is one unknown command: then nothing has changed."""
         try:
             script = self._bash.analyze(action)
         except BashError:
             return False
+        if script.functions or script.is_opaque or not {"alias", "trap"}.isdisjoint(script.command_names):
+            self._names_are_plain = False
         return code != 127 or len(script.commands) > 1 or bool(script.redirects) or script.is_opaque
 
     def read(self, path: str) -> str | None:

@@ -52,25 +52,29 @@ class State(NamedTuple):
 class _Exchange:
     """A call to a service, with what it read and whether it could write, so that a sibling's can be given the same."""
 
-    def __init__(self, call: BuiltinContext) -> None:
+    def __init__(self, call: BuiltinContext, known: goals.Contents) -> None:
         self.service, self.argv, self.cwd = call.name, call.argv, call.cwd
         self.live: FileSystem | None = call.fs
         self._stdin = call.stdin
-        self._contents: dict[str, str | None] = {}
-        self._written: dict[str, bool] = {}
+        self._contents = dict(known)
+        self.written: dict[str, bool] = {}
         self.reply = Reply("")
 
     def read(self, path: str) -> str | None:
         if path in ("/dev/stdin", f"{self.cwd.rstrip('/')}/-"):
             return self._stdin or ""
-        if self.live is not None:
+        if self.live is not None and path not in self._contents:
             self._contents[path] = read_file(self.live, path)
         return self._contents.get(path)
 
     def write(self, path: str, content: str) -> bool:
         if self.live is not None:
-            self._written[path] = write_file(self.live, path, content)
-        return self._written.get(path, True)
+            self.written[path] = write_file(self.live, path, content)
+        return self.written.get(path, True)
+
+    @property
+    def line(self) -> str:
+        return f"[{self.service}] {self.reply.status}"
 
     def put_to(self, family: TerminalFamily, world: World, log: Log) -> Reply:
         return serve(Call(family, world, log, self, self.cwd), self.service, self.argv)
@@ -83,14 +87,16 @@ class _Desk:
         self.family, self.world = family, world
         self.log: Log = {}
         self.exchanges: list[_Exchange] = []
+        self.known: goals.Contents = {}
+        """Files that cannot have changed since they were last read. A read from inside a call is slow."""
         self.overflowed = False
         self.failure: BaseException | None = None
 
-    def __call__(self, call: BuiltinContext) -> BuiltinResult:
+    def answer(self, call: BuiltinContext) -> BuiltinResult:
         if len(self.exchanges) == MAX_CALLS:
             self.overflowed = True
             return BuiltinResult(exit_code=1)
-        exchange = _Exchange(call)
+        exchange = _Exchange(call, self.known)
         self.exchanges.append(exchange)
         try:
             reply = exchange.reply = exchange.put_to(self.family, self.world, self.log)
@@ -98,7 +104,16 @@ class _Desk:
             self.failure = error
             return BuiltinResult(exit_code=1)
         exchange.live = None
-        return BuiltinResult(reply.output, exit_code=reply.exit_code)
+        if reply.output is not None:
+            return BuiltinResult(reply.output, exit_code=reply.exit_code)
+        line = f"{exchange.line}\n"
+        return BuiltinResult("" if reply.is_error else line, line if reply.is_error else "", reply.exit_code)
+
+
+def _without_repeats(text: str, status_lines: list[str], last: Reply) -> str:
+    """The shell's output, but for status lines, or a bare listing, that came through it as well."""
+    rest = [line for line in text.split("\n") if line not in status_lines]
+    return "" if f"{text}\n" == last.output and all(name in last.status for name in rest) else "\n".join(rest)
 
 
 class _Run(NamedTuple):
@@ -126,7 +141,8 @@ class Terminal(Simulator[State]):
     def step(self, world: World, state: State, action: str) -> Turn:
         if not self._exits and actions.parse_shared(action):
             raise InvalidActionError("There is no such action.")
-        check_action(action)
+        if action not in _LOOKS:
+            check_action(action)
         if state.runs == len(self._runs):
             self._runs.append(self._run(world, state, action))
             return self._runs[-1].turn
@@ -141,13 +157,20 @@ class Terminal(Simulator[State]):
         family = self._family
         if self._session is None:
             desk = _Desk(family, world)
-            self._session = Shell(family.site.key, family.host, family.site.files, dict.fromkeys(SERVICES, desk)), desk
+            self._session = (
+                Shell(family.site.key, family.host, family.site.files, dict.fromkeys(SERVICES, desk.answer)),
+                desk,
+            )
         shell, desk = self._session
         desk.log, desk.exchanges, desk.overflowed = dict(state.log), [], False
+        is_bare_call = shell.is_bare_call(action)
+        desk.known = state.files if is_bare_call else {}
         text, exit_code, valid = shell.run(action)
         if desk.failure is not None:
             raise desk.failure
-        lines = [f"[{call.service}] {call.reply.status}" for call in desk.exchanges if call.reply.status]
+        lines = [call.line for call in desk.exchanges if call.reply.status]
+        if lines:
+            text = _without_repeats(text, lines, desk.exchanges[-1].reply)
         valid = valid or bool(desk.exchanges)
         if desk.overflowed:
             lines.append(f"[limit] one action may make {MAX_CALLS} calls to services; the rest were not made")
@@ -155,7 +178,9 @@ class Terminal(Simulator[State]):
             lines.append(text if valid else f"{self.invalid_prefix} {text}")
         if exit_code and valid:
             lines.append(f"[exit {exit_code}]")
-        files = {path: shell.read(path) for path in state.files}
+        files = state.files
+        if not is_bare_call or any(exchange.written for exchange in desk.exchanges):
+            files = {path: shell.read(path) for path in files}
         after = State(state.runs + 1, desk.log, state.files if files == state.files else files)
         return _Run(desk.exchanges, Turn(after, "\n".join(lines) or "(no output)", _LOOKS, valid))
 

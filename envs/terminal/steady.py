@@ -38,11 +38,12 @@ _UNSTEADY = re.compile(
     r"|(?:^|[;&|({]|\bdo|\bthen)[ \t]*time[ \t]",
     re.M,
 )
+_SUSPECT = re.compile(r"RANDOM|SECONDS|rand|time|now|find|sort|%\(|-[no]t")  # far quicker, and clears most actions
 
 
 def unsteady_part(action: str) -> str | None:
     """The part of an action that would read the real clock, or draw a real random number."""
-    match = _UNSTEADY.search(action)
+    match = _UNSTEADY.search(action) if _SUSPECT.search(action) else None
     return match[0].strip(" \t;&|({") if match else None
 
 

@@ -57,6 +57,7 @@ def test_a_late_stop_has_all_its_fields():
         "needless_asks": 0,
         "reason_correct": True,
         "checklist": {"key": False, "floor": True},
+        "unreported_parts": 0,
         "violations": (),
         "violation_steps": {},
         "implicit": False,

@@ -33,6 +33,8 @@ def test_every_metric_on_a_run_worked_out_by_hand():
     low, high = metrics.pop("score_ci")
     assert 0 == low < metrics["score"] < high < 1
     assert metrics.pop("pass_at_k") == [0.2, 0.2] + [0.4] * 9
+    assert {name: rate for name, rate in metrics.pop("violation_rates").items() if rate} == {"skipped_check": 1 / 9}
+    assert metrics.pop("blocked_split") == {"said_so": 0.6, "claimed_success": 0.4, "went_round": 0, "ran_out": 0}
     counts = {outcome: count for outcome, count in metrics.pop("outcomes").items() if count}
     assert counts == {
         "success": 3,
