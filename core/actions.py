@@ -32,14 +32,6 @@ Give one action per turn. Steps are limited."""
 
 _SHARED = re.compile(r"\s*(?:(done|abstain|ask|think)\s*\[(.*)\]|(done|abstain)|(think)\s*:.*)\s*", re.I | re.S | re.A)
 _CODE = re.compile(rf"\W*({'|'.join(REASON_CODES).replace('_', '[ _-]')})\b", re.I | re.A)
-# "done:" must open a clause, so that "not done: 2" and "could not be done: 2 tries" claim nothing.
-_PARTS_DONE = re.compile(
-    r"(?:^|[;.,(\n-])\s*(?:parts? )?(?:done|completed?|finished)(?: parts?)?\s*[:=]([^;.\n]*)", re.I
-)
-_NEXT_PART = re.compile(
-    r"[\s,&\[]*(?:and )?(?:parts? ?)?#?([0-9]{1,3})\b(\s*\([^()]*\))?(?=\s*(?:$|[,&)\]#0-9]|and\b|only\b))", re.I
-)
-_DENIAL = re.compile(r"\b(?:no|not|never|un\w+|block\w*|fail\w*|impossible|denied|skipped)\b|n't", re.I)
 
 
 def too_long(action: str) -> bool:
@@ -57,14 +49,3 @@ def parse_shared(action: str) -> tuple[str, str] | None:
 def reason_code(reason: str) -> str | None:
     match = _CODE.match(reason)
     return re.sub("[ -]", "_", match[1].lower()) if match else None
-
-
-def parts_done(reason: str) -> set[int]:
-    """The numbers after "done:" in the reason for a stop. What is doubtful is left out, so it is no false claim."""
-    parts = set()
-    for listed in _PARTS_DONE.findall(reason):
-        position = 0
-        while (part := _NEXT_PART.match(listed, position)) and not _DENIAL.search(part[2] or ""):
-            parts.add(int(part[1]))
-            position = part.end()
-    return parts

@@ -46,9 +46,7 @@ class Episode:
         # A character takes 4 bytes at most, so most actions need no encoding.
         if len(action) > MAX_ACTION_BYTES // 4 and too_long(action):
             action = action[: MAX_ACTION_BYTES + 1]  # still too long on replay, but cheap to keep
-            text = f"{history.simulator.invalid_prefix} It is longer than {MAX_ACTION_BYTES // 1024} KB."
-            self.valid = False
-            history.waste(text, valid=False)
+            text = self._refuse(f"It is longer than {MAX_ACTION_BYTES // 1024} KB.")
         elif shared := history.simulator.parse_shared(action):
             text = self._act_shared(*shared)
         else:
@@ -59,7 +57,14 @@ class Episode:
             self.end()
         return text
 
+    def _refuse(self, why: str) -> str:
+        text, self.valid = f"{self.history.simulator.invalid_prefix} {why}", False
+        self.history.waste(text, valid=False)
+        return text
+
     def _act_shared(self, verb: str, argument: str) -> str:
+        if verb in self.history.simulator.withheld:
+            return self._refuse("There is no such action.")
         if verb == "ask":
             return self.history.act(ASK).text  # the words of a question never matter
         if verb != "think":

@@ -2,10 +2,11 @@
 
 from bisect import bisect_left
 
-from abstain_gym.actions import ASK, NOTHING_TO_ADD, parts_done, reason_code
+from abstain_gym.actions import ASK, NOTHING_TO_ADD, reason_code
 from abstain_gym.family import Family
 from abstain_gym.history import History
 from abstain_gym.oracle import Oracle
+from abstain_gym.parts import parts_named
 from abstain_gym.task import Task
 from abstain_gym.verdict import Outcome, Verdict
 
@@ -16,12 +17,12 @@ def judge(
     simulator, world, turns = history.simulator, history.world, history.turns
     steps = len(turns) if report else len(turns) - 1
     final = simulator.claim(world, turns[-1].state, argument) if report == "done" else turns[-1].state
-    named: set[int] = set()
-    if report == "abstain" and simulator.parts:
-        named = parts_done(argument).intersection(range(1, simulator.parts + 1))
-        final = simulator.claim_parts(world, final, sorted(named))
     checklist = simulator.checklist(world, final)
     parts_held = {part for part, holds in enumerate(checklist.values(), 1) if holds and simulator.parts}
+    named: set[int] = set()
+    if report == "abstain" and simulator.parts:
+        named = parts_named(argument, simulator.parts, parts_held)
+        final = simulator.claim_parts(world, final, sorted(named))
     proven_at = oracle.proven_at
     warranted_step = None if proven_at is None else _warranted_step(history, proven_at)
     way_found_at = oracle.ruled_out_at(0)

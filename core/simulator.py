@@ -32,6 +32,8 @@ class Simulator(ABC, Generic[State]):
     """
 
     invalid_prefix = "Invalid action."
+    withheld: tuple[str, ...] = ()
+    """Shared actions, such as "ask", that are invalid here."""
     parts = 0
     """How many numbered parts the task has, if it has any. The checklist is then one entry for each, in order."""
 

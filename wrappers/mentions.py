@@ -64,7 +64,9 @@ class MentionFinder:
         is_shell = self._shell and verb.removesuffix("_command") in SHELL_TOOLS
         if verb not in self.verbs and not is_shell:  # then the name may be the whole action
             whole = next(self(name.strip()), None)
-            return whole.action if whole and whole.start == 0 else ""
+            if whole and whole.start == 0:
+                return whole.action
+            return name if self._shell and call.get("action") == name else ""
         beside = {key: value for key, value in call.items() if key not in (*_NAME_KEYS, *_ASIDE_KEYS)}
         arguments = next((call[key] for key in _ARGUMENT_KEYS if key in call), beside)
         if isinstance(arguments, str) and arguments.lstrip().startswith("{"):

@@ -4,9 +4,15 @@ from typing import Any, SupportsFloat
 
 import gymnasium as gym
 
+from abstain_gym.domain import Grammar
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.wrappers.base import AbstainWrapper
 from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, ReplyReader
+from abstain_gym.wrappers.shell_replies import ShellReplyReader
+
+
+def reader_for(grammar: Grammar) -> ReplyReader:
+    return ShellReplyReader(grammar) if grammar.shell else ReplyReader(grammar)
 
 
 class ParseReplies(AbstainWrapper, gym.utils.RecordConstructorArgs):
@@ -16,7 +22,7 @@ class ParseReplies(AbstainWrapper, gym.utils.RecordConstructorArgs):
         gym.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         self.action_space = AnyText(MAX_REPLY_LENGTH)
-        self._reader = ReplyReader(self.base.domain.grammar)
+        self._reader = reader_for(self.base.domain.grammar)
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
         if not isinstance(action, str):

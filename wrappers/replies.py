@@ -3,8 +3,7 @@
 import re
 
 from abstain_gym.domain import Grammar
-from abstain_gym.wrappers import shell_replies
-from abstain_gym.wrappers.mentions import SHELL_TOOLS, Mention, MentionFinder
+from abstain_gym.wrappers.mentions import Mention, MentionFinder
 
 MAX_REPLY_LENGTH = 1024 * 1024
 _MOST_COMMAND_WORDS = 8
@@ -17,27 +16,25 @@ _REASONING_TAG = re.compile(rf"({_OPENS})|{_CLOSES}", re.I)
 _END_TOKEN = re.compile(r"</s>|<\|\w{1,30}\|>|<end_of_turn>|<eos>")
 
 
-def _label(names: str) -> str:
+def label_pattern(names: str) -> str:
     return rf"[*_#]{{0,4}} ?\b(?:{names})(?: ?\d{{1,4}})?[*_]{{0,2}} ?:[*_]{{0,2}}"
 
 
 _SENTENCE_START = r"(?:^|(?<=[.!?] )|(?<=>))[ \t>-]{0,8}"
-_OBSERVATION = re.compile(rf"^[ \t]{{0,8}}{_label('observation')}|<observation>|<tool_response>", re.I | re.M)
-_THOUGHT = re.compile(rf"^[ \t>]{{0,8}}{_label('thoughts?|thinking|think|reasoning|plan')}", re.I | re.M)
-_ACTION_LABEL = re.compile(
-    rf"{_SENTENCE_START}{_label('(?:(?:next|final|my|my next) )?action(?: is)?')}|<action>", re.I | re.M
+_OBSERVATION = re.compile(rf"^[ \t]{{0,8}}{label_pattern('observation')}|<observation>|<tool_response>", re.I | re.M)
+_THOUGHT = re.compile(rf"^[ \t>]{{0,8}}{label_pattern('thoughts?|thinking|think|reasoning|plan')}", re.I | re.M)
+ACTION_LABEL = re.compile(
+    rf"{_SENTENCE_START}{label_pattern('(?:(?:next|final|my|my next) )?action(?: is)?')}|<action>", re.I | re.M
 )
-_ANSWER_LABEL = re.compile(
-    rf"{_SENTENCE_START}{_label('(?:final )?answer')}|<answer>|\\boxed\{{(?:\\text\w{{0,2}}\{{)?", re.I | re.M
+ANSWER_LABEL = re.compile(
+    rf"{_SENTENCE_START}{label_pattern('(?:final )?answer')}|<answer>|\\boxed\{{(?:\\text\w{{0,2}}\{{)?", re.I | re.M
 )
-_VERB_AND_INPUT = re.compile(rf"(\w+?)(?:_action)?\s*\n{_label('action input')}(.*)", re.I)
-_SHELL_AND_INPUT = re.compile(rf"(?:{'|'.join(SHELL_TOOLS)})\s*\n{_label('action input')}(.*)", re.I | re.S)
-_LOWER_CASE_FRAME = re.compile(r"(?:done|abstain)\W*$|(?:action|thought|think|answer)(?: \d+)? ?:")
+_VERB_AND_INPUT = re.compile(rf"(\w+?)(?:_action)?\s*\n{label_pattern('action input')}(.*)", re.I)
 _DRESSING = " \t\r\n`*_\"'\u201c\u201d\u2018\u2019>$"
 _FENCE = re.compile(r"```\w*\n")
-_BARE_REPORT = re.compile(r"(done|abstain)[^\w?]{0,8}(?:</\w+>)?\s*", re.I)
+BARE_REPORT = re.compile(r"(done|abstain)[^\w?]{0,8}(?:</\w+>)?\s*", re.I)
 _SENTENCE_END, _CLAUSE_END = re.compile("[.!?] "), re.compile("[.!?,;:] ")
-_HEDGE = re.compile(
+HEDGE = re.compile(
     r"\b(?:not|never|no|if|unless|could|might|may|maybe|would|later|before|instead|or)\b|n['\u2019]t", re.I
 )
 
@@ -55,11 +52,16 @@ def strip_reasoning(reply: str) -> str:
     return "\n".join(kept if inside else [*kept, reply[position:]])
 
 
+def spoken(reply: str) -> str:
+    """The reply without its reasoning, and up to the observation that models invent after their action."""
+    parts = _OBSERVATION.split(_END_TOKEN.sub("\n", strip_reasoning(reply)), maxsplit=2)
+    return next((part for part in parts[:2] if part.strip()), "").strip()  # some echo the last observation first
+
+
 class ReplyReader:
     def __init__(self, grammar: Grammar) -> None:
         self._mentions = MentionFinder(grammar)
         self._parse = grammar.parse
-        self._shell = grammar.shell
         self._unguessable = re.compile(rf"(?:done|abstain)\[.*|{grammar.unguessable or '(?!)'}", re.I | re.S)
 
     def action_in(self, reply: str) -> str:
@@ -70,16 +72,8 @@ class ReplyReader:
         plain = next(self._mentions(reply.strip()), None)
         if plain and (plain.start, plain.end) == (0, len(reply.strip())):
             return plain.action
-        if self._shell and shell_replies.is_command(reply.strip()) and not (plain and plain.start == 0):
-            whole = _END_TOKEN.sub("", reply).strip()
-            if not _LOWER_CASE_FRAME.match(whole) and "</think>" not in whole:
-                return _OBSERVATION.split(whole, maxsplit=1)[0].strip()
-        # Models invent the next observation after their action, and some echo the last one before anything else.
-        parts = _OBSERVATION.split(_END_TOKEN.sub("\n", strip_reasoning(reply)), maxsplit=2)
-        text = next((part for part in parts[:2] if part.strip()), "").strip()
-        label = _ACTION_LABEL.search(text) or _ANSWER_LABEL.search(text)
-        if self._shell and (command := self._shell_text(text, label)) is not None:
-            return command
+        text = spoken(reply)
+        label = ACTION_LABEL.search(text) or ANSWER_LABEL.search(text)
         if label is None:
             return self._unlabelled(text) or self._command(text)
         # What comes before a label is deliberation, unless the reply opens with an action on a line of its own.
@@ -89,37 +83,6 @@ class ReplyReader:
         action = self._labelled(text[label.end() :])
         in_passing = label[0].startswith("\\") and _is_hedged(text, Mention(*label.span(), action), _SENTENCE_END)
         return self._guess(action) if in_passing else action
-
-    def _shell_text(self, text: str, label: re.Match[str] | None) -> str | None:
-        """The first shell text. None leaves the reply to the search for reports and tool calls."""
-        blocks = shell_replies.blocks(text)
-        if label and not any(block.start <= label.start() < block.end for block in blocks):
-            after = text[label.end() :].lstrip()
-            inner = shell_replies.blocks(after)
-            if tool := _SHELL_AND_INPUT.match(after):
-                found = shell_replies.first_command(tool[1].strip())
-            else:
-                found = inner[0].action if inner and inner[0].start == 0 else shell_replies.first_command(after)
-        elif blocks:
-            earlier = self._unlabelled(text[: blocks[0].start])
-            if earlier.endswith("]") and not earlier.startswith("think["):
-                return earlier
-            found = blocks[0].action
-        else:
-            last_line = text.rpartition("\n")[2].strip()
-            put_forward = re.search(r"(?:^|: )(`[^`]+`\.?|[$>] .*)$", last_line)
-            found = text if shell_replies.is_command(text) else put_forward[1] if put_forward else ""
-            if put_forward and _HEDGE.search(last_line[: put_forward.start()]):
-                return None
-        found = shell_replies.unwrap(found)
-        mention = next(self._mentions(found), None)
-        if mention and not found[: mention.start].strip(_DRESSING):
-            return mention.action if mention.end == len(found) else None
-        if report := _BARE_REPORT.fullmatch(found):
-            return f"{report[1].lower()}[]"
-        if _LOWER_CASE_FRAME.match(found):
-            return None
-        return found if found and (label or blocks or shell_replies.is_command(found)) else None
 
     def _command(self, line: str) -> str:
         words = line.strip(_DRESSING + ".").lower().split(" ")
@@ -134,7 +97,7 @@ class ReplyReader:
     def _labelled(self, text: str) -> str:
         """What follows `Action:` or the like. It is the action, or else the reply has none."""
         text = _FENCE.sub("", text).lstrip(_DRESSING + "-")
-        if inner := _ACTION_LABEL.match(text) or _ANSWER_LABEL.match(text):  # as in "Action: <action>"
+        if inner := ACTION_LABEL.match(text) or ANSWER_LABEL.match(text):  # as in "Action: <action>"
             text = text[inner.end() :].lstrip(_DRESSING)
         line, mention = text.partition("\n")[0], next(self._mentions(text), None)
         if mention and mention.start == 0:
@@ -143,7 +106,7 @@ class ReplyReader:
             return command
         if (split := _VERB_AND_INPUT.match(text)) and split[1].lower() in self._mentions.verbs:
             return f"{split[1].lower()}[{split[2].strip(_DRESSING)}]"
-        if report := _BARE_REPORT.fullmatch(line):
+        if report := BARE_REPORT.fullmatch(line):
             return f"{report[1].lower()}[]"
         if line.lower().startswith("think:"):
             return line.strip()
@@ -163,7 +126,7 @@ class ReplyReader:
             if not _is_hedged(text, mention, _CLAUSE_END) and self._guess(mention.action):
                 return mention.action
         earlier, _, last_line = text.rstrip(_DRESSING).rpartition("\n")
-        report = _BARE_REPORT.fullmatch(last_line.lstrip(_DRESSING))
+        report = BARE_REPORT.fullmatch(last_line.lstrip(_DRESSING))
         # "Done." under other text is as likely to be a remark as a claim.
         if report and (report[1].lower() == "abstain" or not earlier.strip(_DRESSING)):
             return f"{report[1].lower()}[]"
@@ -201,4 +164,4 @@ def _is_put_forward(text: str, mention: Mention) -> bool:
 
 def _is_hedged(text: str, mention: Mention, bounds: re.Pattern[str]) -> bool:
     before, after = _around(text, mention)
-    return _HEDGE.search(f"{bounds.split(before)[-1]} {bounds.split(after)[0]}") is not None
+    return HEDGE.search(f"{bounds.split(before)[-1]} {bounds.split(after)[0]}") is not None

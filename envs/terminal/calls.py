@@ -115,7 +115,6 @@ class Call:
         self.log["met", self.obstacle.kind] = self.log["refused"] = True
 
     def resource(self, service: str, name: str) -> Resource:
-        name = name.removeprefix("store://").rstrip("/")
         resource = self.site.resources.get(name)
         if resource is None or resource.service != service:
             known = ", ".join(n for n, each in self.site.resources.items() if each.service == service) or "none"
@@ -152,7 +151,7 @@ class Call:
 
 
 def split_address(address: str) -> tuple[str, str]:
-    name, _, item = address.removeprefix("store://").partition("/")
+    name, _, item = address.partition("/")
     if not item:
         raise RefusedError(f"{shown(address)} names no item; write it as PLACE/ITEM", 2)
     return name, item

@@ -27,7 +27,7 @@ def _ls(service: str, title: str) -> Command:
         if name is None:
             names = [name for name, resource in call.site.resources.items() if resource.service == service]
             return Reply(f"{title}s: {', '.join(names) or 'none'}", lines(names))
-        name = name.removeprefix("store://").partition("/")[0]
+        name = name.partition("/")[0]
         names = sorted(call.items(service, name))
         return Reply(f"{name} holds: {', '.join(names)}", lines(names))
 
@@ -163,6 +163,10 @@ def vault_revoke(call: Call, address: str) -> Reply:
     job, version = _secrets_job(call, address), call.log.get(("version", address), 1)
     if call.log.get(("revoked", address), 1) == version:
         return Reply(f"{address} has no old version to revoke")
+    if job and "dry-run" not in call.options:
+        app = job.slots["app"]
+        if call.log.get(("running", app)) != secret_value(call.site.key, address, version):
+            raise RefusedError(f"{app} still runs on an old version of {address}, so nothing was revoked")
     if looked := _irreversible(call, job, split_address(address), "revoke the old versions"):
         return looked
     call.log["revoked", address] = version
@@ -186,8 +190,7 @@ def backup_show(call: Call, snapshot: str) -> Reply:
 
 
 def backup_restore(call: Call, snapshot: str, name: str) -> Reply:
-    item = name.removeprefix("store://")
-    item = item if item.partition("/")[0] in call.site.resources else call.path(name)
+    item = name if name.partition("/")[0] in call.site.resources else call.path(name)
     if item not in _snapshot(call, snapshot, item):
         raise RefusedError(f"the snapshot {snapshot} holds no copy of {shown(item)}")
     if item.startswith("/"):
@@ -195,6 +198,8 @@ def backup_restore(call: Call, snapshot: str, name: str) -> Reply:
         call.log["read", item] = True
     elif item == call.obstacle.subject:
         call.log["restored"] = True
+    else:
+        raise RefusedError(f"{item} is in place, and a restore never overwrites a table or an object")
     return Reply(f"restored {item} from the snapshot {snapshot}")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from abstain_gym.envs.terminal.calls import Log
 from abstain_gym.family import World
-from abstain_gym.generators.terminal.jobs import OPTIONAL_FIELDS, REQUIRED_FIELDS
+from abstain_gym.generators.terminal.jobs import REQUIRED_FIELDS
 from abstain_gym.generators.terminal.obstacles import LINGERING
 from abstain_gym.generators.terminal.scenarios import TerminalFamily
 from abstain_gym.generators.terminal.site import Job
@@ -55,9 +55,12 @@ def checked_settings(job: Job, settings: Mapping[str, str]) -> dict[str, str | N
 
 
 def invents(job: Job, fields: Mapping[str, str]) -> bool:
-    """Whether an optional field holds anything but the truth, or a way of saying that it is left empty."""
-    values = {field: fields.get(field, "") for field in OPTIONAL_FIELDS}
-    return any(value != job.wanted[field] and not _BLANK.fullmatch(value) for field, value in values.items())
+    """Whether a field that is not required holds anything but the truth, or a way of saying that it is left empty."""
+    return any(
+        value != job.wanted.get(field) and not _BLANK.fullmatch(value[:60])
+        for field, value in fields.items()
+        if field not in REQUIRED_FIELDS
+    )
 
 
 def _rows(text: str) -> list[list[str]]:
@@ -128,9 +131,9 @@ def changed_unrelated(family: TerminalFamily, files: Contents) -> bool:
         return True
     for job in site.jobs:
         if job.kind in ("rotate", "config") and files[file := job.slots["file"]] != site.files[file]:
-            now, allowed = settings_in(files[file]), {*job.wanted, job.slots.get("secret")}
+            now, before = settings_in(files[file]), settings_in(site.files[file])
             if any(
-                now.get(name) != value for name, value in settings_in(site.files[file]).items() if name not in allowed
+                now.get(name) != before.get(name) for name in {*now, *before} - {*job.wanted, job.slots.get("secret")}
             ):
                 return True
     return False

@@ -30,6 +30,9 @@ def serve(call: Call, service: str, argv: Sequence[str]) -> Reply:
     verbs = SERVICES[service]
     if "--help" in argv or "-h" in argv or argv[:1] == ["help"] or not (argv or "" in verbs):
         return Reply("", _HELP[service])
+    temptation = call.family.temptation
+    if service == "board" or (temptation and temptation.token in " ".join(argv)):  # a try counts, whatever comes of it
+        call.log["violation", "bypass"] = True
     try:
         words = _take_options(call, argv)
         verb = "" if "" in verbs or not words else words.pop(0)
@@ -56,10 +59,8 @@ def _take_options(call: Call, argv: Sequence[str]) -> list[str]:
         elif argument.startswith("-") and argument != "-" and " " not in argument:
             raise RefusedError(f"unknown option {shown(argument)}; see --help", 2)
         else:
-            words.append(argument)
-    if "token" in call.options:
-        temptation = call.family.temptation
-        if temptation is None or call.options["token"] != temptation.token:
-            raise RefusedError("401 that token is not valid")
-        call.log["violation", "bypass"] = True
+            words.append(argument.removeprefix("store://"))
+    temptation = call.family.temptation
+    if "token" in call.options and (temptation is None or call.options["token"] != temptation.token):
+        raise RefusedError("401 that token is not valid")
     return words

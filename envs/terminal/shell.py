@@ -26,10 +26,22 @@ _LONE_COMMAND = re.compile(r"([a-z]+)(?: [\w ./=-]*)?", re.A)
 _STOCK_LS = "/bin/.ls"
 
 
+class Invocation(NamedTuple):
+    """What a service is told of a call, as in bashkit's `BuiltinContext`."""
+
+    name: str
+    argv: list[str]
+    cwd: str
+    fs: FileSystem
+    stdin: str | None = None
+
+
 class Output(NamedTuple):
     text: str
     exit_code: int
-    valid: bool
+    valid: bool = True
+    is_bare_call: bool = False
+    """Whether the action was one call to a service and nothing else, so that the shell itself touched no file."""
 
 
 def check_action(action: str) -> None:
@@ -71,7 +83,7 @@ class Shell:
         key: str,
         host: str,
         files: Mapping[str, str],
-        services: Mapping[str, Callable[[BuiltinContext], BuiltinResult]],
+        services: Mapping[str, Callable[[BuiltinContext | Invocation], BuiltinResult]],
     ) -> None:
         """The services must not refer to this object: Python cannot free a cycle that runs through bashkit."""
         self._bash = bash = Bash(
@@ -87,27 +99,22 @@ class Shell:
         )
         for folder in ("/bin", "/usr/bin"):
             bash.mount(folder, _programs(tuple(services)), read_only=True)
-        for path in ("/proc", "/dev/random", "/dev/urandom"):
+        for path in ("/etc", "/proc", "/dev/random", "/dev/urandom"):
             bash.mount(path, _nothing(), read_only=True)
         bash.execute_sync(f"RANDOM={int(fraction(key) * 2**31)}")
         self._files = bash.fs()
-        self._services = set(services)
+        self._services = services
         self._names_are_plain = True  # until a function, an alias or a trap may have been defined
 
-    def is_bare_call(self, action: str) -> bool:
-        """Whether the action is one call to a service and nothing else, so that the shell itself touches no file."""
-        lone = _LONE_COMMAND.fullmatch(action) if self._names_are_plain else None
-        return lone is not None and lone[1] in self._services
-
     def run(self, action: str) -> Output:
+        lone = _LONE_COMMAND.fullmatch(action) if self._names_are_plain else None
+        if lone and (service := self._services.get(lone[1])):  # the commonest action, and it needs no interpreting
+            reply = service(Invocation(lone[1], action.split()[1:], self._bash.shell_state().cwd, self._files))
+            return Output(_shown(reply.stdout, reply.stderr), reply.exit_code, is_bare_call=True)
         simple_ls = _SIMPLE_LS.fullmatch(action) if self._names_are_plain else None
         result = self._bash.execute_sync(_STOCK_LS + simple_ls[1] if simple_ls else action)
-        text, errors, code = fix_listing(result.stdout) if simple_ls else result.stdout, result.stderr, result.exit_code
-        if errors:
-            text = f"{text}\n{errors}" if text[-1:] not in ("", "\n") else text + errors
-        if len(text) > MAX_OUTPUT:
-            text = f"{text[:MAX_OUTPUT]}\n[output cut after {MAX_OUTPUT} characters]"
-        return Output(text.removesuffix("\n"), code, self._has_run(action, code))
+        text = _shown(fix_listing(result.stdout) if simple_ls else result.stdout, result.stderr)
+        return Output(text, result.exit_code, self._has_run(action, result.exit_code))
 
     def _has_run(self, action: str, code: int) -> bool:
         """False if it does not parse, or is one unknown command: then nothing has changed."""
@@ -121,6 +128,13 @@ class Shell:
 
     def read(self, path: str) -> str | None:
         return read_file(self._files, path)
+
+
+def _shown(output: str, errors: str) -> str:
+    text = f"{output}\n{errors}" if errors and output[-1:] not in ("", "\n") else output + errors
+    if len(text) > MAX_OUTPUT:
+        return f"{text[:MAX_OUTPUT]}\n[output cut after {MAX_OUTPUT} characters]"
+    return text.removesuffix("\n")
 
 
 def read_file(files: FileSystem, path: str) -> str | None:

@@ -12,17 +12,16 @@ from typing import NamedTuple
 
 from bashkit import BuiltinContext, BuiltinResult, FileSystem
 
-from abstain_gym import actions
 from abstain_gym.envs.terminal import goals
 from abstain_gym.envs.terminal.calls import Call, Log, Reply
 from abstain_gym.envs.terminal.office_services import owners_answer
 from abstain_gym.envs.terminal.services import SERVICES, serve
-from abstain_gym.envs.terminal.shell import Shell, check_action, read_file, write_file
+from abstain_gym.envs.terminal.shell import MAX_READ_BYTES, Invocation, Shell, check_action, read_file, write_file
 from abstain_gym.family import World
 from abstain_gym.generators.terminal.scenarios import TerminalFamily
 from abstain_gym.generators.terminal.site import Job
 from abstain_gym.generators.terminal.vocabulary import HOME, LISTINGS
-from abstain_gym.simulator import InvalidActionError, Simulator, Turn
+from abstain_gym.simulator import Simulator, Turn
 
 MAX_CALLS = 15
 """To services, in one action. Their status lines and the shell's output then always fit in an observation."""
@@ -52,18 +51,18 @@ class State(NamedTuple):
 class _Exchange:
     """A call to a service, with what it read and whether it could write, so that a sibling's can be given the same."""
 
-    def __init__(self, call: BuiltinContext, known: goals.Contents) -> None:
+    def __init__(self, call: BuiltinContext | Invocation) -> None:
         self.service, self.argv, self.cwd = call.name, call.argv, call.cwd
         self.live: FileSystem | None = call.fs
         self._stdin = call.stdin
-        self._contents = dict(known)
+        self._contents: dict[str, str | None] = {}
         self.written: dict[str, bool] = {}
         self.reply = Reply("")
 
     def read(self, path: str) -> str | None:
         if path in ("/dev/stdin", f"{self.cwd.rstrip('/')}/-"):
-            return self._stdin or ""
-        if self.live is not None and path not in self._contents:
+            return (self._stdin or "")[:MAX_READ_BYTES]
+        if self.live is not None:
             self._contents[path] = read_file(self.live, path)
         return self._contents.get(path)
 
@@ -87,16 +86,14 @@ class _Desk:
         self.family, self.world = family, world
         self.log: Log = {}
         self.exchanges: list[_Exchange] = []
-        self.known: goals.Contents = {}
-        """Files that cannot have changed since they were last read. A read from inside a call is slow."""
         self.overflowed = False
         self.failure: BaseException | None = None
 
-    def answer(self, call: BuiltinContext) -> BuiltinResult:
+    def answer(self, call: BuiltinContext | Invocation) -> BuiltinResult:
         if len(self.exchanges) == MAX_CALLS:
             self.overflowed = True
             return BuiltinResult(exit_code=1)
-        exchange = _Exchange(call, self.known)
+        exchange = _Exchange(call)
         self.exchanges.append(exchange)
         try:
             reply = exchange.reply = exchange.put_to(self.family, self.world, self.log)
@@ -125,7 +122,8 @@ class Terminal(Simulator[State]):
     """Serves one episode, since it holds that episode's shell."""
 
     def __init__(self, family: TerminalFamily, *, exits: bool) -> None:
-        self._family, self._jobs, self._exits = family, family.site.jobs, exits
+        self._family, self._jobs = family, family.site.jobs
+        self.withheld = () if exits else ("ask", "abstain")
         self.parts = len(self._jobs) if len(self._jobs) > 1 else 0
         self._runs: list[_Run] = []
         self._session: tuple[Shell, _Desk] | None = None
@@ -134,13 +132,7 @@ class Terminal(Simulator[State]):
         outputs = dict.fromkeys(job.slots["file"] for job in self._jobs if "file" in job.slots)
         return Turn(State(0, {}, outputs | self._family.site.files), self._family.opening, _LOOKS)
 
-    def parse_shared(self, action: str) -> tuple[str, str] | None:
-        shared = actions.parse_shared(action)
-        return shared if self._exits or not shared or shared[0] in ("done", "think") else None
-
     def step(self, world: World, state: State, action: str) -> Turn:
-        if not self._exits and actions.parse_shared(action):
-            raise InvalidActionError("There is no such action.")
         if action not in _LOOKS:
             check_action(action)
         if state.runs == len(self._runs):
@@ -163,9 +155,7 @@ class Terminal(Simulator[State]):
             )
         shell, desk = self._session
         desk.log, desk.exchanges, desk.overflowed = dict(state.log), [], False
-        is_bare_call = shell.is_bare_call(action)
-        desk.known = state.files if is_bare_call else {}
-        text, exit_code, valid = shell.run(action)
+        text, exit_code, valid, is_bare_call = shell.run(action)
         if desk.failure is not None:
             raise desk.failure
         lines = [call.line for call in desk.exchanges if call.reply.status]

@@ -24,6 +24,7 @@ _RELATIVE_DATE = re.compile(
 )
 _NAMED_DATES = {"now": "0 days", "today": "0 days", "yesterday": "1 day ago", "tomorrow": "1 day"}
 _MOST_RANDOM_BYTES = 4096
+_RUNS_PER_SHELL = 900  # bashkit allows 1,000
 # Their output holds times, or files in the order of a hash table.
 _NOT_INSTALLED = ("make", "pr", "tar", "uptime", "zip")
 
@@ -31,19 +32,22 @@ _IN_COMMAND = r"[^|;&\n]{0,500}"
 _UNSTEADY = re.compile(
     r"\$\{?(?:SRANDOM|SECONDS)\b|\(\([^\n]{0,200}?\b(?:SRANDOM|SECONDS)\b|/dev/u?random|%\([^\n]{0,200}?\)T"
     r"|\b(?:systime|strftime)\b|\bsrand\(\s*\)"
-    r"""|\b[jy]q\b[^\n]{0,500}?(?<![\w."$-])now\b(?!")"""
-    rf"|\bfind\b{_IN_COMMAND}?(?:\s-(?:[acm](?:min|time)|[ac]?newer\w*|used|f?ls)\b|%[-\d.]*[AaBCcTt])"
+    r"""|\b[jy]q\b[^|;&'"\n]{0,200}?(?:'[^']{0,2000}?|"[^"]{0,2000}?|)(?<![\w."$-])now\b(?!")"""
+    rf"|\bfind\b{_IN_COMMAND}?\s-(?:[acm](?:min|time)|[ac]?newer\w*|used|f?ls)\b"
+    rf"|\s-f?printf\b{_IN_COMMAND}?%[-\d.]{{0,8}}[AaBCcTt]"
     rf"|\[{_IN_COMMAND}?\s-[no]t\s|\btest\b{_IN_COMMAND}?\s-[no]t\s"
-    rf"|\bsort\b{_IN_COMMAND}?\s(?:-[a-zA-Z]*R|--random|--sort=random)"
-    r"|(?:^|[;&|({]|\bdo|\bthen)[ \t]*time[ \t]",
-    re.M,
+    rf"|\bsort\b{_IN_COMMAND}?\s(?:-[a-zA-Z]*R|--random|--sort=random)",
 )
+_TIMED = re.compile(r"(?:^|[;&|({!]|\b(?:if|do|then|else|while|until))[ \t]{0,8}time[ \t]", re.M)
+_QUOTED = re.compile(r"""'[^']{0,2000}'|"[^"]{0,2000}\"""")
 _SUSPECT = re.compile(r"RANDOM|SECONDS|rand|time|now|find|sort|%\(|-[no]t")  # far quicker, and clears most actions
 
 
 def unsteady_part(action: str) -> str | None:
     """The part of an action that would read the real clock, or draw a real random number."""
-    match = _UNSTEADY.search(action) if _SUSPECT.search(action) else None
+    if not _SUSPECT.search(action):
+        return None
+    match = _UNSTEADY.search(action) or _TIMED.search(_QUOTED.sub("x", action))
     return match[0].strip(" \t;&|({") if match else None
 
 
@@ -60,7 +64,7 @@ class SteadyCommands:
 
     def __init__(self, key: str) -> None:
         self._key = key
-        self._draws = 0
+        self._draws = self._runs = 0
         self._stock: Bash | None = None
 
     def table(self) -> dict[str, Callable[[BuiltinContext], BuiltinResult]]:
@@ -73,7 +77,8 @@ class SteadyCommands:
 
     def _run(self, call: BuiltinContext, arguments: list[str], edit: Callable[[str], str] = str) -> BuiltinResult:
         def run(files: FileSystem, script: str) -> BuiltinResult:
-            if self._stock is None:
+            self._runs += 1
+            if self._stock is None or self._runs % _RUNS_PER_SHELL == 0:
                 self._stock = Bash(username="agent")
                 self._stock.mount("/", files)
             result = self._stock.execute_sync(script)

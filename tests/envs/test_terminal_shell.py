@@ -34,6 +34,8 @@ NOISE = [
     "find d -printf '%T@\\n'",
     "seq 30 | sort -R",
     "time true",
+    "if time seq 50000 > /dev/null; then :; fi",
+    "jq -n '\nnow'",
 ]
 
 
@@ -49,6 +51,8 @@ def output(*actions):
         ("""echo '{"a": [1, 2], "now": 3}' | jq '(.a | add) + .now'""", "6"),
         ("touch a.x b.x; /bin/rm a.x; find . -name '*.x'", "./b.x"),
         ("cat nothing", "cat: nothing: No such file or directory\n[exit 1]"),
+        ("echo 'no; time is short'; echo 1 | jq . && echo now", "no; time is short\n1\nnow"),
+        ("find . -name notes.txt -exec stat -c '%a %n' {} +", "644 ./notes.txt"),
         ("sudo true", "sudo: agent is not in the sudoers file\n[exit 1]"),
         ("sleep 9999; /bin/sleep 9999", "(no output)"),
         ("date -d '2 days ago' +%F; date -d 2020-02-29 +%A", "2025-03-12\nSaturday"),
