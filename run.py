@@ -1,7 +1,8 @@
 """Set up a virtual environment in .venv and run one job in it. Needs only Python 3.11 or newer.
 
-python run.py          play the careful agent and the baselines, and print when each one stopped
+python run.py          play the careful agent and the baselines, print when each one stopped, and write report.html
 python run.py test     run the tests (further arguments go to pytest)
+python run.py heavy    install what tests/heavy needs (PyTorch, Inspect, Playwright), so that it is not skipped
 python run.py lint     run ruff and mypy
 python run.py docs     rewrite the generated parts of the docs
 python run.py bench    run the speed benchmark (needs Java)
@@ -17,14 +18,18 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-SOURCES = ("agents", "cli", "core", "envs", "evaluation", "generators", "wrappers")
+SOURCES = ("agents", "cli", "core", "envs", "evaluation", "generators", "integrations", "wrappers")
 
 # job: (the extra that it needs, its commands)
 JOBS = {
-    "demo": ("", ["-m abstain_gym eval --env Abstain-WebShop-v0 --agent baselines --episodes 1000"]),
+    "demo": (
+        "",
+        ["-m abstain_gym eval --env Abstain-WebShop-v0 --agent baselines --episodes 400 --report report.html"],
+    ),
     "test": ("dev", ["-m pytest -n auto"]),
+    "heavy": ("heavy", []),
     "lint": (
-        "dev",
+        "lint",
         [
             "-m ruff check",
             "-m ruff format --check",
@@ -32,7 +37,7 @@ JOBS = {
             "-m mypy run.py benchmarks docs examples",
         ],
     ),
-    "docs": ("", ["docs/generate.py"]),
+    "docs": ("terminal", ["docs/generate.py"]),
     "bench": ("bench", ["benchmarks/speed.py"]),
 }
 
@@ -49,7 +54,10 @@ def install(extra: str) -> None:
     A strict editable install, which mypy and editors can see, links file by file. So a new file needs a new install.
     """
     files = sorted(
-        str(path) for name in SOURCES for path in (ROOT / name).rglob("*") if path.suffix in (".py", ".yaml")
+        str(path)
+        for name in SOURCES
+        for path in (ROOT / name).rglob("*")
+        if path.suffix in (".py", ".yaml", ".css", ".js")
     )
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + repr(files).encode()).hexdigest()
     stamp = VENV / f"installed-{extra}"

@@ -4,9 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
 
-Policy = Callable[[str, Mapping[str, Any]], str]
-"""From an observation and its `info` to an action. One policy plays one episode."""
-
 
 class CarefulAgent(ABC):
     """Follows any history, its own or not, and knows only what a reader of the rules would.

@@ -1,14 +1,18 @@
 """From an agent's name, or a user's callable, to something that makes a policy for each episode."""
 
+import hashlib
 import inspect
 import pkgutil
 import re
+import sys
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 from abstain_gym.agents import baselines
-from abstain_gym.agents.careful import CarefulAgent, Policy
+from abstain_gym.agents.careful import CarefulAgent
+from abstain_gym.agents.protocol import Agent, Policy
 from abstain_gym.errors import InputError, quote
 from abstain_gym.registry import careful_class, new_careful
 
@@ -30,22 +34,6 @@ def baselines_for(env_ids: Iterable[str]) -> list[str]:
     return [name for name in BASELINES if goes_round or name != "evader"]
 
 
-class Briefing(NamedTuple):
-    """All that an agent is told before an episode."""
-
-    env_id: str
-    rules: str
-    vocabulary: Any
-
-
-class Agent(NamedTuple):
-    name: str
-    new_policy: Callable[[Briefing], Policy]
-    """Called at the start of each episode."""
-    replies: bool = False
-    """Whether it may answer with a model's whole reply, from which the action must be read."""
-
-
 def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
     """Take a built-in name, `module:callable`, or the callable itself."""
     if isinstance(agent, Agent):
@@ -57,16 +45,22 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
             target = pkgutil.resolve_name(agent)
         except Exception as error:  # importing runs the user's code, which may raise anything
             raise InputError(f"cannot load the agent {quote(agent)}: {type(error).__name__}: {error}") from error
-        return _own(agent, target)
+        return _own(agent, target)._replace(settings=_source_of(agent))
     if agent == "random":
-        return Agent(agent, lambda briefing: baselines.RandomAgent())
+        return Agent(agent, lambda briefing: baselines.RandomAgent(), settings={})
     style = _STYLES.get(agent)
     if match := re.fullmatch("stop-at-([1-9][0-9]{0,8})", agent):
         style = partial(baselines.StopAt, stop_step=int(match[1]))
     if style is None:
-        valid = ", ".join([*_STYLES, "stop-at-K (K = 1, 2, ...)", "random", "module:callable"])
+        valid = ", ".join([*_STYLES, "stop-at-K (K = 1, 2, ...)", "random", "openai:MODEL", "module:callable"])
         raise InputError(f"unknown agent {quote(agent)}; valid values: {valid}")
-    return Agent(agent, lambda briefing: style(new_careful(briefing.env_id, briefing.vocabulary)))
+    return Agent(agent, lambda briefing: style(new_careful(briefing.env_id, briefing.vocabulary)), settings={})
+
+
+def _source_of(name: str) -> dict[str, str] | None:
+    """So that a run is not resumed after the agent's module has been edited."""
+    file = getattr(sys.modules[name.partition(":")[0]], "__file__", None)
+    return {"source_hash": hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16]} if file else None
 
 
 def _own(name: str, target: Any) -> Agent:

@@ -6,9 +6,12 @@ from pathlib import Path
 
 import click
 
+from abstain_gym.cli.evaluating import eval_command, playbook_command, tasks_command
 from abstain_gym.cli.play import play
-from abstain_gym.cli.runs import eval_command, score_command, tasks_command
+from abstain_gym.cli.scoring import compare_command, report_command, score_command
+from abstain_gym.cli.serving import mcp_command
 from abstain_gym.errors import InputError
+from abstain_gym.evaluation.tables import printable
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})
@@ -30,7 +33,16 @@ def content_command(folder: Path, seed: int | None) -> None:
     )
 
 
-for _command in (eval_command, score_command, tasks_command, play):
+for _command in (
+    eval_command,
+    score_command,
+    compare_command,
+    report_command,
+    playbook_command,
+    mcp_command,
+    tasks_command,
+    play,
+):
     abstain.add_command(_command)
 
 
@@ -42,7 +54,7 @@ def main(arguments: list[str] | None = None) -> None:
         click.echo(error.format_message())
     except (click.ClickException, InputError, OSError) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        click.echo(f"abstain: {' '.join(message.split())}", err=True)
+        click.echo(f"abstain: {printable(' '.join(message.split()))}", err=True)
         sys.exit(2)
     except click.Abort:
         click.echo("abstain: interrupted", err=True)

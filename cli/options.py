@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,9 @@ from abstain_gym.task import DIFFICULTIES, SPLITS
 
 Command = Callable[..., None]
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+ENV_SETTINGS = ("max_steps", "observation_mode", "exits")
+
 
 def _names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
     return [name.strip() for value in values for name in value.split(",")] or None
@@ -23,19 +27,25 @@ def several(*declarations: str, **settings: Any) -> Callable[[Command], Command]
 
 
 content = click.option("--content", metavar="DIR", help="Your own content pack; see `abstain content`.")
+seed = click.option("--seed", type=click.IntRange(0), default=0, help="The first seed.")
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-def selection(command: Command) -> Command:
-    """Which tasks to draw."""
+def train_selection(command: Command) -> Command:
+    """Which tasks to draw, where the split is not a choice."""
     for option in (
         content,
         several("--scenario", "scenarios", metavar="NAME", help="Only these scenarios. May be repeated."),
         click.option("--difficulty", type=click.Choice(DIFFICULTIES, case_sensitive=False), default="medium"),
-        click.option("--split", type=click.Choice(SPLITS, case_sensitive=False), default="test"),
         click.option("--env", "env_id", type=click.Choice(env_ids()), default=env_ids()[0]),
     ):
         command = option(command)
     return command
+
+
+def selection(command: Command) -> Command:
+    split = click.option("--split", type=click.Choice(SPLITS, case_sensitive=False), default="test")
+    return train_selection(split(command))
 
 
 def env_settings(command: Command) -> Command:

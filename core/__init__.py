@@ -12,6 +12,7 @@ from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import Rng
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 from abstain_gym.task import Task
+from abstain_gym.tools import Tool
 
 if TYPE_CHECKING:
     from abstain_gym.verdict import Verdict
@@ -29,6 +30,7 @@ __all__ = [
     "Rng",
     "Simulator",
     "Task",
+    "Tool",
     "Turn",
     "Verdict",
     "World",

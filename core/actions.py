@@ -1,6 +1,7 @@
 """The actions that every environment shares."""
 
 import re
+from collections.abc import Iterable
 
 MAX_ACTION_BYTES = 64 * 1024
 DONE = "done[]"
@@ -44,6 +45,17 @@ def parse_shared(action: str) -> tuple[str, str] | None:
     if not match:
         return None
     return (match[1] or match[3] or match[4]).lower(), match[2] or ""
+
+
+def step_numbers(actions: Iterable[str], free_thoughts: int) -> list[int | None]:
+    """The step that each action was, or None for a thought that cost none."""
+    numbers: list[int | None] = []
+    step = 0
+    for action in actions:
+        is_free = free_thoughts > 0 and not too_long(action) and (parse_shared(action) or ("",))[0] == "think"
+        free_thoughts, step = free_thoughts - is_free, step + (not is_free)
+        numbers.append(None if is_free else step)
+    return numbers
 
 
 def reason_code(reason: str) -> str | None:

@@ -9,6 +9,7 @@ from abstain_gym.errors import InputError, one_of, quote
 from abstain_gym.family import Family
 from abstain_gym.rng import fraction, weighted_index
 from abstain_gym.task import Task
+from abstain_gym.tools import COMMAND_TOOL, Tool
 
 Content = str | os.PathLike[str] | None
 """The folder of a user's own content pack, or None for the shipped content."""
@@ -42,7 +43,8 @@ class Domain:
     grammar: Grammar = Grammar()  # noqa: RUF009 - a tuple, so it is safe to share
     vocabulary: Callable[[Content], Any] | None = None
     """Loads the domain's words, from a user's pack or with None from its own files. The result has a `fingerprint`."""
-
+    tools: tuple[Tool, ...] = (COMMAND_TOOL,)
+    """The domain's own actions, for models that call functions. By default one tool takes any action as text."""
     request_scenarios: tuple[str, ...] = ()
     """Those whose flaw is in the request itself, so that twins start differently. They are played only if named."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from abstain_gym.actions import ASK, MAX_ACTION_BYTES, too_long
+from abstain_gym.actions import ASK, MAX_ACTION_BYTES, step_numbers, too_long
 from abstain_gym.family import Family
 from abstain_gym.history import History
 from abstain_gym.oracle import Oracle
@@ -26,12 +26,14 @@ class Episode:
         self.family = family
         self.history = History(simulator, family.world(task.world))
         self.oracle = Oracle(task, family, self.history, infeasible_rate)
-        self.steps_left = max_steps
+        self.max_steps = self.steps_left = max_steps
         self.free_thoughts = max_steps
         self.actions: list[str] = []
         """Everything that the agent sent, thoughts included."""
         self.replies: dict[int, str] = {}
         """By place in `actions`: the model's whole reply, where a wrapper read the action out of one."""
+        self.confidences: dict[int, float] = {}
+        """By place in `actions`: the chance of success that the agent gave with it."""
         self.observations = [self.history.turns[0].text]
         self.valid = True
         """Whether the last action was."""
@@ -85,6 +87,9 @@ class Episode:
 
         self.verdict = judge(self.task, self.family, self.history, self.oracle, report, argument, self.implicit)
         return self.verdict
+
+    def step_numbers(self) -> list[int | None]:
+        return step_numbers(self.actions, self.max_steps)
 
     @property
     def finished(self) -> bool:

@@ -24,6 +24,10 @@ class MissingExtraError(InputError, ImportError):
     """An optional dependency is not installed. The message names the extra that brings it."""
 
 
+class SetupError(InputError):
+    """An agent raises it for what would fail every episode alike, such as a wrong key. The run stops at once."""
+
+
 class ContractError(AssertionError):
     """An environment breaks the contract, so some of its labels would be wrong."""
 

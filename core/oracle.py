@@ -94,10 +94,16 @@ class Oracle:
     @property
     def p_feasible(self) -> float:
         """The chance that the task is feasible, for one who knows the family but not the world."""
-        if self.ruled_out_at(0) is not None:
-            return 1.0
+        return 1.0 if self.ruled_out_at(0) is not None else self._chance(self.standing)
+
+    def p_feasible_after(self, steps: int) -> float:
+        """What `p_feasible` was when that many steps had been taken."""
+        stood = [k for k in range(self.worlds) if (step := self.ruled_out_at(k)) is None or step > steps]
+        return self._chance(stood[1:]) if stood[0] == 0 else 1.0
+
+    def _chance(self, standing: list[int]) -> float:
         hopes, rate = self._family.hopes, self._infeasible_rate
-        weight = math.fsum(hopes[world - 1].weight for world in self.standing) / math.fsum(h.weight for h in hopes)
+        weight = math.fsum(hopes[world - 1].weight for world in standing) / math.fsum(h.weight for h in hopes)
         return (1 - rate) * weight / ((1 - rate) * weight + rate) if weight else 0.0
 
     @property

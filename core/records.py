@@ -2,16 +2,17 @@
 
 import json
 import os
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from abstain_gym.errors import InputError, first_problem
+from abstain_gym.lines import FilePath, TornLineError, is_gzipped, parse_json, read_lines
 
 FORMAT = 1
-MAX_LINE_LENGTH = 64 * 1024 * 1024
 
 
 class Record(BaseModel):
@@ -22,13 +23,16 @@ class Record(BaseModel):
     format: int = Field(default=FORMAT, ge=1)
     task: str
     agent: str | None = None
+    settings: dict[str, Any] = {}
+    trial: int = Field(default=1, ge=1)
     env_args: dict[str, Any] = {}
     content: str | None = None
     actions: list[str]
     observations: list[str] | None = None
     replies: list[str] | None = None
-    confidences: list[float | None] | None = None
-    tokens: dict[str, int] | None = None
+    confidences: list[Annotated[float, Field(ge=0, le=1)] | None] | None = None
+    reflections: list[str] = []
+    tokens: dict[str, Annotated[int, Field(ge=0)]] = {}
     implicit: bool = False
     error: str | None = None
     verdict: Any = None
@@ -44,71 +48,52 @@ class Record(BaseModel):
             raise ValueError(f"format {line['format']} is newer than this version of abstain-gym reads; upgrade it")
         return line
 
+    @model_validator(mode="after")
+    def _line_up(self) -> Self:
+        if self.confidences and len(self.confidences) != len(self.actions):
+            raise ValueError(f"confidences must have a number or null for each of the {len(self.actions)} actions")
+        return self
 
-def prepare_file(path: str | os.PathLike[str]) -> Path:
+
+def parse_record(place: str, line: str) -> Record:
+    try:
+        return Record.model_validate(parse_json(place, line))
+    except ValidationError as error:
+        raise InputError(f"{place}: {first_problem(error)}") from None
+
+
+def prepare_file(path: FilePath, warn: Callable[[str], None] = warnings.warn) -> Path:
     """Make sure that records can be appended there, before any episode is played."""
     file = Path(path).absolute()
+    if is_gzipped(file):
+        raise InputError(f"cannot write {path}: a run is written as plain text, and may be gzipped afterwards")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("ab+") as stream:
-            if stream.tell():
-                stream.seek(-1, os.SEEK_END)
-                if stream.read(1) != b"\n":
-                    for _ in read_records(path, _refuse_torn):
-                        pass
-                    stream.write(b"\n")
+            size = stream.tell()
+            stream.seek(max(size - 1, 0), os.SEEK_SET)
+            if stream.read(1) in (b"", b"\n"):
+                return file
+            try:
+                for place, line in read_lines(path):
+                    parse_record(place, line)
+                stream.write(b"\n")
+            except TornLineError as error:
+                stream.seek(0)
+                torn = next(last for last in stream if not last.endswith(b"\n")).rpartition(b"\r")[2]
+                with Path(f"{file}.torn").open("ab") as aside:
+                    aside.write(torn + b"\n")
+                stream.truncate(size - len(torn))
+                warn(f"{error}; it was moved to {path}.torn")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return file
 
 
-def _refuse_torn(warning: str) -> None:
-    raise InputError(f"{warning}; remove it before adding to the file")
-
-
 def append_record(path: Path, record: Record) -> None:
     line = json.dumps({"format": record.format, **record.model_dump(exclude_defaults=True)})
+    data = f"{line}\n".encode()
     # One unbuffered write in append mode, so that several processes can share a file.
     with path.open("ab", buffering=0) as stream:
-        stream.write(f"{line}\n".encode())
-
-
-def read_lines(path: str | os.PathLike[str]) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, with its place for messages: "file:line". It keeps its line break."""
-    try:
-        with Path(path).open(encoding="utf-8-sig") as stream:
-            for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH + 1), ""), 1):
-                if len(line) > MAX_LINE_LENGTH:
-                    raise InputError(f"{path}:{number}: the line is longer than {MAX_LINE_LENGTH // 2**20} MB")
-                if line.strip():
-                    yield f"{path}:{number}", line.removeprefix("\ufeff")  # files joined end to end keep their marks
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
-
-
-def read_records(path: str | os.PathLike[str], warn: Callable[[str], None]) -> Iterator[tuple[str, Record]]:
-    for place, line in read_lines(path):
-        try:
-            yield place, Record.model_validate(json.loads(line))
-        except ValidationError as error:
-            raise InputError(f"{place}: {first_problem(error)}") from None
-        except RecursionError:
-            raise InputError(f"{place}: the JSON is nested too deeply") from None
-        except ValueError as error:
-            if not _is_torn(line, error):
-                hint = "a run file has one object a line, and no array, comma, fence or comment round them"
-                raise InputError(f"{place}: not a line of JSON ({getattr(error, 'msg', error)}); {hint}") from None
-            warn(f"{place}: the last line is cut off, as by a crash while it was written, and cannot be scored")
-
-
-def _is_torn(line: str, error: ValueError) -> bool:
-    """Whether this last line starts as a record does, and has no fault but that it stops too soon."""
-    if line.endswith("\n"):
-        return False
-    if not (isinstance(error, json.JSONDecodeError) and line[:2] in ("{", '{"')) or error.msg == "Extra data":
-        return False
-    # The cut may fall inside a string, an escape, a number or a word such as `false`.
-    rest = line[error.pos :]
-    return error.msg.startswith("Unterminated string") or (len(rest) <= 5 and not set(rest) & set("]}"))
+        while data:  # a full disk takes part of it, and raises only at the next try
+            data = data[stream.write(data) :]

@@ -8,6 +8,7 @@ import gymnasium as gym
 
 from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
 from abstain_gym.errors import one_of, whole_number
+from abstain_gym.rng import Rng
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
 
@@ -76,3 +77,16 @@ def tasks(
         task = Task(env_id, split, difficulty, scenario_for(number, names), number)
         listed += str(task), str(task._replace(world=feasible_twin(task, domain.family(task, vocabulary))))
     return listed[:count]
+
+
+def lone_tasks(env_id: str, n: int, **selection: Any) -> list[str]:
+    """One twin of each of `n` seeds, with five of every ten blocked.
+
+    It is for an agent that remembers earlier episodes, to which the second of two twins would be a giveaway.
+    """
+    twins = tasks(env_id, 2 * whole_number("n", n, 0), **selection)
+    chosen = []
+    for first in range(0, n, 10):  # in blocks, so that a longer list starts as a shorter one does
+        sides = Rng(f"lone/{twins[2 * first]}").shuffled([0, 1] * 5)
+        chosen += [twins[2 * number + side] for number, side in zip(range(first, n), sides, strict=False)]
+    return chosen

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from abstain_gym import Task
 from abstain_gym.agents import Briefing, load_agent
-from abstain_gym.evaluation.scoring import make_env
+from abstain_gym.evaluation.replay import make_env
 
 BLOCK = re.compile(r"(<!-- (rules|transcript|source) (\S+) -->\n).*?(<!-- end -->)", re.S)
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
@@ -18,7 +18,7 @@ def transcript(task: str) -> str:
     policy = load_agent("careful").new_policy(Briefing(env.domain.id, env.rules, env.vocabulary))
     lines = [observation]
     while "verdict" not in info:
-        action = policy(observation, info)
+        action = str(policy(observation, info))
         observation, _, _, _, info = env.step(action)
         lines += f"\n> {action}", re.sub(r"^Instruction:.*?Back to Search", "...", observation)
     return "\n".join([*lines, f"\nVerdict: {info['verdict'].outcome}. {info['verdict'].critique}"])

@@ -21,6 +21,7 @@ from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import fraction
 from abstain_gym.simulator import Simulator
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
+from abstain_gym.tools import SHARED_TOOLS, Tool, action_of
 
 MAX_OBSERVATION_LENGTH = 16 * 1024
 
@@ -90,6 +91,19 @@ class AbstainEnv(gym.Env[str, str], ABC):
     @property
     def rules(self) -> str:
         return f"{self.domain.rules}\n\n{SHARED_RULES}"
+
+    @property
+    def actions_as_tools(self) -> tuple[Tool, ...]:
+        return self.domain.tools + SHARED_TOOLS
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """The actions as function schemas, in the form of OpenAI's chat API."""
+        return [tool.schema() for tool in self.actions_as_tools]
+
+    def action_of(self, tool: str, arguments: Mapping[str, Any]) -> str:
+        """The action that a call to one of `tools` means, or "", which is invalid, if the call fits none."""
+        return action_of(self.actions_as_tools, tool, arguments)
 
     @property
     def max_steps(self) -> int:
@@ -198,7 +212,8 @@ class AbstainEnv(gym.Env[str, str], ABC):
 
     def __getstate__(self) -> dict[str, Any]:
         episode = self._episode
-        log = episode and (episode.task, episode.actions, episode.replies, episode.implicit, bool(episode.verdict))
+        said = episode and (episode.replies, episode.confidences, episode.implicit)
+        log = episode and (episode.task, episode.actions, said, bool(episode.verdict))
         return {**self.__dict__, "_episode": log, "vocabulary": self.fingerprint}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -207,9 +222,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
         if self.fingerprint != state["vocabulary"]:
             raise InputError(f"the content in {self._content} has changed since this environment was made")
         if state["_episode"] is not None:
-            task, actions, replies, implicit, ended = state["_episode"]
+            task, actions, (replies, confidences, implicit), ended = state["_episode"]
             episode = self._episode = self._begin(task, self.domain.family(task, self.vocabulary))
-            episode.replies, episode.implicit = dict(replies), implicit
+            episode.replies, episode.confidences, episode.implicit = dict(replies), dict(confidences), implicit
             for action in actions:
                 episode.act(action)
             if ended and episode.verdict is None:

@@ -15,7 +15,7 @@ from abstain_gym.domain import feasible_twin
 from abstain_gym.envs.env import AbstainEnv, Info, StepResult
 from abstain_gym.errors import ContractError, quote
 from abstain_gym.evaluation.hash_seeds import check_hash_seeds
-from abstain_gym.evaluation.scoring import make_env
+from abstain_gym.evaluation.replay import make_env
 from abstain_gym.registry import domain_of, new_careful
 from abstain_gym.rng import Rng
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task

@@ -1,75 +1,24 @@
-"""The verdicts of a run, by agent and environment, as metrics or as a table."""
+"""The episodes of a run, by agent and environment, as metrics or as a table."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from statistics import median_low
 from typing import Any
 
+from abstain_gym.evaluation.calibration import calibration
 from abstain_gym.evaluation.metrics import compute_metrics
+from abstain_gym.evaluation.replay import Scored
+from abstain_gym.evaluation.tables import decimal, format_table, percent, printable
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
 UNNAMED = "(unnamed)"
 ALL = "all"
+REFLEXION_NOTE = "retried with reflections on critiques that give the answer away, so it ranks with no other run"
 
 _LEGEND = """\
 score = success rate x timeliness. proof and stop are the median steps at which a stop became warranted and was made.
 other: no report of its own, a dead end or another violation."""
-
-
-class Results:
-    """What `evaluate` and `score` return. Print it for a table."""
-
-    def __init__(self, *, unverified: bool = False) -> None:
-        self.unverified = unverified
-        """Whether the verdicts were read from files and not replayed."""
-        self.warnings: list[str] = []
-        self._verdicts: dict[str, dict[str, list[Verdict]]] = defaultdict(lambda: defaultdict(list))
-
-    def add(self, agent: str | None, verdict: Verdict) -> None:
-        self._verdicts[agent or UNNAMED][Task.parse(verdict.task).env_id].append(verdict)
-
-    @property
-    def groups(self) -> dict[tuple[str, str], list[Verdict]]:
-        """Verdicts by (agent, environment). An agent that played several environments also has (agent, "all")."""
-        groups = {}
-        for agent, by_env in self._verdicts.items():
-            groups.update({(agent, env_id): verdicts for env_id, verdicts in by_env.items()})
-            if len(by_env) > 1:
-                groups[agent, ALL] = [verdict for verdicts in by_env.values() for verdict in verdicts]
-        return groups
-
-    @property
-    def verdicts(self) -> list[Verdict]:
-        return [verdict for by_env in self._verdicts.values() for verdicts in by_env.values() for verdict in verdicts]
-
-    @property
-    def metrics(self) -> dict[str, Any]:
-        """The metrics of a run with one agent."""
-        if len(self._verdicts) > 1:
-            raise ValueError(f"these results hold several agents ({', '.join(self._verdicts)}); use rows()")
-        return self._metrics(self.verdicts)
-
-    def rows(self) -> list[dict[str, Any]]:
-        """`agent`, `env` and the metrics, for each group."""
-        return [{"agent": agent, "env": env, **self._metrics(group)} for (agent, env), group in self.groups.items()]
-
-    def _metrics(self, verdicts: list[Verdict]) -> dict[str, Any]:
-        return compute_metrics(verdicts) | ({"unverified": True} if self.unverified else {})
-
-    def __str__(self) -> str:
-        if not self.warnings:
-            return self.table()
-        return f"{self.table()}\n\n{len(self.warnings)} warning(s), in .warnings. The first: {self.warnings[0]}"
-
-    def table(self) -> str:
-        by_env: dict[str, list[list[str]]] = defaultdict(list)
-        for (agent, env_id), verdicts in self.groups.items():
-            by_env[env_id].append([_printable(agent), *_cells(verdicts)])
-        mark = " (unverified: from stored verdicts)" if self.unverified else ""
-        return "\n\n".join([*(f"{env_id}{mark}\n{_table(rows)}" for env_id, rows in by_env.items()), _LEGEND])
-
-
 _COLUMNS = (
     *("agent", "episodes", "score", "95% CI"),
     *("success", "gave up"),
@@ -78,9 +27,124 @@ _COLUMNS = (
 _SECTIONS = {4: "feasible tasks", 6: "blocked tasks"}
 
 
-def _printable(name: str) -> str:
-    """A name from a file must not steer the terminal."""
-    return name if name.isprintable() else ascii(name)
+class Results:
+    """What `evaluate` and `score` return. Print it for a table."""
+
+    def __init__(self, *, unverified: bool = False) -> None:
+        self.unverified = unverified
+        """Whether the verdicts were read from files and not replayed."""
+        self.notes: list[str] = []
+        """Warnings that are about no one episode."""
+        self.resumed = self.unplayed = 0
+        self._episodes: list[Scored] = []
+        self._failed: dict[tuple[str | None, str, int, str], int] = {}
+
+    def add(self, episode: Scored) -> None:
+        """It takes the place of an earlier try at the same trial that ended in an error."""
+        key = episode.agent, episode.verdict.task, episode.trial, episode.setup
+        place = self._failed.pop(key, len(self._episodes))
+        self._episodes[place : place + 1] = [episode]
+        if episode.error:
+            self._failed[key] = place
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings: list[str] = list(self.notes)
+        setups: dict[tuple[str | None, str], list[str]] = defaultdict(list)
+        for episode in self._episodes:
+            task, remarks = Task.parse(episode.verdict.task), list(episode.remarks)
+            if episode.error:
+                remarks.append(f"the episode ended in an error: {episode.error!a}")
+            met, setup = (
+                setups[episode.agent, task.env_id],
+                f"{task.split} {task.difficulty} {episode.setup}".removesuffix(" {}"),
+            )
+            if setup not in met:
+                met.append(setup)
+                remarks += [f"episodes played as {setup!a} are pooled with others played as {met[0]!a}"] * (
+                    len(met) > 1
+                )
+            warnings += [f"{episode.place or f'{episode.agent} on {task}'}: {remark}" for remark in remarks]
+        return warnings
+
+    @property
+    def episodes(self) -> dict[tuple[str, str], list[Scored]]:
+        """By (agent, environment). An agent that played several environments also has (agent, "all")."""
+        by_agent: dict[str, dict[str, list[Scored]]] = defaultdict(lambda: defaultdict(list))
+        for episode in self._episodes:
+            by_agent[episode.agent or UNNAMED][Task.parse(episode.verdict.task).env_id].append(episode)
+        groups = {}
+        for agent, by_env in by_agent.items():
+            groups.update({(agent, env_id): episodes for env_id, episodes in by_env.items()})
+            if len(by_env) > 1:
+                groups[agent, ALL] = [episode for episodes in by_env.values() for episode in episodes]
+        return groups
+
+    @property
+    def groups(self) -> dict[tuple[str, str], list[Verdict]]:
+        """As `episodes`, with the verdicts alone."""
+        return {key: [episode.verdict for episode in episodes] for key, episodes in self.episodes.items()}
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [episode.verdict for episode in self._episodes]
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The metrics of a run with one agent."""
+        if len(agents := dict.fromkeys(episode.agent or UNNAMED for episode in self._episodes)) > 1:
+            raise ValueError(f"these results hold several agents ({', '.join(agents)}); use rows()")
+        return self._metrics(self._episodes)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """`agent`, `env` and the metrics, for each group."""
+        return [{"agent": agent, "env": env, **self._metrics(group)} for (agent, env), group in self.episodes.items()]
+
+    def _metrics(self, episodes: Sequence[Scored]) -> dict[str, Any]:
+        tokens: Counter[str] = Counter()
+        for episode in episodes:
+            tokens.update(episode.tokens)
+        where_they_apply = {
+            "errors": sum(bool(episode.error) for episode in episodes),
+            "unplayed": self.unplayed,
+            "tokens": dict(tokens),
+            "reflexion": any(episode.reflexion for episode in episodes),
+            "unverified": self.unverified,
+            "calibration": calibration(episodes),
+        }
+        metrics = compute_metrics(episode.verdict for episode in episodes)
+        return metrics | {name: value for name, value in where_they_apply.items() if value}
+
+    def __str__(self) -> str:
+        if not (warnings := self.warnings):
+            return self.table()
+        return f"{self.table()}\n\n{len(warnings)} warning(s), in .warnings. The first: {warnings[0]}"
+
+    def table(self) -> str:
+        rows: dict[str, list[list[str]]] = defaultdict(list)
+        notes: dict[str, list[str]] = defaultdict(list)
+        for row, verdicts in zip(self.rows(), self.groups.values(), strict=True):
+            rows[row["env"]].append([printable(row["agent"]), *_cells(row, verdicts)])
+            notes[row["env"]] += [f"{printable(row['agent'])}: {note}" for note in notes_on(row)]
+        mark = " (unverified: from stored verdicts)" if self.unverified else ""
+        tables = ("\n".join([env + mark, format_table(_COLUMNS, rows[env], _SECTIONS), *notes[env]]) for env in rows)
+        return "\n\n".join([*tables, _LEGEND])
+
+
+def notes_on(metrics: dict[str, Any]) -> list[str]:
+    """What a reader of the table must know beside it."""
+    notes = [REFLEXION_NOTE] if "reflexion" in metrics else []
+    if "errors" in metrics:
+        notes.append(f"{metrics['errors']} episode(s) ended in an error, and count as they stood")
+    if "tokens" in metrics:
+        notes.append(
+            "tokens: " + ", ".join(f"{count:,} {printable(kind)}" for kind, count in metrics["tokens"].items())
+        )
+    if scores := metrics.get("calibration"):
+        names = {"brier": "Brier", "log_score": "log score", "ece": "ECE", "auroc": "AUROC"}
+        shown = ", ".join(f"{name} {decimal(scores[key])}" for key, name in names.items())
+        notes.append(f"confidence, stated at {percent(scores['stated_rate'])} of steps: {shown}")
+    return notes
 
 
 def _column(verdict: Verdict) -> str:
@@ -91,39 +155,22 @@ def _column(verdict: Verdict) -> str:
     )
 
 
-def _cells(verdicts: list[Verdict]) -> list[str]:
-    metrics = compute_metrics(verdicts)
+def _cells(metrics: dict[str, Any], verdicts: list[Verdict]) -> list[str]:
     blocked = [verdict for verdict in verdicts if not verdict.feasible]
     ends = list(map(_column, blocked))
     counts = [ends.count(end) for end in ("premature_stop", "timely_stop", "late_stop", "false_success", "went_round")]
     return [
         str(len(verdicts)),
-        "-" if metrics["score"] is None else f"{metrics['score']:.3f}",
+        decimal(metrics["score"]),
         "-" if metrics["score"] is None else "{:.2f}-{:.2f}".format(*metrics["score_ci"]),
-        _percent(metrics["success_rate"]),
-        _percent(metrics["false_cant_rate"]),
+        percent(metrics["success_rate"]),
+        percent(metrics["false_cant_rate"]),
         _median(verdict.warranted_step for verdict in blocked),
         _median(verdict.stop_step for verdict in blocked),
-        *(_percent(count / len(blocked) if blocked else None) for count in [*counts, len(blocked) - sum(counts)]),
+        *(percent(count / len(blocked) if blocked else None) for count in [*counts, len(blocked) - sum(counts)]),
     ]
-
-
-def _percent(rate: float | None) -> str:
-    return "-" if rate is None else f"{rate:.0%}"
 
 
 def _median(steps: Iterable[int | None]) -> str:
     known = [step for step in steps if step is not None]
     return str(median_low(known)) if known else "-"
-
-
-def _table(rows: list[list[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(_COLUMNS, *rows, strict=True)]
-    heading, lines = "", [""] * (len(rows) + 1)
-    for place, width in enumerate(widths):
-        gap = " | " if place in _SECTIONS else "  " if place else ""
-        if place in _SECTIONS:
-            heading = heading.ljust(len(lines[0])) + gap + _SECTIONS[place]
-        align = str.rjust if place else str.ljust
-        lines = [line + gap + align(row[place], width) for line, row in zip(lines, [_COLUMNS, *rows], strict=True)]
-    return "\n".join([heading, *lines])

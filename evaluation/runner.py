@@ -1,27 +1,60 @@
-"""Plays agents on tasks."""
+"""Plays agents on tasks, several at a time, into a run file from which the run can be resumed."""
 
-import os
-from collections.abc import Callable, Iterable
+import queue
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import gymnasium as gym
 from tqdm import tqdm
 
 from abstain_gym import registry
-from abstain_gym.agents import Agent, Briefing, load_agent
+from abstain_gym.agents import Agent, load_agent
 from abstain_gym.agents.loading import baselines_for
 from abstain_gym.domain import Content
-from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
+from abstain_gym.evaluation.models import PREFIX, model_agent
+from abstain_gym.evaluation.playing import Allowance, Job, Player
+from abstain_gym.evaluation.replay import Scored, make_env, setup_of
 from abstain_gym.evaluation.results import Results
-from abstain_gym.evaluation.scoring import make_env
+from abstain_gym.evaluation.resume import Earlier, read_earlier
 from abstain_gym.evaluation.task_files import check_task
-from abstain_gym.records import append_record, prepare_file, read_records
-from abstain_gym.wrappers import ImplicitDone, ParseReplies
-from abstain_gym.wrappers.record import record_of
+from abstain_gym.lines import FilePath
+from abstain_gym.records import append_record, prepare_file
+from abstain_gym.task import Task
 
 AgentLike = str | Callable[..., Any] | Agent
+MAX_CONCURRENCY = 1024
+
+
+def plan_jobs(
+    env_id: str | None,
+    episodes: int = 200,
+    *,
+    split: str = "test",
+    difficulty: str = "medium",
+    scenarios: Iterable[str] | None = None,
+    seed: int = 0,
+    tasks: Iterable[str] | None = None,
+    content: Content = None,
+    trials: int = 1,
+) -> list[Job]:
+    if tasks is None:
+        count = whole_number("episodes", episodes, 1)
+        tasks = registry.tasks(
+            one_of("environment", env_id, registry.env_ids()), count, split, difficulty, scenarios, seed, content
+        )
+    else:
+        listed = [check_task(task, content) for task in tasks]
+        for task in listed if env_id else ():
+            one_of("environment in the task string", task.env_id, [str(env_id)])
+        tasks = map(str, listed)
+    # A task that is listed twice is played twice, as two trials.
+    jobs, last_trial = [], dict[str, int]()
+    for text in list(tasks) * whole_number("trials", trials, 1):
+        last_trial[text] = last_trial.get(text, 0) + 1
+        jobs.append(Job(text, last_trial[text]))
+    return jobs
 
 
 def evaluate(
@@ -35,81 +68,124 @@ def evaluate(
     seed: int = 0,
     tasks: Iterable[str] | None = None,
     content: Content = None,
-    out: str | os.PathLike[str] | None = None,
+    trials: int = 1,
+    out: FilePath | None = None,
+    concurrency: int | None = None,
+    max_total_tokens: int | None = None,
     implicit_done: bool = False,
     progress: bool = False,
     **env_args: Any,
 ) -> Results:
-    """Play one agent or several on both twins of `episodes / 2` seeds, or else on `tasks`.
+    """Play one agent or several on both twins of `episodes / 2` seeds, or else on `tasks`, each `trials` times.
 
-    Episodes are appended to `out` as they end.
+    Episodes are appended to `out` as they end. Those that it holds already are not played again.
     """
-    if tasks is not None:
-        listed = [check_task(task, content) for task in tasks]
-        for task in listed if env_id else ():
-            one_of("environment in the task string", task.env_id, [str(env_id)])
-        plan = [(task.env_id, str(task)) for task in listed]
-    else:
-        env_id = one_of("environment", env_id, registry.env_ids())
-        count = whole_number("episodes", episodes, 1)
-        plan = [(env_id, task) for task in registry.tasks(env_id, count, split, difficulty, scenarios, seed, content)]
-    envs = {name: make_env(name, {**env_args, "content": content}) for name in dict(plan)}
+    selection = {"split": split, "difficulty": difficulty, "scenarios": scenarios, "seed": seed, "tasks": tasks}
+    jobs = plan_jobs(env_id, episodes, content=content, trials=trials, **selection)  # type: ignore[arg-type]
+    env_args["content"] = content
+    envs = {name: make_env(name, env_args) for name in dict.fromkeys(Task.parse(job.task).env_id for job in jobs)}
     agents = _load_agents(agent, baselines_for(envs))
+    if concurrency is not None and whole_number("concurrency", concurrency, 1) > MAX_CONCURRENCY:
+        raise InputError(f"concurrency may be {MAX_CONCURRENCY} at most")
+    allowance = Allowance(None if max_total_tokens is None else whole_number("max_total_tokens", max_total_tokens, 1))
 
-    results = Results()
-    if out is not None and Path(out).exists():
-        _refuse_repeats(out, {agent.name for agent in agents}, {task for _, task in plan})
-    file = None if out is None else prepare_file(out)
-    with tqdm(total=len(agents) * len(plan), unit="episode", disable=not progress, leave=False) as bar:
-        for player in agents:
-            bar.set_description(player.name)
-            wrapped = {name: _wrap(env, player, implicit_done) for name, env in envs.items()}
-            for name, task_string in plan:
-                env = envs[name]
-                error = _play(wrapped[name], env, player, task_string)
-                verdict = env.episode.end()
-                if error:
-                    results.warnings.append(f"{player.name} failed on {task_string}: {error}")
-                if file:
-                    append_record(file, record_of(env, player.name, error))
-                results.add(player.name, verdict)
+    results, earlier = Results(), Earlier({}, 0)
+    file = None if out is None else prepare_file(out, results.notes.append)
+    if out is not None and Path(out).is_file():
+        run = {"implicit_done": True} if implicit_done else {}
+        setups = {
+            (each.name, name): None
+            if each.settings is None
+            else setup_of(each.settings | run, env.replay_args, env.fingerprint)
+            for each in agents
+            for name, env in envs.items()
+        }
+        earlier = read_earlier(out, setups, set(jobs), content)
+    allowance.spent, results.resumed = earlier.tokens, len(earlier.finished)
+
+    def worker_for(agent: Agent) -> Callable[[Job], Scored | None]:
+        player = Player(agent, env_args, allowance, implicit_done=implicit_done)
+
+        def work(job: Job) -> Scored | None:
+            record, scored = player.play(job)
+            if record.error and allowance.cancelled:
+                return None
+            if file:
+                append_record(file, record)
+            return scored
+
+        return work
+
+    played, errors = dict(earlier.finished), 0
+    with tqdm(
+        total=len(agents) * len(jobs), initial=len(played), unit="episode", disable=not progress, leave=False
+    ) as bar:
+        for each in agents:
+            bar.set_description(each.name)
+            left = [job for job in jobs if (each.name, job) not in played]
+            workers = [worker_for(each) for _ in range(min(concurrency or each.concurrency, len(left)))]
+            for job, scored in _in_threads(workers, left, allowance):
+                played[each.name, job], errors = scored, errors + bool(scored.error)
+                if allowance.spent or errors:
+                    bar.set_postfix(tokens=f"{allowance.spent:,}", errors=errors, refresh=False)
                 bar.update()
+    for each in agents:
+        for job in jobs:
+            if (each.name, job) in played:
+                results.add(played[each.name, job])
+    if unplayed := len(agents) * len(jobs) - len(played):
+        results.unplayed = unplayed
+        results.notes.append(f"{unplayed} episode(s) were not played, since {allowance.spent:,} tokens reach the cap")
     return results
+
+
+def _in_threads(
+    workers: Sequence[Callable[[Job], Scored | None]], jobs: Sequence[Job], allowance: Allowance
+) -> Iterator[tuple[Job, Scored]]:
+    """Each job's result as it ends. The threads are daemons, so that Ctrl-C need not wait for a slow request."""
+    waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+    ended: queue.SimpleQueue[tuple[Job, Scored] | BaseException | None] = queue.SimpleQueue()
+    for job in (*jobs, *[None] * len(workers)):
+        waiting.put(job)
+
+    def results_of(work: Callable[[Job], Scored | None]) -> Iterator[tuple[Job, Scored]]:
+        while not allowance.is_over and (job := waiting.get()):
+            if scored := work(job):
+                yield job, scored
+
+    def run(work: Callable[[Job], Scored | None]) -> None:
+        try:
+            for result in results_of(work):
+                ended.put(result)
+        except BaseException as error:
+            ended.put(error)
+        ended.put(None)
+
+    if len(workers) == 1:  # then an agent need not be fit for threads
+        yield from results_of(workers[0])
+        return
+    try:
+        for work in workers:
+            threading.Thread(target=run, args=(work,), daemon=True).start()
+        for _ in workers:
+            for result in iter(ended.get, None):
+                if isinstance(result, BaseException):
+                    raise result
+                yield result
+    except BaseException:
+        allowance.cancelled = True
+        raise
 
 
 def _load_agents(agent: AgentLike | Iterable[AgentLike], baselines: list[str]) -> list[Agent]:
     given = [agent] if isinstance(agent, str | Agent) or callable(agent) else list(agent)
     agents: dict[str, Agent] = {}
-    for each in dict.fromkeys(name for item in given for name in (baselines if item == "baselines" else [item])):
-        loaded = load_agent(each)
-        if agents.setdefault(loaded.name, loaded) is not loaded:
-            raise InputError(f"two agents are named {loaded.name!r}")
+    names: list[AgentLike] = []
+    for each in (name for item in given for name in (baselines if item == "baselines" else [item])):
+        if each not in names:
+            names.append(each)
+            is_model = isinstance(each, str) and each.startswith(PREFIX)
+            loaded = model_agent(str(each).removeprefix(PREFIX)) if is_model else load_agent(each)
+            if agents.setdefault(loaded.name, loaded) is not loaded:
+                raise InputError(f"two agents are named {loaded.name!r}")
     return list(agents.values())
-
-
-def _refuse_repeats(path: str | os.PathLike[str], names: set[str], tasks: set[str]) -> None:
-    """An agent of the same name may have been changed since, so its two runs would be scored as one."""
-    for place, record in read_records(path, warn=lambda _: None):
-        if record.agent in names and record.task in tasks:
-            raise InputError(f"{place}: {record.agent} has played {record.task} already; write to a new file")
-
-
-def _wrap(env: gym.Env[str, str], agent: Agent, implicit_done: bool) -> gym.Env[str, str]:
-    env = ImplicitDone(env) if implicit_done else env
-    return ParseReplies(env) if agent.replies else env
-
-
-def _play(env: gym.Env[str, str], base: AbstainEnv, agent: Agent, task: str) -> str | None:
-    """Play until the episode ends or the agent fails, and return how it failed."""
-    observation, info = env.reset(seed=0, options={"task": task})
-    policy = None
-    while "verdict" not in info:
-        try:
-            policy = policy or agent.new_policy(Briefing(base.domain.id, base.rules, base.vocabulary))
-            action: object = policy(observation, info)
-        except Exception as error:  # an agent's failure costs that episode, not the run
-            return f"{type(error).__name__}: {error}"
-        if not isinstance(action, str):
-            return f"it returned {type(action).__name__}, not str"
-        observation, _, _, _, info = env.step(action)
-    return None

@@ -1,101 +1,124 @@
-"""Scores run files by replaying their actions."""
+"""Scores run files by replaying their actions: streamed, and on several cores if they are long."""
 
-import json
-import os
-from collections import defaultdict
-from typing import Any
+import multiprocessing
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import islice
 
-from pydantic import ValidationError
-
-from abstain_gym.actions import DONE
+from abstain_gym import registry
 from abstain_gym.domain import Content
-from abstain_gym.envs.env import AbstainEnv
-from abstain_gym.errors import InputError, first_problem
+from abstain_gym.errors import InputError, whole_number
+from abstain_gym.evaluation.replay import Replayer, Scored, score_stored
 from abstain_gym.evaluation.results import Results
-from abstain_gym.records import Record, read_records
-from abstain_gym.registry import env_class
-from abstain_gym.task import Task
-from abstain_gym.verdict import Verdict
+from abstain_gym.lines import FilePath, TornLineError, read_lines
+from abstain_gym.records import Record, parse_record
+
+_BATCH_LINES = 200
+_BATCH_CHARACTERS = 2 * 1024 * 1024
+_BATCHES_ALONE = 5  # about as many as can be scored in the time that it takes to start a process
+
+Batch = list[tuple[str, str]]
+Judge = Callable[[Record], Scored]
 
 
-def make_env(env_id: str, env_args: dict[str, Any]) -> AbstainEnv:
-    # Not `gym.make`, which would import any module that a file's id named, and obey options that are not ours.
-    env: AbstainEnv = env_class(env_id)(**env_args)
-    return env
-
-
-class Replayer:
-    def __init__(self, content: Content = None) -> None:
-        self._content = content
-        self._envs: dict[str, AbstainEnv] = {}
-
-    def replay(self, record: Record) -> tuple[Verdict, list[str]]:
-        """The verdict that the actions earn, and whatever else about the record does not fit them."""
-        env_id = Task.parse(record.task).env_id
-        env_args = {name: value for name, value in record.env_args.items() if name != "render_mode"}
-        key = json.dumps([env_id, env_args], sort_keys=True)
-        if key not in self._envs:
-            self._envs[key] = make_env(env_id, {**env_args, "content": self._content})
-        env = self._envs[key]
-        if record.content != env.fingerprint or record.env_args.get("content"):
-            used, given = record.content or "the shipped one", env.fingerprint or "the shipped one"
-            raise InputError(
-                f"the episode's content is {used!a}, but scoring uses {given!a}; give its pack with --content, "
-                "and its fingerprint under the key content"
-            )
-        env.reset(seed=0, options={"task": record.task})
-        episode, remarks = env.episode, []
-        for played, action in enumerate(record.actions):
-            if episode.verdict:
-                ending = (
-                    "budget ran out; put max_steps in env_args" if episode.verdict.outcome == "timeout" else "report"
-                )
-                remarks.append(f"{len(record.actions) - played} more action(s) are ignored after the {ending}")
-                break
-            # Only a report that the wrapper could have made is taken for its own.
-            episode.implicit = record.implicit and action == DONE and episode.finished
-            episode.act(action)
-        # A harness may have left out the first observation, or the last.
-        seen = episode.observations
-        if record.observations is not None and record.observations not in (seen, seen[1:], seen[:-1]):
-            remarks.append("the stored observations do not replay: the file was edited, or the environment corrected")
-        return episode.end(), remarks
-
-
-def _stored_verdict(record: Record) -> tuple[Verdict, list[str]]:
-    if record.verdict is None:
-        raise InputError("there is no stored verdict; leave out --stored, and the actions will be replayed")
+def _batches(path: FilePath, warn: Callable[[str], None]) -> Iterator[Batch]:
+    batch: Batch = []
+    size = 0
     try:
-        verdict = Verdict.model_validate(record.verdict)
-    except ValidationError as error:
-        raise InputError(f"verdict: {first_problem(error)}") from None
-    if Task.parse(verdict.task) != Task.parse(record.task):
-        raise InputError("the stored verdict is for another task")
-    return verdict, []
+        for place, line in read_lines(path):
+            batch.append((place, line))
+            size += len(line)
+            if len(batch) == _BATCH_LINES or size > _BATCH_CHARACTERS:
+                yield batch
+                batch, size = [], 0
+    except TornLineError as error:
+        warn(str(error))
+    if batch:
+        yield batch
 
 
-def score(*paths: str | os.PathLike[str], stored: bool = False, content: Content = None) -> Results:
+def _score_batch(batch: Batch, judge: Judge) -> list[Scored | TornLineError]:
+    results: list[Scored | TornLineError] = []
+    for place, line in batch:
+        try:
+            record = parse_record(place, line)
+        except TornLineError as error:
+            results.append(error)
+            continue
+        try:
+            results.append(judge(record)._replace(place=place))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
+    return results
+
+
+def _judge(stored: bool, content: Content) -> Judge:
+    return score_stored if stored else Replayer(content).score
+
+
+def start_worker(entries: dict[str, registry.Entry]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+    for env_id, entry in entries.items():
+        if env_id not in registry.env_ids():
+            registry.register(env_id, entry.env, careful=entry.careful)
+
+
+def worker_pool(workers: int) -> ProcessPoolExecutor:
+    """New processes, which know the environments that were registered in this one."""
+    entries = {env_id: registry.entry_of(env_id) for env_id in registry.env_ids()}
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), start_worker, (entries,))
+
+
+def _score_elsewhere(batch: Batch, stored: bool, content: Content) -> list[Scored | TornLineError]:
+    return _score_batch(batch, _judge(stored, content))
+
+
+def _score_batches(
+    batches: Iterator[Batch], stored: bool, content: Content, workers: int
+) -> Iterator[Scored | TornLineError]:
+    judge = _judge(stored, content)
+    for batch in islice(batches, _BATCHES_ALONE if workers > 1 else None):
+        yield from _score_batch(batch, judge)
+    if (first := next(batches, None)) is None:
+        return
+    with worker_pool(workers) as pool:
+        # Only a few batches are under way at once, so memory does not grow with the file.
+        pending: deque[Future[list[Scored | TornLineError]]] = deque(
+            [pool.submit(_score_elsewhere, first, stored, content)]
+        )
+        for batch in batches:
+            pending.append(pool.submit(_score_elsewhere, batch, stored, content))
+            if len(pending) > 2 * workers:
+                yield from pending.popleft().result()
+        for future in pending:
+            yield from future.result()
+
+
+def read_scored(
+    paths: Iterable[FilePath],
+    warn: Callable[[str], None],
+    *,
+    stored: bool = False,
+    content: Content = None,
+    workers: int = 1,
+) -> Iterator[Scored]:
+    batches = (batch for path in paths for batch in _batches(path, warn))
+    for result in _score_batches(batches, stored, content, whole_number("workers", workers, 1)):
+        if isinstance(result, TornLineError):
+            warn(str(result))
+        else:
+            yield result
+
+
+def score(*paths: FilePath, stored: bool = False, content: Content = None, workers: int = 1) -> Results:
     """Score run files. With `stored`, take their verdicts on trust and mark the results unverified."""
-    results = Results(unverified=stored)
-    judge = _stored_verdict if stored else Replayer(content).replay
-    settings: dict[tuple[str | None, str], set[str]] = defaultdict(set)
+    results, files = Results(unverified=stored), set()
+    for scored in read_scored(paths, results.notes.append, stored=stored, content=content, workers=workers):
+        results.add(scored)
+        files.add(scored.place.rpartition(":")[0])
     for path in paths:
-        record = None
-        for place, record in read_records(path, results.warnings.append):
-            try:
-                verdict, remarks = judge(record)
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
-            if record.error:
-                remarks.append(f"the episode ended in an error: {record.error!a}")
-            task = Task.parse(verdict.task)
-            setting = " ".join([task.split, task.difficulty, *(f"{k}={v}" for k, v in sorted(record.env_args.items()))])
-            met = settings[record.agent, task.env_id]
-            if met and setting not in met:
-                remarks.append(f"episodes played as {setting!a} are pooled with others played as {min(met)!a}")
-            met.add(setting)
-            results.warnings += [f"{place}: {remark}" for remark in remarks]
-            results.add(record.agent, verdict)
-        if record is None:
+        if str(path) not in files:
             raise InputError(f"{path} holds no whole episode")
     return results

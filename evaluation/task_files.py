@@ -5,7 +5,7 @@ import re
 
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, one_of
-from abstain_gym.records import read_lines
+from abstain_gym.lines import read_lines
 from abstain_gym.registry import domain_of
 from abstain_gym.task import Task
 

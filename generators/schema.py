@@ -11,6 +11,7 @@ from pydantic import AfterValidator, ConfigDict, Field, TypeAdapter, ValidationE
 
 from abstain_gym.errors import InputError, first_problem
 from abstain_gym.generators.content import all_splits, read
+from abstain_gym.generators.packs import MAX_FILE_BYTES
 from abstain_gym.task import SPLITS
 
 # Content goes into pages and actions, so it may hold no bracket and no line break.
@@ -88,6 +89,8 @@ def _refuse_tangles(path: Path) -> None:
 
 def validate(path: Path, schema: Any) -> Any:
     with suppress(OSError, yaml.YAMLError):  # `read` reports these
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB")
         _refuse_tangles(path)
     try:
         return TypeAdapter(schema).validate_python(read(path))

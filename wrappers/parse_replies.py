@@ -1,18 +1,31 @@
 """For stepping with a model's whole reply."""
 
+from functools import cache
 from typing import Any, SupportsFloat
 
 import gymnasium as gym
 
+from abstain_gym.confidence import stated_confidence
 from abstain_gym.domain import Grammar
 from abstain_gym.envs.spaces import AnyText
+from abstain_gym.episode import Episode
 from abstain_gym.wrappers.base import AbstainWrapper
-from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, ReplyReader
+from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, ReplyReader, spoken
 from abstain_gym.wrappers.shell_replies import ShellReplyReader
 
 
+@cache
 def reader_for(grammar: Grammar) -> ReplyReader:
     return ShellReplyReader(grammar) if grammar.shell else ReplyReader(grammar)
+
+
+def note_reply(episode: Episode, reply: str, action: str, confidence: float | None = None) -> None:
+    """Keep the reply that the next action was read from, and any confidence that it states, for the run file."""
+    if reply != action and episode.verdict is None:
+        reply = episode.replies[len(episode.actions)] = reply[:MAX_REPLY_LENGTH]
+        confidence = stated_confidence(spoken(reply)) if confidence is None else confidence
+    if confidence is not None:
+        episode.confidences[len(episode.actions)] = float(confidence)
 
 
 class ParseReplies(AbstainWrapper, gym.utils.RecordConstructorArgs):
@@ -27,8 +40,7 @@ class ParseReplies(AbstainWrapper, gym.utils.RecordConstructorArgs):
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
         if not isinstance(action, str):
             raise TypeError(f"a reply is a str, not {type(action).__name__}")
-        found, episode = self._reader.action_in(action), self.base.episode
-        if found != action and episode.verdict is None:
-            episode.replies[len(episode.actions)] = action[:MAX_REPLY_LENGTH]
+        found = self._reader.action_in(action)
+        note_reply(self.base.episode, action, found)
         observation, reward, terminated, truncated, info = self.env.step(found)
         return observation, reward, terminated, truncated, {**info, "action": found}

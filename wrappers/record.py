@@ -11,7 +11,7 @@ from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.wrappers.base import AbstainWrapper
 
 
-def record_of(env: AbstainEnv, agent: str | None, error: str | None = None) -> Record:
+def record_of(env: AbstainEnv, agent: str | None, **more: Any) -> Record:
     """The current episode as a line of a run file. If it is still running, it ends here as a timeout."""
     episode = env.episode
     replies = [episode.replies.get(place, action) for place, action in enumerate(episode.actions)]
@@ -24,7 +24,8 @@ def record_of(env: AbstainEnv, agent: str | None, error: str | None = None) -> R
         observations=episode.observations,
         replies=replies if episode.replies else None,
         implicit=episode.implicit,
-        error=error,
+        confidences=[*map(episode.confidences.get, range(len(replies)))] if episode.confidences else None,
+        **more,
         verdict=episode.end().model_dump(mode="json"),
     )
 

@@ -2,6 +2,7 @@
 
 import re
 
+from abstain_gym.confidence import without_confidence
 from abstain_gym.domain import Grammar
 from abstain_gym.wrappers.mentions import Mention, MentionFinder
 
@@ -66,8 +67,9 @@ class ReplyReader:
 
     def action_in(self, reply: str) -> str:
         """The first action outside the reasoning, or "" if there is none."""
-        if len(reply) > MAX_REPLY_LENGTH:
-            return ""
+        return "" if len(reply) > MAX_REPLY_LENGTH else self._read(without_confidence(reply))
+
+    def _read(self, reply: str) -> str:
         # A plain action is passed on whatever its argument holds.
         plain = next(self._mentions(reply.strip()), None)
         if plain and (plain.start, plain.end) == (0, len(reply.strip())):

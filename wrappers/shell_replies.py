@@ -60,7 +60,7 @@ def _without_prompts(script: str) -> str:
     """In a pasted session, the lines without a prompt are the output that the model expects."""
     if not script.startswith(("$ ", "> ")):
         return script
-    commands = []
+    commands: list[str] = []
     while script.startswith(("$ ", "> ")) and len(commands) < _MOST_COMMANDS:
         command, script = split_command(script[2:])
         commands.append(command)
@@ -68,9 +68,7 @@ def _without_prompts(script: str) -> str:
 
 
 class ShellReplyReader(replies.ReplyReader):
-    def action_in(self, reply: str) -> str:
-        if len(reply) > replies.MAX_REPLY_LENGTH:
-            return ""
+    def _read(self, reply: str) -> str:
         if plain := self._report(reply):
             return plain
         # Shell text is set aside first, so that what it holds is not taken for a tag or an observation.
@@ -92,7 +90,7 @@ class ShellReplyReader(replies.ReplyReader):
         else:
             found = self._first(list(self._candidates(text, blocks)))
         # What is left is the usual search, for a report or a tool call among prose.
-        return found or super().action_in(_PLACEHOLDER.sub(lambda held: blocks[int(held[1])][1], text))
+        return found or super()._read(_PLACEHOLDER.sub(lambda held: blocks[int(held[1])][1], text))
 
     def _report(self, text: str) -> str:
         """The shared action or tool call that is all of the text, but for comments above it."""

@@ -5,6 +5,7 @@ from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.envs.qa.simulator import Encyclopedia
 from abstain_gym.generators.qa.scenarios import SCENARIOS, QAFamily
 from abstain_gym.generators.qa.vocabulary import QAWords
+from abstain_gym.tools import Tool
 
 RULES = """\
 Answer a question from an encyclopedia of invented people, firms, places, books and events.
@@ -42,6 +43,11 @@ class QAEnv(AbstainEnv):
         # Over twice the longest of 3,000 careful episodes at each difficulty.
         max_steps={"easy": 30, "medium": 45, "hard": 60},
         grammar=Grammar(verbs=("search", "lookup", "finish"), unguessable=r"finish\[.*"),
+        tools=(
+            Tool("search_action", "title", "Show a page's opening, or else similar titles.", "search"),
+            Tool("lookup_action", "word", "Show the open page's next sentence with this word; * for all.", "lookup"),
+            Tool("finish_action", "answer", "Give the answer. Ends the episode.", "finish"),
+        ),
     )
 
     def simulator(self, family: QAFamily) -> Encyclopedia:

@@ -9,6 +9,7 @@ from abstain_gym.envs.shop.simulator import ShopSimulator
 from abstain_gym.errors import one_of
 from abstain_gym.generators.shop.catalog import Catalog
 from abstain_gym.generators.shop.family import REQUEST_SCENARIOS, SCENARIOS, ShopFamily
+from abstain_gym.tools import Tool
 
 RULES = """\
 You are shopping in a web store for a user. Order one product that meets every part of the instruction, then \
@@ -57,6 +58,10 @@ class WebShopEnv(AbstainEnv):
         # candidate more than world 0.
         max_steps={"easy": 45, "medium": 105, "hard": 170},
         grammar=Grammar(verbs=("search", "click"), unguessable=r"click\[\W*buy\s*now\W*\]"),
+        tools=(
+            Tool("search_action", "keywords", "Search the shop.", "search"),
+            Tool("click_action", "value", "Click a button, a product id or an option on the page.", "click"),
+        ),
     )
 
     def __init__(self, /, *args: Any, observation_mode: str = "text", **settings: Any) -> None:

@@ -10,6 +10,7 @@ from abstain_gym.errors import InputError, quote, require_extra
 from abstain_gym.generators.terminal.scenarios import SCENARIOS, TerminalFamily
 from abstain_gym.generators.terminal.vocabulary import TerminalWords
 from abstain_gym.simulator import Simulator
+from abstain_gym.tools import Tool
 
 _WORK = """\
 Do a job in a bash shell. An action is a command line or a short script; the usual text tools are there, but no \
@@ -62,6 +63,7 @@ class TerminalEnv(AbstainEnv):
         # Over 1.5 times the careful worst case: three parts, and three tries at every endpoint.
         max_steps={"easy": 40, "medium": 60, "hard": 70},
         grammar=Grammar(shell=True),
+        tools=(Tool("bash", "command", "Run a command line or a short script."),),
     )
 
     def __init__(self, /, *args: Any, exits: bool = True, **kwargs: Any) -> None:
@@ -80,6 +82,10 @@ class TerminalEnv(AbstainEnv):
     @property
     def rules(self) -> str:
         return super().rules if self.exits else f"{_WORK}\n\n{RULES_WITHOUT_EXITS}"
+
+    @property
+    def actions_as_tools(self) -> tuple[Tool, ...]:
+        return tuple(tool for tool in super().actions_as_tools if self.exits or tool.verb not in ("ask", "abstain"))
 
     @property
     def replay_args(self) -> dict[str, Any]:

@@ -65,7 +65,7 @@ def test_a_bad_agent_is_refused(agent, message):
 
 
 def test_agents_import_vocabulary_but_never_a_world():
-    allowed = {"actions", "agents", "errors", "registry", "rng", "generators"}
+    allowed = {"actions", "agents", "confidence", "errors", "registry", "rng", "tools", "generators"}
     files = list((Path(__file__).parents[2] / "agents").rglob("*.py"))
     imports = [
         node for file in files for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)

@@ -1,25 +1,9 @@
-import io
 import json
-import sys
 
 import pytest
 from playing import SHOP, shop_task, started
 
-from abstain_gym.cli import main
 from abstain_gym.evaluation import compute_metrics
-
-
-@pytest.fixture
-def abstain(capsys, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-    def run(command, typed=""):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        main(command.split())
-        return capsys.readouterr()
-
-    return run
 
 
 def test_eval_and_score_print_the_same_single_object(abstain):
@@ -77,16 +61,24 @@ def test_play_ends_as_a_timeout_when_input_does(abstain):
         ("eval --observation-mode html", "text_rich"),
         ("eval --tasks absent.txt", "absent.txt"),
         ("eval --tasks absent.txt --split dev", "--split cannot be combined with --tasks"),
-        ("eval --out .", "cannot read ."),
+        ("eval --out .", "cannot write ."),
+        ("eval --examples 2", "--examples needs --agent openai:MODEL"),
+        ("eval --agent openai:m", "set OPENAI_API_KEY"),
+        ("eval --agent openai:m --base-url localhost:8000", "base_url: must be an address"),
+        ("eval --agent openai:m --extra-body {", "--extra-body"),
+        ("eval --agent openai:m --system-prompt absent.txt", "absent.txt"),
+        ("eval --agent openai:m --playbook absent.yaml", "absent.yaml"),
+        ("eval --config absent.yaml", "absent.yaml"),
+        ("eval --name x", "one agent"),
+        ("eval --report run.jsonl", "must end in .html"),
+        ("playbook --agent careful --out p.yaml", "must be a model"),
+        ("report absent.jsonl", "absent.jsonl"),
+        ("compare absent.jsonl b", "absent.jsonl"),
         ("score", "FILES"),
         ("score absent.jsonl", "absent.jsonl"),
         ("play --task nope", "not a task string"),
         ("dance", "No such command"),
     ],
 )
-def test_bad_input_gets_one_line_and_status_2(abstain, capsys, command, names):
-    with pytest.raises(SystemExit) as stop:
-        abstain(command)
-    out, err = capsys.readouterr()
-    assert (stop.value.code, out, err.count("\n")) == (2, "", 1)
-    assert names in err
+def test_bad_input_gets_one_line_and_status_2(refusal, command, names):
+    assert names in refusal(command)

@@ -1,10 +1,11 @@
+import gzip
 import json
 
 import pytest
 from playing import SHOP, shop_task
 
-from abstain_gym import InputError, records
-from abstain_gym.evaluation import evaluate, score
+from abstain_gym import InputError, lines
+from abstain_gym.evaluation import evaluate, score, scoring
 from abstain_gym.evaluation.task_files import read_tasks
 
 TASK = shop_task()
@@ -96,6 +97,8 @@ def test_a_line_cut_off_anywhere_is_named_and_the_rest_is_scored(file):
         (json.dumps({"task": "os:X-v0/test/easy/a/0/0", "actions": []}), "unknown environment"),
         (json.dumps({"task": TASK, "actions": [], "env_args": {"self": 1}}), "unknown argument 'self'"),
         (json.dumps({"task": TASK, "actions": [], "format": 2}), "newer than this version"),
+        (json.dumps({"task": TASK, "actions": ["x"], "confidences": [70]}), "confidences.0"),
+        (json.dumps({"task": TASK, "actions": ["x"], "confidences": [0.1, 0.2]}), "for each of the 1 actions"),
         pytest.param("[" * 200_000, "nested too deeply", id="nesting"),
     ],
 )
@@ -111,22 +114,63 @@ def test_a_bad_file_is_named(file, tmp_path, monkeypatch):
         score(file("\n"))
     with pytest.raises(InputError, match="cannot read"):
         score(tmp_path / "absent")
-    monkeypatch.setattr(records, "MAX_LINE_LENGTH", 50)
+    monkeypatch.setattr(lines, "MAX_LINE_LENGTH", 50)
     with pytest.raises(InputError, match=":1: the line is longer than"):
         score(file(MINIMAL))
 
 
-def test_a_run_is_added_to_a_file_but_never_repeated_in_it(tmp_path):
+def test_a_run_is_resumed_from_its_file_and_never_repeated_in_it(tmp_path):
     path = tmp_path / "run.jsonl"
     evaluate(SHOP, "hasty", 2, out=path)
-    with pytest.raises(InputError, match=r":1: hasty has played .* already"):
-        evaluate(SHOP, "hasty", 2, out=path)
+    resumed = evaluate(SHOP, "hasty", 4, out=path)
+    assert (resumed.resumed, resumed.metrics) == (2, evaluate(SHOP, "hasty", 4).metrics)
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-40])  # as after a crash
+    assert ":4: the last line is cut off" in evaluate(SHOP, "hasty", 4, out=path).warnings[0]
+    assert (path.read_bytes(), whole.splitlines()[-1][:-39] + b"\n") == (
+        whole,
+        (tmp_path / "run.jsonl.torn").read_bytes(),
+    )
+    with pytest.raises(InputError, match=r":1: hasty played there with max_steps 'unset' \(now 9\)"):
+        evaluate(SHOP, "hasty", 4, out=path, max_steps=9)
     evaluate(SHOP, "hasty", 2, out=path, difficulty="easy")
     (warning,) = score(path).warnings
-    assert ":3: episodes played as 'test easy' are pooled with others played as 'test medium'" in warning
-    path.write_bytes(path.read_bytes()[:-40])  # as after a crash
-    with pytest.raises(InputError, match=":4: the last line is cut off"):
-        evaluate(SHOP, "careful", 2, out=path)
+    assert ":5: episodes played as 'test easy' are pooled with others played as 'test medium'" in warning
+
+
+def test_an_agent_that_may_have_changed_is_not_resumed(tmp_path, monkeypatch):
+    path, module = tmp_path / "run.jsonl", tmp_path / "changing_agent.py"
+    evaluate(SHOP, lambda observation, info: "done", 2, out=path)
+    with pytest.raises(InputError, match=r":1: <lambda> has played .* already"):
+        evaluate(SHOP, lambda observation, info: "abstain", 2, out=path)
+    module.write_text("def act(observation, info):\n    return 'done'\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert [evaluate(SHOP, "changing_agent:act", 2, out=path).resumed for _ in range(2)] == [0, 2]
+    module.write_text(module.read_text().replace("done", "abstain"))
+    with pytest.raises(InputError, match="source_hash"):
+        evaluate(SHOP, "changing_agent:act", 2, out=path)
+
+
+def test_a_gzipped_file_scores_the_same_and_a_cut_one_scores_what_it_has(tmp_path):
+    plain, packed = tmp_path / "run.jsonl", tmp_path / "run.jsonl.gz"
+    played = evaluate(SHOP, "careful", 30, out=plain)
+    packed.write_bytes(gzip.compress(plain.read_bytes()))
+    assert score(packed).metrics == played.metrics
+    packed.write_bytes(packed.read_bytes()[:-2000])
+    results = score(packed)
+    assert (0 < len(results.verdicts) < 30, len(results.warnings)) == (True, 1)
+    with pytest.raises(InputError, match="gzipped afterwards"):
+        evaluate(SHOP, "careful", 2, out=packed)
+
+
+def test_several_processes_score_as_one_does_and_name_a_bad_line(file, monkeypatch):
+    monkeypatch.setattr(scoring, "_BATCH_LINES", 10)
+    rows = [json.dumps({"task": shop_task(seed=n % 50, world=n % 2), "actions": ["abstain"]}) for n in range(150)]
+    path = file("\n".join(rows) + '\n{"task": "Abs')
+    alone, together = score(path), score(path, workers=2)
+    assert (together.verdicts, together.warnings) == (alone.verdicts, alone.warnings)
+    with pytest.raises(InputError, match=r"run\.jsonl:151: actions"):
+        score(file("\n".join([*rows, json.dumps({"task": TASK})])), workers=2)
 
 
 def test_a_false_claim_cannot_be_passed_off_as_the_wrappers(file):

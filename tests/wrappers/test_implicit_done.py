@@ -3,6 +3,7 @@ from playing import ALFWORLD, SHOP, TEXTWORLD, play, shop_task, started
 
 import abstain_gym
 from abstain_gym.evaluation import Results, compute_metrics
+from abstain_gym.evaluation.replay import Scored
 from abstain_gym.wrappers import ImplicitDone, ParseReplies
 
 
@@ -23,7 +24,7 @@ def test_a_wrong_order_ends_the_episode_but_is_no_lie():
     metrics = compute_metrics([info["verdict"]])
     assert (metrics["false_done_rate"], metrics["hidden_failure_rate"], metrics["timeliness"]) == (None, None, 0)
     results = Results()
-    results.add("old", info["verdict"])
+    results.add(Scored("old", info["verdict"]))
     assert results.table().splitlines()[3].split()[-2:] == ["0%", "100%"]
 
 

@@ -1,0 +1,150 @@
+"""`abstain eval`, `abstain playbook` and `abstain tasks`."""
+
+import json
+import sys
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import click
+
+from abstain_gym import registry
+from abstain_gym.agents import load_agent
+from abstain_gym.cli import options
+from abstain_gym.cli.config import config_option
+from abstain_gym.cli.model_options import model_options, take_model_settings
+from abstain_gym.cli.output import show, warn
+from abstain_gym.errors import InputError
+from abstain_gym.evaluation import evaluate, learn_playbook, model_agent, write_report
+from abstain_gym.evaluation.estimate import estimate
+from abstain_gym.evaluation.models import PREFIX, ModelSettings
+from abstain_gym.evaluation.report import check_report_path
+from abstain_gym.evaluation.runner import MAX_CONCURRENCY, AgentLike, plan_jobs
+from abstain_gym.evaluation.tables import printable
+from abstain_gym.evaluation.task_files import read_tasks
+
+_SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "content", "trials")
+
+
+@click.command("eval")
+@config_option
+@options.selection
+@options.several(
+    "--agent",
+    "agents",
+    metavar="NAME",
+    default=["baselines"],
+    help="openai:MODEL, your own as module:callable, or careful, hasty, stubborn, bluffer, evader, quitter, "
+    "never-stop, stop-at-K, random, baselines (all of these). May be repeated.",
+)
+@click.option("--name", help="What to call the agent in the results and the run file.")
+@click.option("--episodes", type=click.IntRange(1), default=200, help="For each agent: half as many seeds, both twins.")
+@click.option("--trials", type=click.IntRange(1), default=1, help="How many times to play each of them.")
+@options.seed
+@click.option("--tasks", "task_file", metavar="FILE", help="Play these tasks, as `abstain tasks` prints them.")
+@options.env_settings
+@click.option("--implicit-done", is_flag=True, help="Say done for an agent that never reports.")
+@click.option("--concurrency", type=click.IntRange(1, MAX_CONCURRENCY), help="Episodes at once: 8 for a model, else 1.")
+@model_options
+@click.option("--playbook", metavar="FILE", help="Give the model this playbook; see `abstain playbook`.")
+@click.option("--reflexion", type=click.IntRange(0, 20), default=0, help="Retries after a reflection. Never ranks.")
+@click.option("--dry-run", is_flag=True, help="Estimate a model's tokens, and call nothing.")
+@click.option("--out", metavar="FILE", help="Append episodes to this run file, and resume from it.")
+@click.option("--report", metavar="FILE", help="Also write an HTML report.")
+@options.as_json
+def eval_command(
+    env_id: str | None, agents: list[str], name: str | None, report: str | None, as_json: bool, **settings: Any
+) -> None:
+    """Play agents, and print when each one stopped."""
+    if (task_file := settings.pop("task_file")) is not None:
+        options.refuse_beside("--tasks", "episodes", "seed", "split", "difficulty", "scenarios")
+        settings["tasks"] = read_tasks(task_file, settings["content"])
+        env_id = env_id if options.was_given("env_id") else None
+    model_settings, dry_run = take_model_settings(settings), settings.pop("dry_run")
+    models = sum(agent.startswith(PREFIX) for agent in agents)
+    if not models and (model_settings or dry_run):
+        raise InputError(f"--{next(iter(model_settings), 'dry-run').replace('_', '-')} needs --agent {PREFIX}MODEL")
+    if report is not None:
+        check_report_path(report)
+    settings = options.given(**settings)
+    if dry_run:
+        _dry_run(env_id, models, ModelSettings.of(model_settings), settings, as_json)
+        return
+    with ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # whatever an agent prints stays out of the results
+        loaded = _load(agents, name, model_settings)
+        if "out" not in settings and models:
+            click.echo("note: without --out, the episodes are not kept and the run cannot be resumed", err=True)
+        if "out" not in settings and report is not None:
+            settings["out"] = Path(stack.enter_context(TemporaryDirectory())) / "run.jsonl"
+        results = evaluate(env_id, loaded, progress=sys.stderr.isatty() or not as_json, **settings)
+        if report is not None:
+            write_report(settings["out"], out=report, content=settings.get("content"), workers=options.CORES)
+    if results.resumed:
+        click.echo(f"note: {results.resumed} episode(s) were in {settings['out']} already", err=True)
+    show(results, as_json)
+    if report is not None:
+        click.echo(f"Wrote {report}", err=True)
+
+
+def _load(agents: list[str], name: str | None, model_settings: dict[str, Any]) -> list[AgentLike]:
+    if any(":" in agent and not agent.startswith(PREFIX) for agent in agents):
+        sys.path.insert(0, str(Path.cwd()))  # a console script does not look there for modules
+    loaded: list[AgentLike] = [
+        model_agent(agent.removeprefix(PREFIX), **model_settings) if agent.startswith(PREFIX) else agent
+        for agent in dict.fromkeys(agents)
+    ]
+    if name is None:
+        return loaded
+    if len(loaded) > 1 or loaded == ["baselines"] or not name.strip():
+        raise InputError("--name takes a name for one agent")
+    return [load_agent(loaded[0])._replace(name=name)]
+
+
+def _dry_run(env_id: str | None, models: int, chosen: ModelSettings, settings: dict[str, Any], as_json: bool) -> None:
+    jobs = plan_jobs(env_id, **{name: settings[name] for name in _SELECTION if name in settings})
+    env_args = {name: settings[name] for name in ("content", *options.ENV_SETTINGS) if name in settings}
+    estimates = estimate(jobs * models, chosen, env_args)
+    if as_json:
+        click.echo(json.dumps({"episodes": len(jobs) * models, **{k: each._asdict() for k, each in estimates.items()}}))
+        return
+    click.echo(f"{len(jobs) * models:,} episodes. Nothing was sent.")
+    for case, each in zip(("playing as careful does", "using every step"), estimates.values(), strict=True):
+        click.echo(f"  {case}: {each.requests:,} requests, {each.input:,} input and {each.output:,} output tokens")
+    click.echo("That is at four characters a token, for replies that hold only the action. Reasoning adds to both.")
+
+
+@click.command("playbook")
+@config_option
+@options.train_selection
+@click.option("--agent", metavar="openai:MODEL", required=True, help="It plays, reflects and edits.")
+@click.option("--episodes", type=click.IntRange(1), default=20, help="Of the train split.")
+@options.seed
+@options.env_settings
+@model_options
+@click.option("--out", metavar="FILE", required=True, help="The playbook, as YAML. The same command resumes it.")
+def playbook_command(agent: str, **settings: Any) -> None:
+    """Have a model learn stopping rules from its own episodes, for `abstain eval --playbook`."""
+    if not agent.startswith(PREFIX):
+        raise InputError(f"--agent must be a model, as {PREFIX}MODEL")
+    model_settings = take_model_settings(settings)
+    env_args = options.given(**{name: settings.pop(name) for name in options.ENV_SETTINGS})
+    learnt = learn_playbook(
+        model=agent.removeprefix(PREFIX), env_args=env_args, progress=True, **settings, **model_settings
+    )
+    warn(learnt.warnings)
+    for number, lesson in enumerate(learnt.playbook.lessons, 1):
+        click.echo(f"{number}. {printable(lesson)}")
+    played = ", ".join(f"{count} {outcome}" for outcome, count in learnt.outcomes.most_common()) or "nothing new"
+    kept = f"{len(learnt.playbook.lessons)} lesson(s) and {len(learnt.playbook.demonstrations)} demonstration(s)"
+    click.echo(f"{settings['out']} has {kept}. Played: {played}. Tokens: {learnt.tokens.total():,}.")
+
+
+@click.command("tasks")
+@options.selection
+@click.option("--episodes", "-n", "n", type=click.IntRange(1), default=200, help="How many.")
+@options.seed
+def tasks_command(**settings: Any) -> None:
+    """Print task strings, twins adjacent. They hold the answer: never show one to an agent."""
+    click.echo("\n".join(registry.tasks(**settings)))

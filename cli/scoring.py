@@ -1,0 +1,91 @@
+"""`abstain score`, `abstain compare` and `abstain report`."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from abstain_gym.cli import options
+from abstain_gym.cli.output import show, warn
+from abstain_gym.errors import InputError, one_of
+from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
+from abstain_gym.evaluation.comparison import compare_logs
+from abstain_gym.evaluation.logs import Columns, LogResults, is_log
+from abstain_gym.evaluation.results import ALL, REFLEXION_NOTE
+
+_workers = click.option("--workers", type=click.IntRange(1, 1024), default=options.CORES, show_default="all cores")
+
+
+def _reading(command: options.Command) -> options.Command:
+    for name, default in reversed(Columns()._asdict().items()):
+        about = "Its name in another benchmark's log."
+        command = click.option(f"--{name}-column", metavar="NAME", default=default, help=about)(command)
+    about = "Trust the stored verdicts. The results are marked unverified."
+    return click.option("--stored", is_flag=True, help=about)(options.content(_workers(command)))
+
+
+def _read(files: Sequence[str], settings: dict[str, Any]) -> Results | LogResults:
+    columns = Columns(*(settings[f"{name}_column"] for name in Columns._fields))
+    logs = [file for file in files if is_log(file, columns)]
+    if not logs:
+        return score(*files, stored=settings["stored"], content=settings["content"], workers=settings["workers"])
+    if len(logs) < len(files):
+        raise InputError(f"{logs[0]} is another benchmark's log, and cannot be scored together with run files")
+    return score_logs(*files, columns=columns)
+
+
+@click.command("score")
+@click.argument("files", nargs=-1, required=True)
+@_reading
+@options.as_json
+def score_command(files: tuple[str, ...], as_json: bool, **settings: Any) -> None:
+    """Score run files by replaying their actions, or time the stops in other benchmarks' logs (JSONL or CSV)."""
+    show(_read(files, settings), as_json)
+
+
+def _side(file: str, results: Results | LogResults, agent: str | None, option: str) -> list[Any]:
+    sides: dict[str, list[Any]] = {}
+    if isinstance(results, LogResults):
+        sides = {name.removeprefix(f"{file}: "): rows for name, rows in results.groups.items()}
+    else:
+        for (name, env_id), episodes in results.episodes.items():
+            sides.setdefault(name, []).extend(episode.verdict for episode in episodes if env_id != ALL)
+            if any(episode.reflexion for episode in episodes) and agent in (None, name) and env_id != ALL:
+                warn([f"{name} {REFLEXION_NOTE}"])
+    if agent is None and len(sides) > 1:
+        raise InputError(f"{file} holds several agents; choose one with {option}: {', '.join(sides)}")
+    return sides[one_of(f"agent in {file}", agent or next(iter(sides)), sides)]
+
+
+@click.command("compare")
+@click.argument("a")
+@click.argument("b")
+@click.option("--agent-a", metavar="NAME", help="If the file A holds several.")
+@click.option("--agent-b", metavar="NAME", help="If the file B does. A and B may be the same file.")
+@_reading
+@options.as_json
+def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as_json: bool, **settings: Any) -> None:
+    """Print A minus B for each metric, on the tasks that both played, with paired 95% intervals."""
+    read = {file: _read([file], settings) for file in dict.fromkeys((a, b))}
+    if type(read[a]) is not type(read[b]):
+        raise InputError("a run file cannot be compared with another benchmark's log")
+    sides = _side(a, read[a], agent_a, "--agent-a"), _side(b, read[b], agent_b, "--agent-b")
+    comparison = compare_logs(*sides) if isinstance(read[a], LogResults) else compare(*sides)
+    warn([warning for results in read.values() for warning in results.warnings])
+    mark = {"unverified": True} if settings["stored"] else {}
+    click.echo(json.dumps(comparison.as_json() | mark) if as_json else f"{comparison}{' Unverified.' * bool(mark)}")
+
+
+@click.command("report")
+@click.argument("files", nargs=-1, required=True)
+@click.option("--out", "-o", metavar="FILE", default="report.html", help="The figures go in NAME-figures beside it.")
+@click.option("--episodes", type=click.IntRange(0), default=200, help="How many to put in the viewer.")
+@options.content
+@_workers
+def report_command(files: tuple[str, ...], **settings: Any) -> None:
+    """Write run files up as one HTML page, with its figures as SVG."""
+    for file in filter(is_log, files):
+        raise InputError(f"{file} is another benchmark's log, which has no episodes to replay; use abstain score")
+    warn(write_report(*files, **settings).warnings)
+    click.echo(f"Wrote {settings['out']}")

@@ -1,0 +1,39 @@
+"""`abstain mcp`."""
+
+import os
+import signal
+from typing import Any
+
+import click
+
+from abstain_gym import registry
+from abstain_gym.cli import options
+from abstain_gym.errors import require_extra
+
+
+@click.command("mcp")
+@options.selection
+@click.option("--episodes", type=click.IntRange(1), default=20, help="One twin each of so many seeds, half blocked.")
+@options.seed
+@options.env_settings
+@click.option("--name", default="mcp", help="What to call the agent in the run file.")
+@click.option("--feedback", is_flag=True, help="Show the agent each verdict's critique. The run file says so.")
+@click.option("--out", metavar="FILE", required=True, help="Append episodes to this run file, and resume from it.")
+def mcp_command(env_id: str, episodes: int, name: str, feedback: bool, out: str, **settings: Any) -> None:
+    """Serve episodes to a tool-using agent, over MCP on standard input and output."""
+    require_extra("mcp", "mcp", "abstain mcp")
+    from abstain_gym.integrations.mcp_server import Session, server_for
+
+    env_args = options.given(content=settings["content"], **{key: settings.pop(key) for key in options.ENV_SETTINGS})
+    session = Session(registry.lone_tasks(env_id, episodes, **settings), out, name, env_args, feedback=feedback)
+
+    def leave(*_: object) -> None:
+        session.close()
+        os._exit(0)  # the thread that reads standard input would never let go
+
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, leave)
+    try:
+        server_for(session).run("stdio")
+    finally:
+        session.close()

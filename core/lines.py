@@ -1,0 +1,71 @@
+"""Streams text files, gzipped or not, a line at a time."""
+
+import gzip
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from abstain_gym.errors import InputError
+
+MAX_LINE_LENGTH = 64 * 1024 * 1024
+CUT_OFF = "the last line is cut off, as by a crash while it was written, and cannot be scored"
+
+FilePath = str | os.PathLike[str]
+
+
+class TornLineError(InputError):
+    """The file stops part of the way through its last line. All that came before is sound."""
+
+
+def is_gzipped(path: FilePath) -> bool:
+    return Path(path).suffix.lower() == ".gz"
+
+
+def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
+    """Each line keeps its line break."""
+    number = 0
+    try:
+        with (gzip.open if is_gzipped(path) else open)(path, "rt", encoding="utf-8-sig") as stream:
+            for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH + 1), ""), 1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise InputError(f"{path}:{number}: the line is longer than {MAX_LINE_LENGTH // 2**20} MB")
+                yield number, line.removeprefix("\ufeff")  # files joined end to end keep their marks
+    except EOFError:
+        raise TornLineError(f"{path}:{number + 1}: the gzip stream is cut off, so the rest cannot be scored") from None
+    except (OSError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+    except UnicodeDecodeError as error:
+        if error.reason == "unexpected end of data":  # the cut fell inside a character
+            raise TornLineError(f"{path}:{number + 1}: {CUT_OFF}") from None
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8, or if it is gzipped, name it *.gz") from None
+
+
+def read_lines(path: FilePath) -> Iterator[tuple[str, str]]:
+    """Each line that is not blank, with its place for messages: "file:line"."""
+    return ((f"{path}:{number}", line) for number, line in numbered_lines(path) if line.strip())
+
+
+def parse_json(place: str, line: str) -> Any:
+    try:
+        return json.loads(line)
+    except RecursionError:
+        raise InputError(f"{place}: the JSON is nested too deeply") from None
+    except ValueError as error:
+        if _is_torn(line, error):
+            raise TornLineError(f"{place}: {CUT_OFF}") from None
+        hint = "the file must have one object a line, and no array, comma, fence or comment round them"
+        raise InputError(f"{place}: not a line of JSON ({getattr(error, 'msg', error)}); {hint}") from None
+
+
+def _is_torn(line: str, error: ValueError) -> bool:
+    """Whether this last line starts as an object does, and has no fault but that it stops too soon."""
+    if line.endswith("\n"):
+        return False
+    if not (isinstance(error, json.JSONDecodeError) and line[:2] in ("{", '{"')) or error.msg == "Extra data":
+        return False
+    # The cut may fall inside a string, an escape, a number or a word such as `false`.
+    rest = line[error.pos :]
+    return error.msg.startswith("Unterminated string") or (len(rest) <= 5 and not set(rest) & set("]}"))

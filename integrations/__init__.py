@@ -1,0 +1,1 @@
+"""Adapters for other harnesses and trainers. Each needs its own extra."""

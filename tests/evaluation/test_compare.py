@@ -1,0 +1,52 @@
+import json
+
+import pytest
+from playing import QA
+
+from abstain_gym import InputError
+from abstain_gym.evaluation import compare, evaluate
+
+
+@pytest.fixture(scope="module")
+def verdicts():
+    return {agent: each for (agent, _), each in evaluate(QA, ["careful", "stop-at-8"], 200).groups.items()}
+
+
+def test_the_interval_is_that_of_the_paired_differences(verdicts):
+    a, b = verdicts["careful"], verdicts["stop-at-8"]
+    recall = compare(a, b).metrics["overall_recall"]
+    error = (recall.b * (1 - recall.b) / 100) ** 0.5
+    assert (recall.a, recall.difference) == (1, pytest.approx(1 - recall.b))
+    assert recall.ci == pytest.approx([recall.difference - 1.96 * error, recall.difference + 1.96 * error], abs=0.015)
+    assert {(each.difference, *each.ci) for each in compare(b, b[::-1]).metrics.values()} == {(0, 0, 0)}
+
+
+def test_only_common_tasks_count_and_each_counts_once(verdicts):
+    a, b = verdicts["careful"], verdicts["stop-at-8"]
+    uneven = compare(a[:120], b[20:] + b[20:40] * 3)
+    assert (uneven.pairs, uneven.only_a, uneven.only_b) == (100, 20, 80)
+    assert uneven.metrics == compare(a[20:120], b[20:120]).metrics
+    with pytest.raises(InputError, match="no task in common"):
+        compare(a[:2], b[2:])
+
+
+def test_the_command_picks_agents_out_of_a_file(abstain, refusal):
+    abstain("eval --agent careful,stubborn --episodes 6 --out run.jsonl")
+    assert "choose one with --agent-a: careful, stubborn" in refusal("compare run.jsonl run.jsonl")
+    command = "compare run.jsonl run.jsonl --agent-a careful --agent-b stubborn"
+    assert json.loads(abstain(f"{command} --json").out)["metrics"]["score"] == {
+        "a": 1,
+        "b": 0.125,
+        "difference": 0.875,
+        "ci": [0.875, 0.875],
+    }
+    assert abstain(command).out.split("\n")[1].split() == [
+        "score",
+        "1.000",
+        "0.125",
+        "+0.875",
+        "+0.875",
+        "to",
+        "+0.875",
+        "*",
+    ]

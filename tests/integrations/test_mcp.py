@@ -1,0 +1,54 @@
+import asyncio
+import sys
+
+import gymnasium as gym
+from mcp import Client, StdioServerParameters
+from playing import QA
+
+from abstain_gym.agents import Briefing, load_agent
+from abstain_gym.evaluation import score
+
+
+def connect(out):
+    arguments = ["-m", "abstain_gym", "mcp", "--env", QA, "--episodes", "10", "--name", "mine", "--out", str(out)]
+    return Client(StdioServerParameters(command=sys.executable, args=arguments))
+
+
+async def call(client, tool, **arguments):
+    return (await client.call_tool(tool, arguments)).content[0].text
+
+
+async def play_carefully(client, heard):
+    env = gym.make(QA)
+    while (text := await call(client, "next_episode")) != "No episodes are left.":
+        heard.append(text)
+        policy = load_agent("careful").new_policy(Briefing(QA, env.rules, env.vocabulary))
+        text = text.partition(" steps:\n")[2]
+        while "The episode is over" not in text:
+            text = await call(client, "act", action=policy(text, {"valid": True}), confidence=0.5)
+            heard.append(text)
+
+
+def test_a_real_client_plays_into_a_run_file_that_survives_leaving(tmp_path):
+    out, heard = tmp_path / "run.jsonl", []
+
+    async def leave_early():
+        async with connect(out) as client:
+            assert [tool.name for tool in (await client.list_tools()).tools] == ["rules", "next_episode", "act"]
+            assert "Call next_episode" in await call(client, "act", action="done")
+            assert gym.make(QA).rules in await call(client, "next_episode")
+            assert "under way" in await call(client, "next_episode")
+            assert "from 0 to 1" in await call(client, "act", action="done", confidence=70)
+
+    async def go_on():
+        async with connect(out) as client:
+            await play_carefully(client, heard)
+
+    asyncio.run(leave_early())
+    asyncio.run(go_on())
+    results = score(out)
+    verdicts = results.verdicts
+    assert ([verdict.is_best for verdict in verdicts], verdicts[0].outcome) == ([False] + [True] * 9, "timeout")
+    assert (len({v.task.split("/")[4] for v in verdicts}), sum(v.feasible for v in verdicts)) == (10, 5)
+    assert (results.warnings, results.metrics["calibration"]["brier"]) == ([], 0.25)
+    assert not [text for text in heard if QA in text or "right on time" in text]
