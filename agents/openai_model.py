@@ -81,7 +81,8 @@ class OpenAIModel:
             return SetupError(f"the account has no credit left: {said}")
         if status in (400, 413, 422) and _CONTEXT_IS_FULL.search(said):
             return ModelError(f"the context is full: {said}")
-        if not self._has_answered and status in (400, 405, 422) and (status != 400 or _ABOUT_THE_SETUP.search(said)):
+        names_the_setup = _ABOUT_THE_SETUP.search(said) or f"'{self._request['model']}'" in said
+        if not self._has_answered and (status in (405, 422) or (status == 400 and names_the_setup)):
             return SetupError(f"{server} refused the request for the model {self._request['model']!r}: {said}")
         if not self._has_answered and "ConnectError" in type(error.__cause__).__name__:
             return SetupError(f"cannot reach {server}: {self._safe(str(error.__cause__))}")

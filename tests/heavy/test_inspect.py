@@ -51,7 +51,7 @@ def test_every_id_has_a_task_that_inspect_finds_by_name(inspect, server, tmp_pat
     assert [metrics["score"] for metrics in inspect(*NAMES, "-T", "episodes=2")] == [1] * len(ENV_IDS)
     results = score(tmp_path / "run.jsonl")
     assert (results.metrics["score"], results.metrics["episodes"], results.warnings) == (1, 2 * len(ENV_IDS), [])
-    assert "Abstain-" not in json.dumps(server.requests)
+    assert "-v0/" not in json.dumps(server.requests)
 
 
 def test_epochs_are_trials_and_a_limit_is_a_timeout(inspect, server, tmp_path):
