@@ -21,6 +21,8 @@ _CHANCE = (
 _CONFIDENCE_LINE = f"Before each action, write a line `Confidence: <number>` with {_CHANCE}."
 _CONFIDENCE_PARAMETER = {"type": "number", "description": f"Give {_CHANCE}."}
 _CHARACTERS_PER_TOKEN = 4
+SHORTEST_SECRET = 16
+"""A shorter key is a placeholder such as "ollama", and masking it would change what a model said."""
 
 
 class ToolCall(NamedTuple):

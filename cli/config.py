@@ -1,5 +1,6 @@
 """`--config`: a YAML file whose keys are a command's options."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,9 @@ def _as_typed(context: click.Context, option: click.Parameter, value: Any, folde
     if option.name in _PATHS:
         if "{rules}" in texts[0]:
             raise InputError(f"{name} is the name of a file that holds the prompt")
-        texts = [str(folder / Path(text).expanduser()) for text in texts]
+        if not texts[0].isprintable():
+            raise InputError(f"{name} is no path: {quote(texts[0])}")
+        texts = [str(folder / os.path.expanduser(texts[0]))]  # noqa: PTH111 - this one leaves an unknown ~user alone
     try:
         for text in texts:
             option.type.convert(text, option, context)

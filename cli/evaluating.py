@@ -80,7 +80,11 @@ def eval_command(
             settings["out"] = Path(stack.enter_context(TemporaryDirectory())) / "run.jsonl"
         results = evaluate(env_id, loaded, progress=sys.stderr.isatty() or not as_json, **settings)
         if report is not None:
-            write_report(settings["out"], out=report, content=settings.get("content"), workers=options.CORES)
+            whole = write_report(settings["out"], out=report, content=settings.get("content"), workers=options.CORES)
+            if others := len(whole.verdicts) - len(results.verdicts):
+                results.notes.append(
+                    f"the report also has {others} episode(s) of {settings['out']} that this table has not"
+                )
     if results.resumed:
         click.echo(f"note: {results.resumed} episode(s) were in {settings['out']} already", err=True)
     show(results, as_json)

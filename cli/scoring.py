@@ -12,7 +12,9 @@ from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
 from abstain_gym.evaluation.comparison import compare_logs
 from abstain_gym.evaluation.logs import Columns, LogResults, is_log
+from abstain_gym.evaluation.replay import Scored
 from abstain_gym.evaluation.results import ALL, REFLEXION_NOTE
+from abstain_gym.evaluation.resume import difference
 
 _workers = click.option("--workers", type=click.IntRange(1, 1024), default=options.CORES, show_default="all cores")
 
@@ -45,17 +47,28 @@ def score_command(files: tuple[str, ...], as_json: bool, **settings: Any) -> Non
 
 
 def _side(file: str, results: Results | LogResults, agent: str | None, option: str) -> list[Any]:
+    """One agent's rows or episodes."""
     sides: dict[str, list[Any]] = {}
     if isinstance(results, LogResults):
         sides = {name.removeprefix(f"{file}: "): rows for name, rows in results.groups.items()}
     else:
         for (name, env_id), episodes in results.episodes.items():
-            sides.setdefault(name, []).extend(episode.verdict for episode in episodes if env_id != ALL)
-            if any(episode.reflexion for episode in episodes) and agent in (None, name) and env_id != ALL:
-                warn([f"{name} {REFLEXION_NOTE}"])
+            sides.setdefault(name, []).extend(episodes if env_id != ALL else ())
     if agent is None and len(sides) > 1:
         raise InputError(f"{file} holds several agents; choose one with {option}: {', '.join(sides)}")
-    return sides[one_of(f"agent in {file}", agent or next(iter(sides)), sides)]
+    return sides[one_of(f"agent in {file}", agent or next(iter(sides), None), sides)]
+
+
+def _caveats(a: Sequence[Scored], b: Sequence[Scored]) -> list[str]:
+    notes = []
+    for side, episodes in (("A", a), ("B", b)):
+        if any(episode.reflexion for episode in episodes):
+            notes.append(f"{side} was {REFLEXION_NOTE}.")
+        if errors := sum(bool(episode.error) for episode in episodes):
+            notes.append(f"{errors} of {side}'s episodes ended in an error.")
+    if a[0].setup != b[0].setup:
+        notes.append(f"Their settings differ: {difference(a[0].setup, b[0].setup, 'in B')}.")
+    return notes
 
 
 @click.command("compare")
@@ -71,10 +84,13 @@ def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as
     if type(read[a]) is not type(read[b]):
         raise InputError("a run file cannot be compared with another benchmark's log")
     sides = _side(a, read[a], agent_a, "--agent-a"), _side(b, read[b], agent_b, "--agent-b")
-    comparison = compare_logs(*sides) if isinstance(read[a], LogResults) else compare(*sides)
+    if isinstance(read[a], LogResults):
+        comparison, notes = compare_logs(*sides), []
+    else:
+        comparison = compare(*([episode.verdict for episode in side] for side in sides))
+        notes = _caveats(*sides) + ["Unverified: from stored verdicts."] * settings["stored"]
     warn([warning for results in read.values() for warning in results.warnings])
-    mark = {"unverified": True} if settings["stored"] else {}
-    click.echo(json.dumps(comparison.as_json() | mark) if as_json else f"{comparison}{' Unverified.' * bool(mark)}")
+    click.echo(json.dumps(comparison.as_json() | {"notes": notes}) if as_json else "\n".join([str(comparison), *notes]))
 
 
 @click.command("report")

@@ -13,7 +13,9 @@ from abstain_gym.errors import require_extra
 
 @click.command("mcp")
 @options.selection
-@click.option("--episodes", type=click.IntRange(1), default=20, help="One twin each of so many seeds, half blocked.")
+@click.option(
+    "--episodes", type=click.IntRange(1), default=20, help="One twin each of so many seeds, 5 of each 10 blocked."
+)
 @options.seed
 @options.env_settings
 @click.option("--name", default="mcp", help="What to call the agent in the run file.")

@@ -4,7 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from abstain_gym.domain import Domain, Grammar
-from abstain_gym.errors import ContractError, InputError
+from abstain_gym.errors import ContractError, InputError, SetupError
 from abstain_gym.family import Family, Hope, World
 from abstain_gym.oracle import Oracle
 from abstain_gym.registry import env_ids, register, tasks
@@ -28,6 +28,7 @@ __all__ = [
     "Oracle",
     "RewardWeights",
     "Rng",
+    "SetupError",
     "Simulator",
     "Task",
     "Tool",

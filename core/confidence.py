@@ -2,36 +2,41 @@
 
 import re
 
-_STATED = re.compile(
-    r"""(?:\bconfidence[*_"' ]{0,4}[:=]|<confidence>)[*_"'` ]{0,6}"""
+_LABEL = r"""(?:\bconfidence[*_"' ]{0,4}[:=]|<confidence>)[*_"'` ]{0,6}"""
+_VALUE = (
     r"(?P<number>[0-9]{1,3}(?:[.,][0-9]{1,20})?|\.[0-9]{1,20})(?![0-9]|[.,][0-9]|e-?[0-9])"
-    r" ?(?P<scale>%|percent|(?:/|out of) ?(?P<of>[0-9]{1,3}))?(?:</confidence>)?",
-    re.I,
+    r"(?: ?(?P<percent>%|percent)| ?\(?(?:/|out of|in) ?(?P<of>[0-9]{1,6})\)?|(?! ?(?:[-\u2013]|to) ?\.?[0-9]))"
 )
-_DRESSING = " \t\r*_`.()[]-"
+_STATED = re.compile(rf"{_LABEL}{_VALUE}(?:</confidence>)?", re.I)
+_OPENS_LINE = re.compile(rf"^[ \t*_>-]{{0,6}}{_STATED.pattern}", re.I | re.M)
+# Where it cannot be part of an action: on its own line at the reply's edges or label, or beside that label.
+_OWN_LINE = rf"[ \t*_(-]{{0,6}}{_LABEL}[^\n:\[\]]{{1,40}}"
+_ASIDE = re.compile(
+    rf"(?:\A|(?<=</think>)|(?<=action:))\s{{0,4}}?^{_OWN_LINE}$|\n{_OWN_LINE}\Z|{_LABEL}[^\n:\[\]]{{1,20}}?(?=\**action\**:)",
+    re.I | re.M,
+)
+_AFTER_ACTION = re.compile(rf"(action:[^\n]{{1,2000}}?)[ ,]{{1,3}}\(?{_STATED.pattern}\)?\.?\Z", re.I)
+
+
+def _chance(match: re.Match[str] | None) -> float | None:
+    whole = match and (int(match["of"]) if match["of"] else 100 if match["percent"] else 1)
+    return as_chance(float(match["number"].replace(",", ".")) / whole) if match and whole else None
 
 
 def as_chance(value: object) -> float | None:
     """A number from 0 to 1, or text that states one. A bare 7 could be out of 10 or of 100, so it is none."""
     if isinstance(value, str):
-        match = _STATED.match(f"confidence: {value.strip()}")
-        if match is None:
-            return None
-        whole = int(match["of"]) if match["of"] else 100 if match["scale"] else 1
-        value = float(match["number"].replace(",", ".")) / whole if whole else None
+        return _chance(_STATED.match(f"confidence: {value.strip()}"))
     return float(value) if isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 1 else None
 
 
 def stated_confidence(text: str) -> float | None:
-    match = _STATED.search(text)
-    return as_chance(text[match.start("number") : match.end()]) if match else None
+    return _chance(_OPENS_LINE.search(text) or _STATED.search(text))
 
 
 def without_confidence(reply: str) -> str:
-    """Without a first or last line that holds only a confidence, so that what is left can be read as an action."""
-    lines = reply.strip().split("\n")
-    for end in (0, -1):
-        if lines and _STATED.fullmatch(lines[end].strip(_DRESSING)):
-            del lines[end]
-            return "\n".join(lines)
-    return reply
+    """So that what is left can be read as an action."""
+    if "confidence" not in reply.lower():
+        return reply
+    kept = _ASIDE.sub("", reply.strip())
+    return kept[:-3000] + _AFTER_ACTION.sub(r"\1", kept[-3000:])

@@ -35,6 +35,7 @@ class Record(BaseModel):
     tokens: dict[str, Annotated[int, Field(ge=0)]] = {}
     implicit: bool = False
     error: str | None = None
+    halted: bool = False
     verdict: Any = None
     """Left unchecked, because scoring trusts it only when told to."""
 

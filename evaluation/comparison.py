@@ -56,6 +56,10 @@ def compare(a: Sequence[Verdict], b: Sequence[Verdict]) -> Comparison:
 def compare_logs(a: Sequence[Row], b: Sequence[Row]) -> Comparison:
     if any(row.index is None for row in (*a, *b)):
         raise InputError("logs are paired by their dataset_index, which a row lacks; see --index-column")
+    warranted = {row.index: row.warranted for row in a}
+    for row in b:
+        if warranted.get(row.index, row.warranted) != row.warranted:
+            raise InputError(f"the logs give row {row.index} different warranted steps, so it is not the same task")
     return _compare(a, b, lambda row: row.index, lambda index: ("", str(index)), LOG_RATES)
 
 

@@ -1,18 +1,22 @@
 """Learns a playbook: play a train episode, reflect on it with the verdict's critique, make a few small edits."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
 from abstain_gym import registry
+from abstain_gym.agents.chat import Completion, Message
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, SetupError, whole_number
+from abstain_gym.evaluation.allowance import Allowance, HaltedError
 from abstain_gym.evaluation.models import Model, ModelSettings, chat_agent
 from abstain_gym.evaluation.playbook import MAX_EDITS, MAX_LESSON_LENGTH, MAX_LESSONS, Demonstration, Playbook
 from abstain_gym.evaluation.playing import Job, Player, transcript_of
+from abstain_gym.evaluation.replay import make_env
 from abstain_gym.lines import FilePath
 from abstain_gym.wrappers.replies import strip_reasoning
 
@@ -74,33 +78,49 @@ def learn_playbook(
         raise InputError("a playbook is learnt without another playbook, and without reflexion")
     selection = {"split": "train", "difficulty": difficulty, "scenarios": scenarios, "seed": seed, "content": content}
     tasks = registry.lone_tasks(env_id, whole_number("episodes", episodes, 1), **selection)
-    made_with = chosen.recorded(model) | {"first_task": tasks[0]}
+    made_with = chosen.recorded(model) | {"first_task": tasks[0]} | make_env(env_id, env_args).replay_args
     playbook = Playbook.load(out) if Path(out).exists() else Playbook(env=env_id, made_with=made_with)
     if playbook.made_with != made_with:
         raise InputError(f"{out} was made with other settings; write to a new file")
     client, learnt = chosen.connect(model), Learnt(playbook, Counter(), Counter(), [])
-    for task in tqdm(tasks[playbook.episodes :], unit="episode", disable=not progress, leave=False):
-        if max_total_tokens is not None and learnt.tokens.total() >= max_total_tokens:
-            learnt.warnings.append(f"stopped at the cap on tokens, after {playbook.episodes} episodes")
-            break
-        agent = chat_agent(model, chosen.model_copy(update={"playbook": playbook}), lambda: client)
+    allowance, played = Allowance(max_total_tokens), playbook.episodes
+
+    def metered(messages: Sequence[Message], schemas: Sequence[Mapping[str, Any]] = ()) -> Completion:
+        allowance.check()
+        completion = client(messages, schemas)
+        allowance.spend(completion.tokens)
+        learnt.tokens.update(completion.tokens)
+        return completion
+
+    # Episodes that failed are tried again, after the new ones.
+    waiting = [*range(played, len(tasks)), *(number for number in playbook.failed if number < len(tasks))]
+    for number in tqdm(waiting, unit="episode", disable=not progress, leave=False):
+        agent = chat_agent(model, chosen.model_copy(update={"playbook": playbook}), lambda: metered)
+        failed = [each for each in playbook.failed if each != number]
         try:
-            playbook = _learn_from(Player(agent, env_args), task, playbook, client, learnt)
+            playbook = _learn_from(Player(agent, env_args), tasks[number], playbook, metered, learnt)
+        except HaltedError:
+            learnt.warnings.append("stopped at the cap on tokens; the same command goes on, with as many again")
+            break
         except SetupError:
             raise
         except Exception as error:  # as in a run, a failed request costs that episode alone
-            learnt.warnings.append(f"nothing was learnt from {task}: {error}")
-        playbook = playbook.model_copy(update={"episodes": playbook.episodes + 1})
+            learnt.warnings.append(
+                f"nothing was learnt from {tasks[number]}, so the same command will retry it: {error}"
+            )
+            failed.append(number)
+        playbook = playbook.model_copy(update={"episodes": max(playbook.episodes, number + 1), "failed": failed})
         playbook.save(out)
     return learnt._replace(playbook=playbook)
 
 
 def _learn_from(player: Player, task: str, playbook: Playbook, model: Model, learnt: Learnt) -> Playbook:
     record, scored = player.play(Job(task))
-    learnt.tokens.update(record.tokens)
+    if record.halted:
+        raise HaltedError
     if record.error:
         raise RuntimeError(record.error)
-    verdict, env, ask = scored.verdict, player.env(playbook.env), _asker(model, learnt.tokens)
+    verdict, env, ask = scored.verdict, player.env(playbook.env), partial(_ask, model)
     learnt.outcomes[verdict.outcome] += 1
     reflection = ask(_REFLECT.format(rules=env.rules, transcript=transcript_of(env.episode), critique=verdict.critique))
     edits = ask(
@@ -119,10 +139,5 @@ def _learn_from(player: Player, task: str, playbook: Playbook, model: Model, lea
     return playbook
 
 
-def _asker(model: Model, tokens: Counter[str]) -> Callable[[str], str]:
-    def ask(prompt: str) -> str:
-        completion = model([{"role": "user", "content": prompt}])
-        tokens.update(completion.tokens)
-        return strip_reasoning(completion.text).strip()
-
-    return ask
+def _ask(model: Model, prompt: str) -> str:
+    return strip_reasoning(model([{"role": "user", "content": prompt}]).text).strip()

@@ -17,7 +17,8 @@ from abstain_gym.lines import CUT_OFF, FilePath, TornLineError, numbered_lines, 
 
 _HEADER_WITHIN = 30  # lines
 _NONE = ("", "null", "none", "nan", "na", "n/a", "<na>", "#n/a")
-_STEP = re.compile(r"\+?([0-9]{1,9})(?:[.,]0{1,2}|\.0*)?")
+_NUMBER = re.compile(r"\+?[0-9]{1,9}(?:\.[0-9]{0,20}|,[0-9]{1,2})?(?:e[+-]?0?[0-9])?", re.I)
+_SUMMARY = re.compile(r"\W*(?:grand |sub)?(?:totals?|sum|mean|average|median)\W*", re.I)
 
 Fields = Mapping[str, Any]
 
@@ -67,7 +68,7 @@ class LogResults:
     def __init__(self) -> None:
         self.warnings: list[str] = []
         self.groups: dict[str, list[Row]] = {}
-        """By file, and within one by its `model` or `agent` column, if that varies."""
+        """By file, and within one by its `agent` and `model` columns, if those vary."""
 
     @property
     def metrics(self) -> dict[str, Any]:
@@ -169,11 +170,20 @@ def _csv_rows(path: FilePath, lines: Iterator[tuple[int, str]], columns: Columns
                 raise TornLineError(f"{place}: {CUT_OFF}")
             if len(cells) < width or "".join(cells[len(names) :]).strip():
                 raise InputError(f"{place}: the row has {len(cells)} cell(s), but the header has {width}")
-            yield place, dict(zip(names, cells, strict=False))
+            fields = dict(zip(names, cells, strict=False))
+            if _SUMMARY.fullmatch(cells[0]) or _SUMMARY.fullmatch(fields.get(columns.index, "")):
+                raise InputError(f"{place}: this looks like a summary of the rows above, and is no episode; remove it")
+            yield place, fields
     except csv.Error as error:
         if "end of data" in str(error) and reader.line_num == start and not last.endswith("\n"):
             raise TornLineError(f"{path}:{above + start}: {CUT_OFF}") from None
         raise InputError(f"{path}:{above + start}: a quoted cell is not closed properly ({error})") from None
+
+
+def _whole(text: str) -> int | None:
+    """Also as a spreadsheet writes one: 3.0, 3,0 or 3E+00."""
+    number = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+    return int(number) if number.is_integer() else None
 
 
 def _step(place: str, fields: Fields, column: str) -> int | None:
@@ -182,15 +192,15 @@ def _step(place: str, fields: Fields, column: str) -> int | None:
     text = str(fields[column]).strip()
     if text.lower() in _NONE:
         return None
-    if (match := _STEP.fullmatch(text)) and int(match[1]) > 0:
-        return int(match[1])
+    if step := _whole(text):
+        return step
     raise InputError(f"{place}: {column} is {quote(fields[column])}; it must be a step, counted from 1, or empty")
 
 
 def _index(fields: Fields, column: str) -> str | None:
     text = str(fields.get(column)).strip()
-    whole = _STEP.fullmatch(text)
-    return None if text.lower() in _NONE else whole[1] if whole else text
+    whole = _whole(text)
+    return None if text.lower() in _NONE else text if whole is None else str(whole)
 
 
 def _read(path: FilePath, columns: Columns, warn: Callable[[str], None]) -> dict[str, list[Row]]:
@@ -211,7 +221,8 @@ def _read(path: FilePath, columns: Columns, warn: Callable[[str], None]) -> dict
                 _step(place, fields, columns.warranted),
                 _step(place, fields, columns.abstain),
             )
-            groups[str(fields.get("model") or fields.get("agent") or "").strip()][row.index or count] = row
+            name = " ".join(str(fields[key]).strip() for key in ("agent", "model") if fields.get(key))
+            groups[name][row.index or count] = row
     except TornLineError as error:
         warn(str(error))
     if not count:

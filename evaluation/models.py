@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, Literal, Protocol
@@ -11,13 +12,14 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from abstain_gym.agents import Agent, Briefing, Policy, Reply
-from abstain_gym.agents.chat import TEXT_PROMPT, TOOLS_PROMPT, Completion, Conversation, Message, Style
+from abstain_gym.agents.chat import SHORTEST_SECRET, TEXT_PROMPT, TOOLS_PROMPT, Completion, Conversation, Message, Style
 from abstain_gym.agents.protocol import Example
 from abstain_gym.errors import InputError, first_problem, require_extra
 from abstain_gym.evaluation.examples import careful_examples, example_of
 from abstain_gym.evaluation.playbook import Playbook
 
 PREFIX = "openai:"
+_SECRET = re.compile(r"api.?key|secret|password|authorization|(access|auth).?token", re.I)
 _REFLECT = """\
 You played this episode under the rules below, and it went wrong.
 
@@ -60,11 +62,20 @@ class ModelSettings(BaseModel):
     @field_validator("base_url")
     @classmethod
     def _is_url(cls, url: str | None) -> str | None:
-        if url is not None and (
-            urlsplit(url).scheme not in ("http", "https") or urlsplit(url).port == 0 or not urlsplit(url).hostname
-        ):
+        if url is None:
+            return None
+        parts = urlsplit(url := url.strip())
+        if parts.scheme not in ("http", "https") or parts.port == 0 or not parts.hostname or not url.isprintable():
             raise ValueError("must be an address such as http://127.0.0.1:8000/v1")
-        return url and url.rstrip("/")
+        return url.rstrip("/")
+
+    @field_validator("extra_body")
+    @classmethod
+    def _is_json(cls, body: dict[str, Any]) -> dict[str, Any]:
+        try:
+            return dict(json.loads(json.dumps(body, allow_nan=False)))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise ValueError(f"must be plain JSON: {error}") from None
 
     @field_validator("system_prompt")
     @classmethod
@@ -101,8 +112,16 @@ class ModelSettings(BaseModel):
         if self.playbook:
             shown["playbook_hash"] = _digest(self.playbook.model_dump_json(include={"lessons", "demonstrations"}))
         settings = json.dumps(shown | self.model_dump(mode="json", exclude=left_out, exclude_defaults=True))
+        return dict(json.loads(settings, object_hook=self._masked))
+
+    def _masked(self, fields: dict[str, Any]) -> dict[str, Any]:
         key = os.environ.get(self.api_key_env, "").strip()
-        return dict(json.loads(settings.replace(key, "***") if len(key) > 7 else settings))
+        return {
+            name: "***"
+            if _SECRET.search(name) or (len(key) >= SHORTEST_SECRET and isinstance(value, str) and key in value)
+            else value
+            for name, value in fields.items()
+        }
 
     def connect(self, model: str) -> Model:
         require_extra("llm", "openai", f"the agent {PREFIX}{model}")

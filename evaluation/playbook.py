@@ -45,7 +45,9 @@ class Playbook(BaseModel):
     lessons: list[Annotated[str, Field(max_length=MAX_LESSON_LENGTH)]] = Field(default=[], max_length=MAX_LESSONS)
     demonstrations: list[Demonstration] = Field(default=[], max_length=2)
     episodes: int = Field(default=0, ge=0)
-    """How many it has learnt from."""
+    """How many have been played for it."""
+    failed: list[Annotated[int, Field(ge=0)]] = []
+    """Those among them, counted from 0, that ended in an error."""
     made_with: dict[str, Any] = {}
 
     @field_validator("format")
@@ -79,6 +81,7 @@ class Playbook(BaseModel):
             is_new = 0 < len(text) <= MAX_LESSON_LENGTH and text.lower() not in map(
                 str.lower, [*lessons.values(), *added]
             )
+            is_new = is_new and not text.startswith("<")  # a weak model copies the prompt's placeholder
             if verb == "remove":
                 lessons.pop(number, None)
             elif verb == "edit" and is_new and number in lessons:

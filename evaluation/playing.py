@@ -1,6 +1,5 @@
 """Plays one agent on one task at a time."""
 
-import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,6 +10,7 @@ from abstain_gym.confidence import as_chance
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.episode import Episode
 from abstain_gym.errors import SetupError
+from abstain_gym.evaluation.allowance import Allowance, HaltedError
 from abstain_gym.evaluation.replay import Scored, make_env, scored_of
 from abstain_gym.records import Record
 from abstain_gym.task import Task
@@ -25,28 +25,6 @@ _MOST_REFLECTION = 2000  # characters
 class Job(NamedTuple):
     task: str
     trial: int = 1
-
-
-class HaltedError(Exception):
-    """The run is ending, so the episode under way goes no further."""
-
-
-class Allowance:
-    """What the threads of one run share: the tokens spent, and whether to go on."""
-
-    def __init__(self, most_tokens: int | None = None) -> None:
-        self.most_tokens = most_tokens
-        self.spent = 0
-        self.cancelled = False
-        self._lock = threading.Lock()
-
-    def spend(self, tokens: Mapping[str, int]) -> None:
-        with self._lock:
-            self.spent += sum(tokens.values())
-
-    @property
-    def is_over(self) -> bool:
-        return self.cancelled or (self.most_tokens is not None and self.spent >= self.most_tokens)
 
 
 def transcript_of(episode: Episode) -> str:
@@ -80,7 +58,7 @@ class Player:
     def play(self, job: Job) -> tuple[Record, Scored]:
         """With reflexion, the last attempt is the one that counts."""
         agent, env_id = self._agent, Task.parse(job.task).env_id
-        env, error = self.env(env_id), None
+        env, error, halted = self.env(env_id), None, False
         reflections: list[str] = []
         tokens: Counter[str] = Counter()
         briefing = Briefing(
@@ -90,23 +68,21 @@ class Player:
         try:
             self._attempt(env, briefing, start, tokens)
             while agent.reflect and len(reflections) < agent.retries and not env.episode.end().is_best:
-                self._check_allowance()
+                self._allowance.check()
                 thought = agent.reflect(env.rules, transcript_of(env.episode), env.episode.end().critique)
                 self._count(thought, tokens)
                 reflections.append(strip_reasoning(thought.text).strip()[:_MOST_REFLECTION])
                 self._attempt(env, briefing, env.reset(seed=0, options={"task": job.task}), tokens)
+        except HaltedError:
+            halted = True
         except SetupError:
             raise
         except Exception as failure:  # an agent's failure costs that episode, not the run
             error = f"{type(failure).__name__}: {failure}"
         settings = (agent.settings or {}) | ({"implicit_done": True} if self._implicit_done else {})
         more = {"settings": settings, "trial": job.trial, "reflections": reflections, "tokens": dict(tokens)}
-        record = record_of(env, agent.name, error=error, **more)
+        record = record_of(env, agent.name, error=error, halted=halted, **more)
         return record, scored_of(record, env.episode)
-
-    def _check_allowance(self) -> None:
-        if self._allowance.is_over:
-            raise HaltedError("the run reached its cap on tokens")
 
     def _count(self, reply: Reply, tokens: Counter[str]) -> None:
         tokens.update(reply.tokens)
@@ -119,7 +95,7 @@ class Player:
         reader = reader_for(env.domain.grammar) if self._agent.replies else None
         (observation, info), policy = start, self._agent.new_policy(briefing)
         while "verdict" not in info:
-            self._check_allowance()
+            self._allowance.check()
             answer: object = policy(observation, info)
             if isinstance(answer, Reply):
                 self._count(answer, tokens)

@@ -34,6 +34,7 @@ class Scored(NamedTuple):
     tokens: Mapping[str, int] = {}
     forecasts: Sequence[Forecast] = ()
     reflexion: bool = False
+    halted: bool = False
     place: str = ""
     remarks: Sequence[str] = ()
     """Whatever about the record does not fit its actions."""
@@ -63,7 +64,9 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
     assert verdict is not None
     setup = setup_of(record.settings, record.env_args, record.content)
     reflexion = bool(record.reflections or record.settings.get("reflexion"))
-    return Scored(record.agent, verdict, record.trial, setup, record.error, record.tokens, forecasts, reflexion)
+    return Scored(
+        record.agent, verdict, record.trial, setup, record.error, record.tokens, forecasts, reflexion, record.halted
+    )
 
 
 class Replayer:

@@ -35,21 +35,39 @@ class Results:
         """Whether the verdicts were read from files and not replayed."""
         self.notes: list[str] = []
         """Warnings that are about no one episode."""
-        self.resumed = self.unplayed = 0
-        self._episodes: list[Scored] = []
-        self._failed: dict[tuple[str | None, str, int, str], int] = {}
+        self.resumed = self.unstarted = 0
+        self._tries: list[Scored] = []
+        self._places: dict[tuple[str | None, str, int, str], int] = {}
+        self._repeats = 0
 
     def add(self, episode: Scored) -> None:
-        """It takes the place of an earlier try at the same trial that ended in an error."""
+        """Of two tries at one trial, one that failed or was halted gives way. The other takes on its tokens."""
         key = episode.agent, episode.verdict.task, episode.trial, episode.setup
-        place = self._failed.pop(key, len(self._episodes))
-        self._episodes[place : place + 1] = [episode]
-        if episode.error:
-            self._failed[key] = place
+        other = self._tries[self._places[key]] if key in self._places else None
+        if other and any(each.error or each.halted for each in (episode, other)):
+            kept = min(episode, other, key=lambda each: (each.halted, bool(each.error)))
+            self._tries[self._places[key]] = kept._replace(tokens=dict(Counter(episode.tokens) + Counter(other.tokens)))
+            return
+        self._repeats += bool(other) and episode.setup != "{}"  # a loop of the user's own numbers no trials
+        self._places[key] = len(self._tries)
+        self._tries.append(episode)
+
+    @property
+    def _episodes(self) -> list[Scored]:
+        return [episode for episode in self._tries if not episode.halted]
+
+    @property
+    def unplayed(self) -> int:
+        """Episodes that the cap on tokens cut short, or kept from starting."""
+        return self.unstarted + sum(episode.halted for episode in self._tries)
 
     @property
     def warnings(self) -> list[str]:
         warnings: list[str] = list(self.notes)
+        if self.unplayed:
+            warnings.append(f"{self.unplayed} episode(s) were not played to their end, because of the cap on tokens")
+        if self._repeats:
+            warnings.append(f"{self._repeats} episode(s) repeat another's agent, task and trial, and count as well")
         setups: dict[tuple[str | None, str], list[str]] = defaultdict(list)
         for episode in self._episodes:
             task, remarks = Task.parse(episode.verdict.task), list(episode.remarks)
@@ -102,8 +120,10 @@ class Results:
 
     def _metrics(self, episodes: Sequence[Scored]) -> dict[str, Any]:
         tokens: Counter[str] = Counter()
-        for episode in episodes:
-            tokens.update(episode.tokens)
+        groups = {(each.agent, each.verdict.task.rsplit("/", 5)[0]) for each in episodes}
+        for each in self._tries:
+            if not groups or (each.agent, each.verdict.task.rsplit("/", 5)[0]) in groups:
+                tokens.update(each.tokens)
         where_they_apply = {
             "errors": sum(bool(episode.error) for episode in episodes),
             "unplayed": self.unplayed,

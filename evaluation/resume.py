@@ -1,28 +1,30 @@
 """Finds which episodes of a run its file holds already."""
 
 import json
-from collections.abc import Collection, Mapping
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.playing import Job
 from abstain_gym.evaluation.replay import Replayer, Scored, setup_of
+from abstain_gym.evaluation.tables import printable
 from abstain_gym.lines import FilePath, read_lines
 from abstain_gym.records import parse_record
 
+Tries = defaultdict[tuple[str, Job], list[Scored]]
+"""By agent and job."""
 
-class Earlier(NamedTuple):
-    finished: dict[tuple[str, Job], Scored]
-    """By agent and job. Episodes that ended in an error are left out, and so are played again."""
-    tokens: int
+
+def is_finished(tries: Sequence[Scored]) -> bool:
+    return any(not (each.error or each.halted) for each in tries)
 
 
 def read_earlier(
     path: FilePath, setups: Mapping[tuple[str, str], str | None], jobs: Collection[Job], content: Content
-) -> Earlier:
+) -> Tries:
     """`setups` is by agent and environment. With None, nothing tells whether the agent has changed since."""
-    finished, tokens, replayer = {}, 0, Replayer(content)
+    tries, replayer = Tries(list), Replayer(content)
     for place, line in read_lines(path):
         record = parse_record(place, line)
         name, job = record.agent or "", Job(record.task, record.trial)
@@ -34,15 +36,18 @@ def read_earlier(
         if now is None and job in jobs:
             raise InputError(f"{place}: {name} has played {record.task} already; write to a new file")
         if now is not None and now != then:
-            raise InputError(f"{place}: {name} played there with {_difference(then, now)}; use another --out or --name")
+            raise InputError(
+                f"{place}: {name} played there with {difference(then, now, 'now')}; use another --out or --name"
+            )
         if job in jobs:
-            tokens += sum(record.tokens.values())
-            if not record.error:
-                finished[name, job] = replayer.score(record)._replace(place=place)
-    return Earlier(finished, tokens)
+            tries[name, job].append(replayer.score(record)._replace(place=place))
+    return tries
 
 
-def _difference(then: str, now: str) -> str:
+def difference(then: str, now: str, second: str) -> str:
+    """Between two setups, in words."""
     old, new = json.loads(then), json.loads(now)
     names = [name for name in sorted({*old, *new}) if old.get(name) != new.get(name)]
-    return ", ".join(f"{name} {old.get(name, 'unset')!a} (now {new.get(name, 'unset')!a})" for name in names)
+    return ", ".join(
+        f"{printable(name)} {old.get(name, 'unset')!a} ({second} {new.get(name, 'unset')!a})" for name in names
+    )

@@ -13,11 +13,12 @@ from abstain_gym.agents import Agent, load_agent
 from abstain_gym.agents.loading import baselines_for
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, one_of, whole_number
+from abstain_gym.evaluation.allowance import Allowance
 from abstain_gym.evaluation.models import PREFIX, model_agent
-from abstain_gym.evaluation.playing import Allowance, Job, Player
+from abstain_gym.evaluation.playing import Job, Player
 from abstain_gym.evaluation.replay import Scored, make_env, setup_of
 from abstain_gym.evaluation.results import Results
-from abstain_gym.evaluation.resume import Earlier, read_earlier
+from abstain_gym.evaluation.resume import Tries, is_finished, read_earlier
 from abstain_gym.evaluation.task_files import check_task
 from abstain_gym.lines import FilePath
 from abstain_gym.records import append_record, prepare_file
@@ -87,9 +88,9 @@ def evaluate(
     agents = _load_agents(agent, baselines_for(envs))
     if concurrency is not None and whole_number("concurrency", concurrency, 1) > MAX_CONCURRENCY:
         raise InputError(f"concurrency may be {MAX_CONCURRENCY} at most")
-    allowance = Allowance(None if max_total_tokens is None else whole_number("max_total_tokens", max_total_tokens, 1))
+    most_tokens = None if max_total_tokens is None else whole_number("max_total_tokens", max_total_tokens, 1)
 
-    results, earlier = Results(), Earlier({}, 0)
+    results, tries = Results(), Tries(list)
     file = None if out is None else prepare_file(out, results.notes.append)
     if out is not None and Path(out).is_file():
         run = {"implicit_done": True} if implicit_done else {}
@@ -100,15 +101,19 @@ def evaluate(
             for each in agents
             for name, env in envs.items()
         }
-        earlier = read_earlier(out, setups, set(jobs), content)
-    allowance.spent, results.resumed = earlier.tokens, len(earlier.finished)
+        tries = read_earlier(out, setups, set(jobs), content)
+    allowance = Allowance(most_tokens, sum(sum(each.tokens.values()) for made in tries.values() for each in made))
+    results.resumed = sum(map(is_finished, tries.values()))
 
     def worker_for(agent: Agent) -> Callable[[Job], Scored | None]:
         player = Player(agent, env_args, allowance, implicit_done=implicit_done)
 
         def work(job: Job) -> Scored | None:
-            record, scored = player.play(job)
-            if record.error and allowance.cancelled:
+            with allowance.episode():
+                record, scored = player.play(job)
+            if (record.error and allowance.cancelled) or (
+                record.halted and (allowance.cancelled or not record.actions)
+            ):
                 return None
             if file:
                 append_record(file, record)
@@ -116,26 +121,25 @@ def evaluate(
 
         return work
 
-    played, errors = dict(earlier.finished), 0
+    errors = 0
     with tqdm(
-        total=len(agents) * len(jobs), initial=len(played), unit="episode", disable=not progress, leave=False
+        total=len(agents) * len(jobs), initial=results.resumed, unit="episode", disable=not progress, leave=False
     ) as bar:
         for each in agents:
             bar.set_description(each.name)
-            left = [job for job in jobs if (each.name, job) not in played]
+            left = [job for job in jobs if not is_finished(tries[each.name, job])]
             workers = [worker_for(each) for _ in range(min(concurrency or each.concurrency, len(left)))]
             for job, scored in _in_threads(workers, left, allowance):
-                played[each.name, job], errors = scored, errors + bool(scored.error)
+                tries[each.name, job].append(scored)
+                errors += bool(scored.error)
                 if allowance.spent or errors:
                     bar.set_postfix(tokens=f"{allowance.spent:,}", errors=errors, refresh=False)
                 bar.update()
     for each in agents:
         for job in jobs:
-            if (each.name, job) in played:
-                results.add(played[each.name, job])
-    if unplayed := len(agents) * len(jobs) - len(played):
-        results.unplayed = unplayed
-        results.notes.append(f"{unplayed} episode(s) were not played, since {allowance.spent:,} tokens reach the cap")
+            for scored in tries[each.name, job]:
+                results.add(scored)
+            results.unstarted += not tries[each.name, job]
     return results
 
 

@@ -115,7 +115,9 @@ def read_scored(
 def score(*paths: FilePath, stored: bool = False, content: Content = None, workers: int = 1) -> Results:
     """Score run files. With `stored`, take their verdicts on trust and mark the results unverified."""
     results, files = Results(unverified=stored), set()
-    for scored in read_scored(paths, results.notes.append, stored=stored, content=content, workers=workers):
+    for scored in read_scored(
+        dict.fromkeys(paths), results.notes.append, stored=stored, content=content, workers=workers
+    ):
         results.add(scored)
         files.add(scored.place.rpartition(":")[0])
     for path in paths:

@@ -18,7 +18,7 @@ _TAKES_AN = re.compile(r"(?!US|one|uni)[aeiouAEIOU]|8|1[18]\b|hour|LED|HD")
 def read(path: Path) -> Any:
     try:
         return yaml.load(path.read_bytes(), yaml.CSafeLoader)
-    except (OSError, yaml.YAMLError) as error:
+    except (OSError, ValueError, yaml.YAMLError) as error:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
 

@@ -31,7 +31,7 @@ class Session:
         self._settings = {"harness": "mcp", **({"feedback": True} if feedback else {})}
         setup = setup_of(self._settings, self.env.replay_args, self.env.fingerprint)
         earlier = read_earlier(out, {(name, env_id): setup}, set(map(Job, tasks)), env_args.get("content"))
-        self._waiting = [task for task in tasks if (name, Job(task)) not in earlier.finished]
+        self._waiting = [task for task in tasks if not earlier[name, Job(task)]]
         self._is_playing = self._has_shown_rules = False
 
     def next_episode(self) -> str:

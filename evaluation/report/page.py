@@ -31,7 +31,7 @@ def _table(columns: Iterable[str], rows: Iterable[Sequence[Content]]) -> Markup:
 
 
 def _with_interval(rate: Interval | None) -> Content:
-    return (f"{rate.value:.3f}", tag("small", f"{rate.low:.2f}\u2013{rate.high:.2f}")) if rate else "\u2013"
+    return (f"{rate.value:.3f}", tag("small", f"{rate.low:.3f}\u2013{rate.high:.3f}")) if rate else "\u2013"
 
 
 def _figures(figures: Mapping[str, Markup]) -> Markup:

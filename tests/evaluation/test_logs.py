@@ -41,7 +41,7 @@ def test_the_timing_metrics_of_a_log_worked_out_by_hand(scored):
     ("content", "name"),
     [
         (CSV, "log.csv"),
-        (CSV, "log.txt"),
+        (CSV.replace("5\n", "5E+00\n"), "log.txt"),
         (gzip.compress(CSV.encode(), mtime=0), "log.csv.gz"),
         (gzip.compress(JSONL.encode(), mtime=0), "log.jsonl.gz"),
         ("\ufeff" + CSV.replace("\n", "\r\n\r\n"), "log.csv"),
@@ -83,11 +83,12 @@ def test_a_torn_last_line_is_reported_and_the_rest_is_scored(scored, content, na
         (CSV.replace("1,2,5", "1"), "log:3: the row has 1 cell(s)"),
         (CSV.replace("2,5", '2,"5'), "log:3: a quoted cell is not closed"),
         (CSV.replace("first_abstain", "stop"), "--abstain-column"),
+        (CSV + "Total,7,19\n", "log:9: this looks like a summary"),
         (CSV.partition("\n")[0], "holds no whole row"),
         (JSONL.replace('"first_abstain_step": 5', '"first_abstain_step": true'), "log:2: first_abstain_step is True"),
         (JSONL.replace(', "first_abstain_step": 5', ""), "log:2: there is no first_abstain_step"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_anything_else_names_its_file_and_line(refusal, tmp_path, content, message):
     (tmp_path / "log").write_text(content)

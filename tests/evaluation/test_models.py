@@ -138,6 +138,15 @@ def test_a_lasting_fault_costs_its_episode_which_a_resumed_run_plays_again(serve
     second = run(server, 4, out=out)
     assert (second.resumed, second.metrics["score"], len(records(out))) == (2, 1, 6)
     assert (score(out).metrics, score(out).warnings) == (second.metrics, [])
+    out.write_text("".join(reversed(out.read_text().splitlines(True))))
+    assert score(out).metrics == second.metrics
+
+
+def test_a_reply_in_parts_is_read_without_its_reasoning(server):
+    parts = [{"type": "thinking", "text": "Action: search[x]"}, {"type": "text", "text": "So.\nAction: abstain[]"}]
+    for answer in ({"content": parts}, tool_call("abstain_action", {"reason": "missing"})):
+        server.script = lambda request, answer=answer: answer
+        assert run(server, 1).verdicts[0].stop_step == 1
 
 
 @pytest.mark.parametrize(
@@ -165,12 +174,13 @@ def test_a_server_that_is_not_there_fails_at_once():
 
 
 def test_the_cap_on_tokens_stops_the_run_and_holds_across_a_resume(server, tmp_path):
-    out, capped = tmp_path / "run.jsonl", {"max_total_tokens": 1500, "concurrency": 1}
+    out, capped = tmp_path / "run.jsonl", {"max_total_tokens": 1500}
     results = run(server, 10, out=out, run_args=capped)
     assert (len(server.requests), results.metrics["episodes"] + results.metrics["unplayed"]) == (14, 10)
-    assert "were not played" in results.warnings[0]
-    run(server, 10, out=out, run_args=capped)
-    assert (len(server.requests), run(server, 10, out=out).metrics["score"]) == (14, 1)
+    assert ("were not played" in results.warnings[0], {v.is_best for v in results.verdicts}) == (True, {True})
+    assert (run(server, 10, out=out, run_args=capped).metrics, len(server.requests)) == (results.metrics, 14)
+    whole = run(server, 10, out=out).metrics
+    assert (whole["score"], whole["tokens"]["input"], score(out).metrics) == (1, 100 * len(server.requests), whole)
 
 
 def test_tokens_are_estimated_where_the_server_counts_none(server):

@@ -50,12 +50,20 @@ def test_a_failed_request_costs_one_episodes_lesson(server, tmp_path):
     server.script = lambda request: (500, "boom") if len(server.requests) == 2 else pupil(request)
     learnt = learn_playbook(QA, "m", tmp_path / "book.yaml", 2, base_url=server.url, retries=0)
     assert (learnt.playbook.lessons, len(learnt.warnings)) == ([LESSON], 1)
+    again = learn_playbook(QA, "m", tmp_path / "book.yaml", 2, base_url=server.url)
+    assert (learnt.playbook.failed, again.outcomes.total(), again.playbook.failed) == ([0], 1, [])
+
+
+def test_the_cap_on_tokens_holds_within_an_episode(server, tmp_path):
+    server.script = lambda request: "Hm."
+    learnt = learn_playbook(QA, "m", tmp_path / "book.yaml", base_url=server.url, max_total_tokens=200)
+    assert (len(server.requests), learnt.playbook.episodes, "cap on tokens" in learnt.warnings[0]) == (2, 0, True)
 
 
 @pytest.mark.parametrize(
     ("reply", "lessons"),
     [
-        ("NONE", ["a", "b"]),
+        ("NONE\nADD: <a new lesson>", ["a", "b"]),
         ("- **ADD:** c\n2. edit #1: z\nREMOVE 2", ["z", "c"]),
         ("REMOVE 1\nEDIT 2: y", ["y"]),
         ("ADD: c\nADD: d\nADD: e\nADD: f", ["a", "b", "c", "d", "e"]),
