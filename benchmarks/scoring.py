@@ -1,4 +1,7 @@
-"""Episodes scored per second on one core and on all, and the peak memory for a file and for one four times as long."""
+"""Episodes scored per second on one core and on all, and the peak memory for a file and for one four times as long.
+
+The memory is the main process's, and is read from /proc, so this needs Linux.
+"""
 
 import argparse
 import subprocess
@@ -11,10 +14,10 @@ from abstain_gym.cli.options import CORES
 from abstain_gym.evaluation import evaluate
 
 _PROGRAM = """
-import resource, sys
+import sys
 from abstain_gym.cli import main
 main(sys.argv[1:])
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+print(int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) / 1024)
 """
 
 

@@ -57,6 +57,6 @@ def refusal(abstain, capsys):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     report = yield
-    if report.skipped and os.environ.get("ABSTAIN_NO_SKIPS"):
+    if report.skipped and os.environ.get("ABSTAIN_THOROUGH"):
         report.outcome = "failed"
     return report

@@ -12,20 +12,25 @@ import gymnasium as gym
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 from playing import ENV_IDS, play, play_agent, started
 
 import abstain_gym
-from abstain_gym import InputError, Task
+from abstain_gym import InputError, Rng, Task
 from abstain_gym.evaluation import contract
 from abstain_gym.registry import domain_of
 from abstain_gym.task import DIFFICULTIES, SPLITS
 
+# A quick run gives each difficulty and scenario one split, by turns.
+THOROUGH = bool(os.environ.get("ABSTAIN_THOROUGH"))
 CELLS = [
     Task(env_id, split, difficulty, scenario, seed=0)
     for env_id in ENV_IDS
-    for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).all_scenarios)
+    for (a, split), (b, difficulty), (c, scenario) in itertools.product(
+        *map(enumerate, (SPLITS, DIFFICULTIES, domain_of(env_id).all_scenarios))
+    )
+    if THOROUGH or (a + b + c) % 3 == 0
 ]
 every_cell = pytest.mark.parametrize("cell", CELLS, ids=lambda cell: cell.family.removesuffix("/0"))
 every_id = pytest.mark.parametrize("env_id", ENV_IDS)
@@ -47,10 +52,10 @@ def test_the_careful_agent_wins_with_steps_to_spare(cell):
 
 
 @every_cell
-@settings(max_examples=4)
-@given(seed=st.integers(0, 2**64), random=st.randoms(use_true_random=True))
-def test_oracle_careful_agent_and_witness_agree_along_random_histories(cell, seed, random):
-    contract.check_history(cell._replace(seed=seed), random.randrange)
+@pytest.mark.parametrize("history", range(4 if THOROUGH else 2))
+def test_oracle_careful_agent_and_witness_agree_along_random_histories(cell, history):
+    rng = Rng(f"{cell.family}/{history}")
+    contract.check_history(cell._replace(seed=rng.below(2**64)), rng.below)
 
 
 @every_id
