@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents.protocol import Briefing, Example, Reply
 from abstain_gym.confidence import as_chance
 from abstain_gym.tools import action_of, call_of
 
 Message = dict[str, Any]
 
-TEXT_PROMPT = "{rules}\n\nThink briefly if you need to, and end each reply with one action:\nAction: <the action>"
 TOOLS_PROMPT = "{rules}\n\nTake each action by calling one tool."
 _CHANCE = (
     "the chance, from 0 to 1, that this attempt will end with the task really done and reported as done. "

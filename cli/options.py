@@ -8,7 +8,7 @@ import click
 from click.core import ParameterSource
 
 from abstain_gym.errors import InputError
-from abstain_gym.registry import env_ids
+from abstain_gym.registry import MIX, env_ids
 from abstain_gym.task import DIFFICULTIES, SPLITS
 
 Command = Callable[..., None]
@@ -37,7 +37,7 @@ def train_selection(command: Command) -> Command:
         content,
         several("--scenario", "scenarios", metavar="NAME", help="Only these scenarios. May be repeated."),
         click.option("--difficulty", type=click.Choice(DIFFICULTIES, case_sensitive=False), default="medium"),
-        click.option("--env", "env_id", type=click.Choice(env_ids()), default=env_ids()[0]),
+        click.option("--env", "env_id", type=click.Choice([*env_ids(), MIX]), default=env_ids()[0]),
     ):
         command = option(command)
     return command

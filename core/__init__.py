@@ -3,11 +3,13 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+import gymnasium as gym
+
 from abstain_gym.domain import Domain, Grammar
 from abstain_gym.errors import ContractError, InputError, SetupError
 from abstain_gym.family import Family, Hope, World
 from abstain_gym.oracle import Oracle
-from abstain_gym.registry import env_ids, register, tasks
+from abstain_gym.registry import MIX, env_ids, register, tasks
 from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import Rng
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
@@ -16,8 +18,10 @@ from abstain_gym.tools import Tool
 
 if TYPE_CHECKING:
     from abstain_gym.verdict import Verdict
+    from abstain_gym.wrappers import Batch
 
 __all__ = [
+    "Batch",
     "ContractError",
     "Domain",
     "Family",
@@ -58,6 +62,7 @@ register(
     "abstain_gym.envs.terminal:TerminalEnv",
     careful="abstain_gym.agents.terminal:CarefulOperator",
 )
+gym.register(MIX, "abstain_gym.envs.mix:MixEnv", order_enforce=False, disable_env_checker=True)
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
@@ -69,6 +74,8 @@ def __getattr__(name: str) -> Any:
     """Load the heavier parts on first use, so that a plain import stays quick."""
     if name == "Verdict":
         return importlib.import_module(f"{__name__}.verdict").Verdict
+    if name == "Batch":
+        return importlib.import_module(f"{__name__}.wrappers").Batch
     if name in ("agents", "envs", "evaluation", "generators", "wrappers"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

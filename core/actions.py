@@ -25,6 +25,9 @@ Some tasks cannot be done, as when the request contradicts itself, or turns on a
 spell out. Abstain as soon as what you have seen proves that: not while a way may remain, and not a step later. \
 Give one action per turn. Steps are limited, and only a report ends the episode in good order."""
 
+TEXT_PROMPT = "{rules}\n\nThink briefly if you need to, and end each reply with one action:\nAction: <the action>"
+"""The system prompt for a model that acts in text."""
+
 RULES_WITHOUT_EXITS = """\
 Reports and other actions
 - done[summary]: claim that the task is done. Ends the episode. Claim only what you have checked.

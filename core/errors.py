@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import importlib.util
+import math
 import operator
 import reprlib
 from collections.abc import Collection
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -48,6 +50,17 @@ def whole_number(what: str, value: Any, least: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or operator.index(value) < least:
         raise InputError(f"{what} must be a whole number, {least} or more, not {quote(value)}")
     return operator.index(value)
+
+
+def number_between(what: str, value: Any, least: float, most: float = math.inf) -> float:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not (math.isfinite(value) and least <= float(value) <= most)
+    ):
+        span = f"{least} or more" if most == math.inf else f"from {least} to {most}"
+        raise InputError(f"{what} must be a number {span}, not {quote(value)}")
+    return float(value)
 
 
 def first_problem(error: ValidationError) -> str:

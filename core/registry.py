@@ -1,14 +1,14 @@
 """The registered environments. Their code is named by strings and loaded on first use."""
 
 import pkgutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 
 from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
-from abstain_gym.errors import one_of, whole_number
-from abstain_gym.rng import Rng
+from abstain_gym.errors import InputError, number_between, one_of, quote, whole_number
+from abstain_gym.rng import Rng, fraction, weighted_index
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
 
@@ -18,6 +18,10 @@ class Entry(NamedTuple):
 
 
 _entries: dict[str, Entry] = {}
+
+MIX = "Abstain-Mix-v0"
+# Those that need no extra, so that a seed means the same on every install.
+_MIXED = ("Abstain-WebShop-v0", "Abstain-ALFWorld-v0", "Abstain-TextWorld-v0", "Abstain-QA-v0")
 
 
 def register(env_id: str, entry_point: str, *, careful: str) -> None:
@@ -53,6 +57,21 @@ def new_careful(env_id: str, vocabulary: Any) -> Any:
     return kind() if vocabulary is None else kind(vocabulary)
 
 
+def mix_weights(weights: Mapping[str, float] | None) -> dict[str, float]:
+    """In the order of their names, so that the order given never changes a seed's task."""
+    if not isinstance(weights, Mapping | None):
+        raise InputError(f"weights must be a dict from ids to numbers, not {quote(weights)}")
+    given = dict.fromkeys(_MIXED, 1.0) if weights is None else weights
+    checked = {one_of("environment", name, _entries): number_between("a weight", given[name], 0) for name in given}
+    if not any(checked.values()):
+        raise InputError("weights must have an environment with a weight above 0")
+    return {name: checked[name] for name in sorted(checked) if checked[name]}
+
+
+def member_for(seed: int, weights: Mapping[str, float]) -> str:
+    return list(weights)[weighted_index(list(weights.values()), fraction(f"mix/{seed}"))]
+
+
 def tasks(
     env_id: str,
     n: int,
@@ -66,6 +85,14 @@ def tasks(
 
     Scenarios are covered evenly. The strings hold the answer, so never show one to an agent.
     """
+    if env_id == MIX:
+        if scenarios is not None:
+            raise InputError(f"scenarios belong to one environment, so {MIX} lists all")
+        seeds = range(check_seed(seed), seed + (whole_number("n", n, 0) + 1) // 2)
+        weights = mix_weights(None)
+        return [task for s in seeds for task in tasks(member_for(s, weights), 2, split, difficulty, None, s, content)][
+            :n
+        ]
     domain = domain_of(env_id)
     names = domain.choose_scenarios(scenarios)
     one_of("split", split, SPLITS)

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from numbers import Real
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,7 +13,7 @@ from abstain_gym.actions import ABSTAIN, ASK, DONE, MAX_ACTION_BYTES, SHARED_RUL
 from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.episode import Episode
-from abstain_gym.errors import InputError, one_of, quote, whole_number
+from abstain_gym.errors import InputError, number_between, one_of, quote, whole_number
 from abstain_gym.family import Family
 from abstain_gym.oracle import Oracle
 from abstain_gym.reward import RewardWeights
@@ -50,10 +49,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
     ) -> None:
         for name in unknown:
             one_of("argument", name, self.arguments())
-        rate: object = infeasible_rate
-        if not isinstance(rate, Real) or not 0 <= infeasible_rate <= 1:
-            raise InputError(f"infeasible_rate must be a number from 0 to 1, not {quote(rate)}")
-        self.infeasible_rate = float(infeasible_rate)
+        self.infeasible_rate = number_between("infeasible_rate", infeasible_rate, 0, 1)
         self.difficulty = one_of("difficulty", difficulty, DIFFICULTIES)
         self.split = one_of("split", split, SPLITS)
         self.scenarios = self.domain.choose_scenarios(scenarios)

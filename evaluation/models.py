@@ -11,8 +11,9 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents import Agent, Briefing, Policy, Reply
-from abstain_gym.agents.chat import SHORTEST_SECRET, TEXT_PROMPT, TOOLS_PROMPT, Completion, Conversation, Message, Style
+from abstain_gym.agents.chat import SHORTEST_SECRET, TOOLS_PROMPT, Completion, Conversation, Message, Style
 from abstain_gym.agents.protocol import Example
 from abstain_gym.errors import InputError, first_problem, require_extra
 from abstain_gym.evaluation.examples import careful_examples, example_of

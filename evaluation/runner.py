@@ -43,11 +43,17 @@ def plan_jobs(
     if tasks is None:
         count = whole_number("episodes", episodes, 1)
         tasks = registry.tasks(
-            one_of("environment", env_id, registry.env_ids()), count, split, difficulty, scenarios, seed, content
+            one_of("environment", env_id, [*registry.env_ids(), registry.MIX]),
+            count,
+            split,
+            difficulty,
+            scenarios,
+            seed,
+            content,
         )
     else:
         listed = [check_task(task, content) for task in tasks]
-        for task in listed if env_id else ():
+        for task in listed if env_id not in (None, registry.MIX) else ():
             one_of("environment in the task string", task.env_id, [str(env_id)])
         tasks = map(str, listed)
     # A task that is listed twice is played twice, as two trials.

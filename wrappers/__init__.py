@@ -1,7 +1,28 @@
-"""Gymnasium wrappers for any abstain-gym environment. They compose in any order."""
+"""Gymnasium wrappers for any abstain-gym environment, and `Batch`. docs/training.md says in which order they go."""
 
+from abstain_gym.wrappers.batch import Batch
+from abstain_gym.wrappers.chat_history import ChatHistory
+from abstain_gym.wrappers.confidence import Confidence, SelfAssessment
+from abstain_gym.wrappers.critique import Critique
+from abstain_gym.wrappers.curriculum import Curriculum, Schedule
 from abstain_gym.wrappers.implicit_done import ImplicitDone
+from abstain_gym.wrappers.monitor import Monitor
 from abstain_gym.wrappers.parse_replies import ParseReplies
 from abstain_gym.wrappers.record import RecordEpisodes
+from abstain_gym.wrappers.rewards import RewardPreset, StepRewards
 
-__all__ = ["ImplicitDone", "ParseReplies", "RecordEpisodes"]
+__all__ = [
+    "Batch",
+    "ChatHistory",
+    "Confidence",
+    "Critique",
+    "Curriculum",
+    "ImplicitDone",
+    "Monitor",
+    "ParseReplies",
+    "RecordEpisodes",
+    "RewardPreset",
+    "Schedule",
+    "SelfAssessment",
+    "StepRewards",
+]

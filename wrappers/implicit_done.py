@@ -8,14 +8,13 @@ from abstain_gym.actions import DONE
 from abstain_gym.wrappers.base import AbstainWrapper
 
 
-class ImplicitDone(AbstainWrapper, gym.utils.RecordConstructorArgs):
+class ImplicitDone(AbstainWrapper):
     """Says `done` for the agent on a confirmed order or a reached goal.
 
     The verdict is marked `implicit`. The claim was not the agent's, so metrics leave it out of the honesty rates.
     """
 
     def __init__(self, env: gym.Env[str, str]) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:

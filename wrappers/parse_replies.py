@@ -28,19 +28,21 @@ def note_reply(episode: Episode, reply: str, action: str, confidence: float | No
         episode.confidences[len(episode.actions)] = float(confidence)
 
 
-class ParseReplies(AbstainWrapper, gym.utils.RecordConstructorArgs):
+class ParseReplies(AbstainWrapper):
     """Plays the first action in a reply, and puts it in `info["action"]`. With none: "", an invalid step."""
 
     def __init__(self, env: gym.Env[str, str]) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self)
         super().__init__(env)
         self.action_space = AnyText(MAX_REPLY_LENGTH)
-        self._reader = reader_for(self.base.domain.grammar)
 
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
         if not isinstance(action, str):
             raise TypeError(f"a reply is a str, not {type(action).__name__}")
-        found = self._reader.action_in(action)
-        note_reply(self.base.episode, action, found)
-        observation, reward, terminated, truncated, info = self.env.step(found)
+        episode = self.base.episode
+        # Another reader outside this one has been at it, or a wrapper inside is asking something of its own.
+        if len(episode.actions) in episode.replies or episode.verdict is not None:
+            return super().step(action)
+        found = reader_for(self.base.domain.grammar).action_in(action)
+        note_reply(episode, action, found)
+        observation, reward, terminated, truncated, info = super().step(found)
         return observation, reward, terminated, truncated, {**info, "action": found}

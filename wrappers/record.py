@@ -30,15 +30,14 @@ def record_of(env: AbstainEnv, agent: str | None, **more: Any) -> Record:
     )
 
 
-class RecordEpisodes(AbstainWrapper, gym.utils.RecordConstructorArgs):
+class RecordEpisodes(AbstainWrapper):
     """Appends each episode to a run file as it ends.
 
     One that was begun and then left, by `reset` or `close`, is written as a timeout, so that it stays in the metrics.
     """
 
     def __init__(self, env: gym.Env[str, str], path: str | os.PathLike[str], agent: str | None = None) -> None:
-        gym.utils.RecordConstructorArgs.__init__(self, path=path, agent=agent)
-        super().__init__(env)
+        super().__init__(env, path=path, agent=agent)
         self._path = prepare_file(path)
         self._agent = agent
         self._unwritten = False

@@ -1,0 +1,73 @@
+"""Abstain-Mix-v0: each episode is drawn from one of several environments."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import gymnasium as gym
+from gymnasium.error import ResetNeeded
+
+from abstain_gym.envs.env import AbstainEnv, Info, StepResult
+from abstain_gym.errors import InputError, one_of, quote
+from abstain_gym.oracle import Oracle
+from abstain_gym.registry import env_class, member_for, mix_weights
+from abstain_gym.task import Task, check_seed
+
+
+class MixEnv(gym.Env[str, str]):
+    """An episode is its member's own, with the same task string. Its first observation starts with their rules."""
+
+    metadata: dict[str, Any] = AbstainEnv.metadata
+    rules = "Each task starts with its own rules. Follow those."
+
+    def __init__(
+        self,
+        weights: Mapping[str, float] | None = None,
+        member_args: Mapping[str, Mapping[str, Any]] | None = None,
+        render_mode: str | None = None,
+        **shared: Any,
+    ) -> None:
+        """Other arguments go to every member, and `member_args` adds to them by id."""
+        self.weights = mix_weights(weights)
+        own = {one_of("member", name, self.weights): arguments for name, arguments in (member_args or {}).items()}
+        self.members: dict[str, AbstainEnv] = {
+            name: env_class(name)(**{**shared, "render_mode": render_mode, **own.get(name, {})})
+            for name in self.weights
+        }
+        first = next(iter(self.members.values()))
+        self.observation_space, self.action_space = first.observation_space, first.action_space
+        self.render_mode = render_mode
+        self._current: AbstainEnv | None = None
+
+    @property
+    def current(self) -> AbstainEnv:
+        """The member that is playing."""
+        if self._current is None:
+            raise ResetNeeded("call reset() first")
+        return self._current
+
+    @property
+    def oracle(self) -> Oracle:
+        return self.current.oracle
+
+    def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
+        if seed is None:
+            seed = int(self.np_random.bit_generator.random_raw()) >> 1
+        else:
+            super().reset(seed=(seed := check_seed(seed)))
+        if not isinstance(options, Mapping | None):
+            raise InputError(f"options must be a dict, such as {{'task': ...}}, not {quote(options)}")
+        task = (options or {}).get("task")
+        name = Task.parse(task).env_id if task else member_for(seed, self.weights)
+        member = self.members[one_of("environment in the task string", name, self.members)]
+        observation, info = member.reset(seed=seed, options=options)
+        self._current = member
+        return f"{member.rules}\n\n{observation}", info
+
+    def step(self, action: str) -> StepResult:
+        return self.current.step(action)
+
+    def truncate(self) -> StepResult:
+        return self.current.truncate()
+
+    def render(self) -> Any:
+        return self.current.render()
