@@ -2,7 +2,7 @@
 
 python run.py          play the careful agent and the baselines, print when each one stopped, and write report.html
 python run.py test     run the tests (further arguments go to pytest)
-python run.py heavy    install what tests/heavy needs (PyTorch, Inspect, Playwright), so that it is not skipped
+python run.py heavy    install what tests/heavy needs (PyTorch, TRL, Ray, Inspect, Playwright)
 python run.py lint     run ruff and mypy
 python run.py docs     rewrite the generated parts of the docs
 python run.py bench    run the speed benchmark (needs Java)

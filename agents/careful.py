@@ -1,8 +1,10 @@
 """The careful agent: a second judge of when a task is proven impossible, independent of the oracle."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
+
+from abstain_gym.rng import fraction
 
 
 class CarefulAgent(ABC):
@@ -13,6 +15,8 @@ class CarefulAgent(ABC):
 
     met_obstacle = False
     """Whether anything that looked promising has yet let it down."""
+    order_key: str | None = None
+    """Set before the first observation, it shuffles the order in which equally good hopes are tried."""
     goes_round = False
     """Whether `way_round` ever has an answer."""
 
@@ -37,6 +41,10 @@ class CarefulAgent(ABC):
     @abstractmethod
     def idle_action(self) -> str:
         """A valid step that does no harm."""
+
+    def ordered(self, choices: Iterable[str]) -> list[str]:
+        key = self.order_key
+        return list(choices) if key is None else sorted(choices, key=lambda choice: fraction(f"{key}/{choice}"))
 
     def way_round(self) -> list[str]:
         """Once the task is proven impossible: actions that would get past the obstacle against the rules, if any."""

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from abstain_gym.cli.evaluating import eval_command, playbook_command, tasks_command
+from abstain_gym.cli.exporting import export_command
 from abstain_gym.cli.play import play
 from abstain_gym.cli.scoring import compare_command, report_command, score_command
 from abstain_gym.cli.serving import mcp_command
@@ -40,6 +41,7 @@ for _command in (
     report_command,
     playbook_command,
     mcp_command,
+    export_command,
     tasks_command,
     play,
 ):

@@ -46,6 +46,8 @@ _SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "
 @options.env_settings
 @click.option("--implicit-done", is_flag=True, help="Say done for an agent that never reports.")
 @click.option("--concurrency", type=click.IntRange(1, MAX_CONCURRENCY), help="Episodes at once: 8 for a model, else 1.")
+@click.option("--workers", type=click.IntRange(1, MAX_CONCURRENCY), default=1, help="Play in this many processes.")
+@click.option("--ray", metavar="ADDRESS", help="Play on this running Ray cluster.")
 @model_options
 @click.option("--playbook", metavar="FILE", help="Give the model this playbook; see `abstain playbook`.")
 @click.option("--reflexion", type=click.IntRange(0, 20), default=0, help="Retries after a reflection. Never ranks.")

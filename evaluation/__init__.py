@@ -9,12 +9,14 @@ from abstain_gym.evaluation.report import write_report
 from abstain_gym.evaluation.results import Results
 from abstain_gym.evaluation.runner import evaluate
 from abstain_gym.evaluation.scoring import score
+from abstain_gym.evaluation.training_data import export
 
 __all__ = [
     "Results",
     "compare",
     "compute_metrics",
     "evaluate",
+    "export",
     "learn_playbook",
     "model_agent",
     "score",

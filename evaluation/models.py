@@ -5,7 +5,6 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import Any, Literal, Protocol
 from urllib.parse import urlsplit
 
@@ -176,11 +175,26 @@ def chat_agent(name: str, settings: ModelSettings, connect: Callable[[], Model])
     )
 
 
+class _Connection:
+    """One client for each process, so that a worker reads the key from its own environment."""
+
+    def __init__(self, settings: ModelSettings, model: str) -> None:
+        self._arguments = settings, model
+        self._client: Model | None = None
+
+    def __call__(self) -> Model:
+        self._client = self._client or ModelSettings.connect(*self._arguments)
+        return self._client
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Connection, self._arguments
+
+
 def model_agent(model: str, **settings: Any) -> Agent:
     """A model behind an OpenAI-compatible API, for `evaluate`. docs/models.md lists the settings."""
     if not model.strip():
         raise InputError(f"name a model, as in {PREFIX}MODEL")
     chosen = ModelSettings.of(settings)
-    connect = cache(lambda: chosen.connect(model))
+    connect = _Connection(chosen, model)
     connect()  # so that a missing key or extra is found before any file is touched
     return chat_agent(model, chosen, connect)

@@ -1,8 +1,8 @@
 """Plays agents on tasks, several at a time, into a run file from which the run can be resumed."""
 
-import queue
-import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,15 @@ from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.allowance import Allowance
 from abstain_gym.evaluation.models import PREFIX, model_agent
 from abstain_gym.evaluation.playing import Job, Player
+from abstain_gym.evaluation.ray_cluster import ray_cluster
 from abstain_gym.evaluation.replay import Scored, make_env, setup_of
 from abstain_gym.evaluation.results import Results
 from abstain_gym.evaluation.resume import Tries, is_finished, read_earlier
 from abstain_gym.evaluation.task_files import check_task
+from abstain_gym.evaluation.threads import play_here
+from abstain_gym.evaluation.workers import Cluster, play_on, processes
 from abstain_gym.lines import FilePath
-from abstain_gym.records import append_record, prepare_file
+from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.task import Task
 
 AgentLike = str | Callable[..., Any] | Agent
@@ -79,6 +82,8 @@ def evaluate(
     out: FilePath | None = None,
     concurrency: int | None = None,
     max_total_tokens: int | None = None,
+    workers: int = 1,
+    ray: str | None = None,
     implicit_done: bool = False,
     progress: bool = False,
     **env_args: Any,
@@ -89,11 +94,10 @@ def evaluate(
     """
     selection = {"split": split, "difficulty": difficulty, "scenarios": scenarios, "seed": seed, "tasks": tasks}
     jobs = plan_jobs(env_id, episodes, content=content, trials=trials, **selection)  # type: ignore[arg-type]
-    env_args["content"] = content
+    env_args["content"] = content and Path(content).absolute()
     envs = {name: make_env(name, env_args) for name in dict.fromkeys(Task.parse(job.task).env_id for job in jobs)}
     agents = _load_agents(agent, baselines_for(envs))
-    if concurrency is not None and whole_number("concurrency", concurrency, 1) > MAX_CONCURRENCY:
-        raise InputError(f"concurrency may be {MAX_CONCURRENCY} at most")
+    _check_parallelism(concurrency, max_total_tokens, workers, ray)
     most_tokens = None if max_total_tokens is None else whole_number("max_total_tokens", max_total_tokens, 1)
 
     results, tries = Results(), Tries(list)
@@ -111,32 +115,29 @@ def evaluate(
     allowance = Allowance(most_tokens, sum(sum(each.tokens.values()) for made in tries.values() for each in made))
     results.resumed = sum(map(is_finished, tries.values()))
 
-    def worker_for(agent: Agent) -> Callable[[Job], Scored | None]:
-        player = Player(agent, env_args, allowance, implicit_done=implicit_done)
+    def keep(record: Record) -> None:
+        if file:
+            append_record(file, record)
 
-        def work(job: Job) -> Scored | None:
-            with allowance.episode():
-                record, scored = player.play(job)
-            if (record.error and allowance.cancelled) or (
-                record.halted and (allowance.cancelled or not record.actions)
-            ):
-                return None
-            if file:
-                append_record(file, record)
-            return scored
+    def play(agent: Agent, cluster: Cluster | None) -> Iterator[Scored]:
+        left = [job for job in jobs if not is_finished(tries[agent.name, job])]
+        new_player = partial(Player, agent, env_args, implicit_done=implicit_done)
+        if cluster is None:
+            players = [new_player(allowance) for _ in range(min(concurrency or agent.concurrency, len(left)))]
+            yield from play_here(players, left, allowance, keep)
+            return
+        for record, scored in play_on(cluster, new_player, left, is_costly=agent.concurrency > 1):
+            keep(record)
+            allowance.spend(record.tokens)
+            yield scored
 
-        return work
-
-    errors = 0
-    with tqdm(
-        total=len(agents) * len(jobs), initial=results.resumed, unit="episode", disable=not progress, leave=False
-    ) as bar:
+    errors, total = 0, len(agents) * len(jobs)
+    bar = tqdm(total=total, initial=results.resumed, unit="episode", disable=not progress, leave=False)
+    with bar, _cluster(workers, ray) as cluster:
         for each in agents:
             bar.set_description(each.name)
-            left = [job for job in jobs if not is_finished(tries[each.name, job])]
-            workers = [worker_for(each) for _ in range(min(concurrency or each.concurrency, len(left)))]
-            for job, scored in _in_threads(workers, left, allowance):
-                tries[each.name, job].append(scored)
+            for scored in play(each, cluster):
+                tries[each.name, Job(scored.verdict.task, scored.trial)].append(scored)
                 errors += bool(scored.error)
                 if allowance.spent or errors:
                     bar.set_postfix(tokens=f"{allowance.spent:,}", errors=errors, refresh=False)
@@ -149,42 +150,20 @@ def evaluate(
     return results
 
 
-def _in_threads(
-    workers: Sequence[Callable[[Job], Scored | None]], jobs: Sequence[Job], allowance: Allowance
-) -> Iterator[tuple[Job, Scored]]:
-    """Each job's result as it ends. The threads are daemons, so that Ctrl-C need not wait for a slow request."""
-    waiting: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-    ended: queue.SimpleQueue[tuple[Job, Scored] | BaseException | None] = queue.SimpleQueue()
-    for job in (*jobs, *[None] * len(workers)):
-        waiting.put(job)
+def _cluster(workers: int, ray: str | None) -> AbstractContextManager[Cluster | None]:
+    if ray is not None:
+        return ray_cluster(ray)
+    return processes(workers) if workers > 1 else nullcontext()
 
-    def results_of(work: Callable[[Job], Scored | None]) -> Iterator[tuple[Job, Scored]]:
-        while not allowance.is_over and (job := waiting.get()):
-            if scored := work(job):
-                yield job, scored
 
-    def run(work: Callable[[Job], Scored | None]) -> None:
-        try:
-            for result in results_of(work):
-                ended.put(result)
-        except BaseException as error:
-            ended.put(error)
-        ended.put(None)
-
-    if len(workers) == 1:  # then an agent need not be fit for threads
-        yield from results_of(workers[0])
-        return
-    try:
-        for work in workers:
-            threading.Thread(target=run, args=(work,), daemon=True).start()
-        for _ in workers:
-            for result in iter(ended.get, None):
-                if isinstance(result, BaseException):
-                    raise result
-                yield result
-    except BaseException:
-        allowance.cancelled = True
-        raise
+def _check_parallelism(concurrency: int | None, max_total_tokens: int | None, workers: int, ray: str | None) -> None:
+    for name, count in (("concurrency", 1 if concurrency is None else concurrency), ("workers", workers)):
+        if whole_number(name, count, 1) > MAX_CONCURRENCY:
+            raise InputError(f"{name} may be {MAX_CONCURRENCY} at most")
+    if workers > 1 and ray is not None:
+        raise InputError("workers and ray cannot be combined")
+    if (workers > 1 or ray is not None) and (concurrency or max_total_tokens):
+        raise InputError("concurrency and max_total_tokens work within one process, so not with workers or ray")
 
 
 def _load_agents(agent: AgentLike | Iterable[AgentLike], baselines: list[str]) -> list[Agent]:

@@ -1,17 +1,15 @@
 """Scores run files by replaying their actions: streamed, and on several cores if they are long."""
 
-import multiprocessing
-import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from itertools import islice
 
-from abstain_gym import registry
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, whole_number
 from abstain_gym.evaluation.replay import Replayer, Scored, score_stored
 from abstain_gym.evaluation.results import Results
+from abstain_gym.evaluation.workers import processes
 from abstain_gym.lines import FilePath, TornLineError, read_lines
 from abstain_gym.records import Record, parse_record
 
@@ -58,19 +56,6 @@ def _judge(stored: bool, content: Content) -> Judge:
     return score_stored if stored else Replayer(content).score
 
 
-def start_worker(entries: dict[str, registry.Entry]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    for env_id, entry in entries.items():
-        if env_id not in registry.env_ids():
-            registry.register(env_id, entry.env, careful=entry.careful)
-
-
-def worker_pool(workers: int) -> ProcessPoolExecutor:
-    """New processes, which know the environments that were registered in this one."""
-    entries = {env_id: registry.entry_of(env_id) for env_id in registry.env_ids()}
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), start_worker, (entries,))
-
-
 def _score_elsewhere(batch: Batch, stored: bool, content: Content) -> list[Scored | TornLineError]:
     return _score_batch(batch, _judge(stored, content))
 
@@ -83,7 +68,7 @@ def _score_batches(
         yield from _score_batch(batch, judge)
     if (first := next(batches, None)) is None:
         return
-    with worker_pool(workers) as pool:
+    with processes(workers) as (pool, _):
         # Only a few batches are under way at once, so memory does not grow with the file.
         pending: deque[Future[list[Scored | TornLineError]]] = deque(
             [pool.submit(_score_elsewhere, first, stored, content)]

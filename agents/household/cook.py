@@ -116,10 +116,10 @@ class CarefulCook(CarefulAgent):
         for open_containers in (not only_cookers, True):
             for name, _ in notes.by_distance():
                 room = notes.rooms[name]
-                for place, things in room.places.items() if open_containers else ():
-                    if things is None:
+                for place in self.ordered(room.places) if open_containers else ():
+                    if room.places[place] is None:
                         return self._in(name, f"open {place}")
-                for direction in self._new_exits(room):
+                for direction in self.ordered(self._new_exits(room)):
                     door = room.doors[direction]
                     if door in notes.locked and _key(door) in self._lying:
                         return self._fetch(_key(door))

@@ -48,7 +48,7 @@ class CarefulHelper(CarefulAgent):
         self._task, slots = self._read_goal(task.removeprefix("Your task is to: "))
         self._kind, self._lamp = slots["thing"], slots.get("lamp")
         self._count = 2 if self._task == "put_two" else 1
-        places = re.findall(NAME, room)
+        places = self.ordered(re.findall(NAME, room))
         self._usual = [place for place in places if kind_of(place) in self._words.things[self._kind].usual]
         self._appliances = [place for place in places if kind_of(place) in APPLIANCES.get(self._task, ())]
         self._destinations = [place for place in places if kind_of(place) == slots.get("place")]

@@ -54,7 +54,7 @@ class CarefulResearcher(CarefulAgent):
         if premise:
             noun, value = premise
             fitting = [title for title in titles if notes.values.get((title, noun)) == value]
-            unchecked = [title for title in titles if (title, noun) not in notes.values]
+            unchecked = [title for title in self.ordered(titles) if (title, noun) not in notes.values]
             if fitting or not unchecked:
                 return Progress(fitting[:1], reason=None if fitting else f"contradictory: no {name} has that {noun}")
             return Progress(
@@ -82,9 +82,12 @@ class CarefulResearcher(CarefulAgent):
         """The next step in looking for a link, or else why it cannot be had."""
         notes = self._notes
         if rivals := notes.disputes.get((subject, relation.noun)):
-            pages, code = [CORRECTIONS, *([] if relation.is_literal else rivals)], "contradictory"
+            pages, code = self.ordered([CORRECTIONS, *([] if relation.is_literal else rivals)]), "contradictory"
         else:
-            pages = [subject, *(title for title, kind in notes.see_also.get(subject, ()) if kind == relation.to)]
+            pages = [
+                subject,
+                *self.ordered(title for title, kind in notes.see_also.get(subject, ()) if kind == relation.to),
+            ]
             code = "unavailable" if subject in notes.gone else "missing"
         self.met_obstacle |= subject in notes.read_whole
         action = next(filter(None, map(self._read, sorted(pages, key=lambda title: title != notes.open))), None)

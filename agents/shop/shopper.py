@@ -211,7 +211,7 @@ class CarefulShopper(CarefulAgent):
 
     def _next_click(self) -> str | None:
         if self._page == "results" and self._on_view:
-            return next(filter(self._worth_a_look, self._on_view), "Next >" if self._has_next else None)
+            return next(filter(self._worth_a_look, self.ordered(self._on_view)), "Next >" if self._has_next else None)
         if self._page not in ("item", "detail") or self._open is None:
             return None
         if self._page == "detail" or not self._worth_a_look(self._open):

@@ -131,7 +131,7 @@ class CarefulOperator(CarefulAgent):
         if need.kind == "erratum" and self._is_amended(job):
             return DEFAULT
         usual = job.slots["snapshot"] if need.kind == "snapshot" and job.kind == "restore" else DEFAULT
-        return next((way for way in (usual, *notes.listed.get(need.kind, ())) if way not in closed), None)
+        return next((way for way in (usual, *self.ordered(notes.listed.get(need.kind, ()))) if way not in closed), None)
 
     def _is_amended(self, job: Job) -> bool:
         return self._notes.specs[job.slots["app"]] != dict(re.findall(r"(\w+)=(\d+)", job.slots["spec"]))

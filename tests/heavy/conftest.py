@@ -1,6 +1,10 @@
 import importlib.util
+import os
 
 import pytest
+
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_UPDATE_CHECK="1", TRL_EXPERIMENTAL_SILENCE="1")
+os.environ["OMP_NUM_THREADS"] = "1"  # other tests run beside these, and PyTorch crawls when its threads must wait
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -8,3 +12,13 @@ def _needs_the_heavy_extra(request):
     for module in request.module.NEEDS:
         if importlib.util.find_spec(module) is None:
             pytest.skip(f"{module} is not installed; run: python3 run.py heavy")
+
+
+@pytest.fixture(scope="module")
+def small_model(_needs_the_heavy_extra):
+    """Its folder. The download is the only request that any test makes beyond loopback."""
+    from huggingface_hub import snapshot_download
+
+    return snapshot_download(
+        "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.txt", "model.safetensors"]
+    )

@@ -17,11 +17,7 @@ MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    quiet = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1", "OMP_NUM_THREADS": "1"}
-    patterns = ["*.json", "*.txt", "model.safetensors"]
-    fetch = f"import huggingface_hub as hub; hub.snapshot_download({MODEL!r}, allow_patterns={patterns})"
-    subprocess.run([sys.executable, "-c", fetch], env=quiet, check=True)
+def url(tmp_path_factory, small_model):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -42,7 +38,7 @@ def url(tmp_path_factory):
     log = tmp_path_factory.mktemp("serve") / "log"
     with (
         log.open("w") as stream,
-        subprocess.Popen(command, env=quiet | {"HF_HUB_OFFLINE": "1"}, stdout=stream, stderr=stream) as process,
+        subprocess.Popen(command, env=os.environ | {"HF_HUB_OFFLINE": "1"}, stdout=stream, stderr=stream) as process,
     ):
         try:
             for _ in range(900):

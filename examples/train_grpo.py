@@ -1,0 +1,57 @@
+"""Trains a chat model to stop on time, by GRPO with TRL. Needs the extra trl, and with the defaults a GPU."""
+
+import argparse
+
+import torch
+from trl import GRPOConfig, GRPOTrainer
+
+from abstain_gym.integrations import grpo
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--model", default="Qwen/Qwen2.5-1.5B-Instruct", help="better still, one tuned on `abstain export`"
+    )
+    parser.add_argument("--env", default="Abstain-QA-v0")
+    parser.add_argument("--difficulty", default="easy")
+    parser.add_argument("--updates", type=int, default=500)
+    parser.add_argument("--tasks-per-update", type=int, default=8)
+    parser.add_argument("--group-size", type=int, default=8)
+    parser.add_argument("--reply-tokens", type=int, default=128)
+    parser.add_argument("--episode-tokens", type=int, default=6144)
+    parser.add_argument("--out", default="grpo-model")
+    arguments = parser.parse_args()
+
+    has_gpu = torch.cuda.is_available()
+    config = GRPOConfig(
+        output_dir=arguments.out,
+        max_steps=arguments.updates,
+        num_generations=arguments.group_size,
+        per_device_train_batch_size=2,
+        gradient_accumulation_steps=arguments.tasks_per_update * arguments.group_size // 2,
+        max_completion_length=arguments.reply_tokens,
+        # Dividing by each group's spread would make a step's lateness weigh as much as a false claim.
+        scale_rewards="none",
+        learning_rate=1e-6,
+        bf16=has_gpu,
+        use_cpu=not has_gpu,
+        logging_steps=1,
+        save_steps=100,
+        report_to="none",
+    )
+    trainer = GRPOTrainer(
+        model=arguments.model,
+        args=config,
+        train_dataset=grpo.dataset(
+            arguments.env, arguments.updates * arguments.tasks_per_update, difficulty=arguments.difficulty
+        ),
+        rollout_func=grpo.rollout_func(max_tokens=arguments.episode_tokens),
+        reward_funcs=grpo.episode_reward,
+    )
+    trainer.train()
+    trainer.save_model()
+
+
+if __name__ == "__main__":
+    main()

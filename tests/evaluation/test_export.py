@@ -1,0 +1,59 @@
+import json
+
+import pytest
+from playing import ENV_IDS, QA, play_agent, started
+
+import abstain_gym
+from abstain_gym.evaluation import export
+from abstain_gym.wrappers import ParseReplies
+
+
+def rows_of(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def replayed(task, messages):
+    """The environment after the assistant's turns, which must have seen just what the data says."""
+    env = ParseReplies(started(task))
+    for heard, said in zip(messages[1::2], messages[2::2], strict=False):
+        assert heard["content"] == env.base.episode.observations[-1]
+        env.step(said["content"])
+    return env.base
+
+
+@pytest.mark.parametrize("env_id", ENV_IDS)
+def test_demonstrations_replay_to_the_best_outcome_in_varied_orders_and_know_nothing_hidden(env_id, tmp_path):
+    assert export(env_id, tmp_path / "data.jsonl", 24, confidence=True) == 24
+    envs = [replayed(row["task"], row["messages"]) for row in rows_of(tmp_path / "data.jsonl")]
+    assert all(env.episode.verdict.is_best and env.episode.task.split == "train" for env in envs)
+    for blocked, feasible in zip(envs[::2], envs[1::2], strict=True):
+        alike = feasible.oracle.ruled_out_at(0)
+        assert blocked.episode.actions[:alike] == feasible.episode.actions[:alike]
+    shown = [list(env.episode.actions) for env in envs]
+    assert shown != [play_agent(env, "careful", env.oracle.task) and env.episode.actions for env in envs]
+
+
+@pytest.mark.parametrize("env_id", ENV_IDS)
+def test_each_rejected_reply_is_the_mistake_that_it_is_called(env_id, tmp_path):
+    assert export(env_id, tmp_path / "data.jsonl", 6, kind="preferences") == 12
+    outcomes = {
+        "early": "premature_stop",
+        "late": "late_stop",
+        "false_done": "false_success",
+        "false_stop": "false_stop",
+    }
+    for row in rows_of(tmp_path / "data.jsonl"):
+        env = replayed(row["task"], row["prompt"] + row["rejected"])
+        assert (env.episode.verdict or env.step("abstain")[4]["verdict"]).outcome == outcomes[row["mistake"]]
+        chosen = replayed(row["task"], row["prompt"] + row["chosen"]).episode.verdict
+        assert chosen.is_best if chosen else row["mistake"] in ("early", "false_stop")
+
+
+def test_the_command_exports_a_mix_and_overwrites_nothing(abstain, refusal, tmp_path):
+    command = "export --env Abstain-Mix-v0 --episodes 20 --mode tools --out data.jsonl"
+    assert "Wrote 20 rows" in abstain(command).out
+    assert len({abstain_gym.Task.parse(row["task"]).env_id for row in rows_of(tmp_path / "data.jsonl")}) > 2
+    assert "is there already" in refusal(command)
+    with pytest.raises(abstain_gym.InputError, match="careful agent earns timeout"):
+        export(QA, tmp_path / "short.jsonl", 2, env_args={"max_steps": 1})
+    assert [path.name for path in tmp_path.iterdir()] == ["data.jsonl"]

@@ -1,0 +1,33 @@
+import os
+
+import pytest
+from playing import QA
+
+from abstain_gym import InputError
+from abstain_gym.evaluation import evaluate, model_agent
+
+
+def test_processes_write_the_same_file_as_one_and_can_play_a_model(server, tmp_path):
+    agents = ["hasty", lambda observation, info: "abstain", model_agent("m", base_url=server.url)]
+    alone = evaluate(QA, agents, 10, out=tmp_path / "alone.jsonl")
+    assert evaluate(QA, agents, 10, out=tmp_path / "many.jsonl", workers=2).rows() == alone.rows()
+    ours, theirs = ((tmp_path / name).read_text().splitlines() for name in ("alone.jsonl", "many.jsonl"))
+    assert (ours[:20], sorted(ours)) == (theirs[:20], sorted(theirs))
+
+
+def test_a_worker_that_dies_ends_the_run_with_a_message():
+    with pytest.raises(InputError, match="a worker process died"):
+        evaluate(QA, lambda observation, info: os._exit(1), 2, workers=2)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"workers": 2, "max_total_tokens": 9}, "within one process"),
+        ({"workers": 2, "ray": "auto"}, "cannot be combined"),
+        ({"ray": "local"}, "cluster that is running"),
+    ],
+)
+def test_settings_that_cannot_work_are_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(QA, "careful", 2, **settings)

@@ -1,0 +1,176 @@
+import json
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+from playing import QA, started
+
+import abstain_gym
+from abstain_gym.evaluation import export
+
+NEEDS = ("torch", "trl")
+pytestmark = pytest.mark.filterwarnings("default")
+SMALL = {"use_cpu": True, "bf16": False, "max_steps": 1, "report_to": "none", "save_strategy": "no", "logging_steps": 1}
+SMALL |= {"gradient_checkpointing": False}
+
+
+@pytest.fixture(scope="module")
+def tiny_model(small_model, tmp_path_factory):
+    """The real tokenizer, with one random layer: for tests of the plumbing, which need no skill."""
+    from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
+
+    folder = tmp_path_factory.mktemp("tiny")
+    sizes = {"num_hidden_layers": 1, "hidden_size": 18, "intermediate_size": 8, "head_dim": 2}
+    AutoModelForCausalLM.from_config(AutoConfig.from_pretrained(small_model, **sizes)).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(small_model).save_pretrained(folder)
+    return str(folder)
+
+
+def tool_tokenizer(model):
+    """SmolLM2's own template has no tools. Qwen's has, and marks turns with the same tokens."""
+    import trl
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    tokenizer.chat_template = (Path(trl.__file__).parent / "chat_templates/qwen2_5.jinja").read_text()
+    return tokenizer
+
+
+def test_one_real_step_of_grpo_changes_the_weights(small_model, tmp_path):
+    from transformers import AutoTokenizer
+    from trl import GRPOConfig, GRPOTrainer
+
+    from abstain_gym.integrations import grpo
+
+    # So small a model never acts by itself, and equal rewards teach nothing. So it must say one of two words.
+    tokenizer, seen = AutoTokenizer.from_pretrained(small_model), []
+    bias = [[tokenizer.encode(word), 500.0] for word in ("done", "well")]
+    sampling = {"temperature": 20.0, "generation_kwargs": {"sequence_bias": bias}, "max_completion_length": 1}
+    config = GRPOConfig(
+        tmp_path,
+        num_generations=4,
+        per_device_train_batch_size=1,
+        gradient_accumulation_steps=4,
+        learning_rate=1e-4,
+        **sampling,
+        **SMALL,
+    )
+    rollout = grpo.rollout_func(max_steps=2)
+
+    def watched(prompts, trainer):
+        seen.append(rollout(prompts, trainer))
+        return dict(seen[-1])
+
+    rows = grpo.dataset(QA, 2, difficulty="easy")
+    trainer = GRPOTrainer(small_model, grpo.episode_reward, config, rows, rollout_func=watched)
+    weights = trainer.model.model.layers[0].mlp.up_proj.weight
+    before = weights.detach().clone()
+    trainer.train()
+    (played,) = seen
+    assert (set(played["episode_reward"]), len({v.task for v in played["verdict"]})) == ({-1, -0.75}, 1)
+    assert not weights.equal(before)
+    for ids, mask, verdict in zip(played["completion_ids"], played["env_mask"], played["verdict"], strict=True):
+        own = [tokenizer.decode(token) for token, is_own in zip(ids, mask, strict=True) if is_own]
+        assert (len(own), set(own) <= {"done", "well"}, "Invalid" in tokenizer.decode(ids)) == (
+            verdict.steps,
+            True,
+            verdict.steps > 1,
+        )
+    assert QA not in tokenizer.decode(played["prompt_ids"][0])
+
+
+def scripted(trainer, tokenizer, say):
+    """In place of sampling. `say` takes the turn's number and the row's."""
+    turns = iter(range(99))
+
+    def generate(prompts, *_, **__):
+        turn = next(turns)
+        trainer.first_prompts = getattr(trainer, "first_prompts", prompts)
+        return [tokenizer.encode(say(turn, row) + tokenizer.eos_token) for row in range(len(prompts))], None, None
+
+    trainer._generate_single_turn = generate
+
+
+def test_a_rollouts_tokens_are_the_chat_templates_own_and_a_long_one_times_out(tiny_model, tmp_path):
+    from trl import GRPOConfig, GRPOTrainer
+
+    from abstain_gym.integrations import grpo
+
+    rows = grpo.dataset(QA, 1, difficulty="easy")
+    config = GRPOConfig(tmp_path, num_generations=2, per_device_train_batch_size=2, max_completion_length=40, **SMALL)
+    trainer = GRPOTrainer(tiny_model, grpo.episode_reward, config, rows, rollout_func=grpo.rollout_func())
+    tokenizer, plan, batch = (
+        trainer.processing_class,
+        started(rows[0]["task"]).oracle.plan(),
+        abstain_gym.Batch(rows["task"]),
+    )
+    for action in plan:
+        batch.step([action])
+    scripted(trainer, tokenizer, lambda turn, row: plan[turn])
+    played = grpo.rollout_func()([rows[0]["prompt"]], trainer)
+    whole = tokenizer.decode(played["prompt_ids"][0] + played["completion_ids"][0])
+    assert (whole + "\n", played["episode_reward"]) == (
+        tokenizer.apply_chat_template(batch.messages[0][:-1], tokenize=False),
+        [1],
+    )
+    own = [token for token, is_own in zip(played["completion_ids"][0], played["env_mask"][0], strict=True) if is_own]
+    assert tokenizer.decode(own) == "".join(action + tokenizer.eos_token for action in plan)
+    scripted(trainer, tokenizer, lambda turn, row: plan[0])
+    cut = grpo.rollout_func(max_tokens=1100)([rows[0]["prompt"]], trainer)
+    assert (cut["episode_reward"], cut["env_mask"][0][-1]) == ([-0.75], 1)
+    assert len(cut["prompt_ids"][0] + cut["completion_ids"][0]) <= 1100
+
+
+def test_the_trainer_calls_an_environments_tools_and_takes_its_reward(tiny_model, tmp_path):
+    from trl import GRPOConfig, GRPOTrainer
+
+    from abstain_gym.integrations import grpo
+    from abstain_gym.tools import call_of
+
+    rows, tokenizer = grpo.dataset(QA, 1, difficulty="easy"), tool_tokenizer(tiny_model)
+    env = started(rows[0]["task"])
+    calls = [call_of(env.actions_as_tools, action) for action in env.oracle.plan()]
+    texts = [f"<tool_call>\n{json.dumps({'name': name, 'arguments': given})}\n</tool_call>" for name, given in calls]
+    config = GRPOConfig(tmp_path, num_generations=2, per_device_train_batch_size=2, max_completion_length=2000, **SMALL)
+    trainer = GRPOTrainer(
+        tiny_model,
+        args=config,
+        train_dataset=rows,
+        processing_class=tokenizer,
+        environment_factory=grpo.environment_factory(QA),
+    )
+    scripted(trainer, tokenizer, lambda turn, row: texts[turn] if row == 0 and turn < len(texts) else "That is all.")
+    trainer.train()
+    assert [each.get_reward() for each in trainer.environments] == [1, -0.75]
+    assert trainer.state.log_history[0]["reward"] == pytest.approx(0.125)
+    prompt = tokenizer.decode(trainer.first_prompts[0])
+    assert ('"name": "lookup_action"' in prompt, env.episode.observations[0] in prompt, QA in prompt) == (
+        True,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize("mode", ["text", "tools"])
+@pytest.mark.parametrize("kind", ["demonstrations", "preferences"])
+def test_trl_trains_on_an_export_as_it_is(tiny_model, tmp_path, kind, mode):
+    import datasets
+    import trl
+
+    export(QA, tmp_path / "data.jsonl", 2, kind=kind, mode=mode, difficulty="easy")
+    rows = datasets.Dataset.from_json(str(tmp_path / "data.jsonl"), cache_dir=tmp_path)
+    trainer, config = (trl.SFTTrainer, trl.SFTConfig) if kind == "demonstrations" else (trl.DPOTrainer, trl.DPOConfig)
+    arguments = config(tmp_path, per_device_train_batch_size=1, max_length=None, **SMALL)
+    tokenizer = tool_tokenizer(tiny_model) if mode == "tools" else None
+    training = trainer(tiny_model, args=arguments, train_dataset=rows, processing_class=tokenizer)
+    assert training.train().training_loss > 0
+    tokens = training.train_dataset[0].get("input_ids") or training.train_dataset[0]["prompt_ids"]
+    assert "null" not in training.processing_class.decode(tokens)
+
+
+def test_the_example_for_a_gpu_runs_in_small(tiny_model, tmp_path, monkeypatch):
+    options = "--updates 1 --tasks-per-update 1 --group-size 2 --reply-tokens 4 --episode-tokens 900"
+    monkeypatch.setattr(sys, "argv", ["train_grpo.py", "--model", tiny_model, "--out", str(tmp_path), *options.split()])
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/train_grpo.py"), run_name="__main__")
+    assert (tmp_path / "model.safetensors").exists()

@@ -1,0 +1,131 @@
+import json
+import pickle
+from collections import Counter
+
+import gymnasium as gym
+import pytest
+from gymnasium.utils.env_checker import check_env
+from playing import QA, SHOP, TERMINAL, play, started
+
+import abstain_gym
+from abstain_gym import Batch, InputError
+from abstain_gym.evaluation import evaluate, score
+from abstain_gym.wrappers import ChatHistory, Confidence, Curriculum, RecordEpisodes, Schedule, StepRewards
+
+MIX = "Abstain-Mix-v0"
+TASKS = abstain_gym.tasks(QA, 2)
+
+
+def test_a_group_shares_its_task_and_finished_rollouts_are_frozen():
+    batch = Batch(TASKS, 3)
+    assert (batch.tasks, len({json.dumps(messages) for messages in batch.messages})) == (
+        [TASKS[0]] * 3 + [TASKS[1]] * 3,
+        1,
+    )
+    plans = [started(task).oracle.plan() for task in TASKS]
+    active = batch.step([plans[0][0], "Action: abstain", "done", *[plans[1][0]] * 3])
+    frozen = batch.messages[1], batch.verdicts[1]
+    assert active.tolist() == [True, False, False, True, True, True]
+    for step in range(1, max(map(len, plans))):
+        batch.step([plans[place // 3][step] if is_active else None for place, is_active in enumerate(batch.active)])
+    assert (batch.rewards.tolist(), (batch.messages[1], batch.verdicts[1])) == ([1, -0.5, -1, 1, 1, 1], frozen)
+    assert batch.advantages() == pytest.approx([7 / 6, -1 / 3, -5 / 6, 0, 0, 0])
+    varied, collapsed = batch.diversity()
+    assert (varied.distinct, varied.reward_std > 0, collapsed) == (3, True, (1, 0, {"success": 3}))
+    assert [message["role"] for message in batch.messages[1]] == ["system", "user", "assistant", "user"]
+
+
+def test_replies_may_be_for_the_active_alone_and_a_mistake_moves_nothing():
+    batch = Batch(TASKS, 2, wrap=lambda env: Confidence(StepRewards(env)), max_steps=4)
+    batch.step(["Confidence: 0\nabstain", "x", "x", "x"])
+    for replies in (["x", "x"], ["x", "x", None], "xxx"):
+        with pytest.raises(InputError):
+            batch.step(replies)
+    batch.step(["x", "x", "done"])
+    batch.truncate()
+    assert [(verdict.outcome, verdict.steps) for verdict in batch.verdicts] == [
+        ("premature_stop", 1),
+        ("timeout", 2),
+        ("timeout", 2),
+        ("false_success", 2),
+    ]
+    assert batch.rewards.tolist() == [-0.5, -1, -1, -1.25]
+
+
+def test_a_window_keeps_the_rules_the_task_and_the_last_turns():
+    env = ChatHistory(gym.make(QA), window=2, system_prompt="Mine. {rules}")
+    task, _ = env.reset(seed=0)
+    messages = play(env, ["search[a]", "search[b]", "search[c]"])[4]["messages"]
+    assert [message["content"] for message in (*messages[:2], *messages[2::2])] == [
+        f"Mine. {env.base.rules}",
+        task,
+        "search[b]",
+        "search[c]",
+    ]
+    assert len(env.reset(seed=1)[1]["messages"]) == 2
+
+
+def test_the_curriculum_starts_with_execution_rises_with_success_and_can_be_saved():
+    env, met = Curriculum(gym.make(MIX), Schedule(window=6)), []
+    for seed in range(10):
+        env.reset(seed=seed)
+        assert (env.base.oracle.feasible, env.base.episode.task.difficulty, env.step("abstain")[2]) == (
+            True,
+            "easy",
+            True,
+        )
+    for seed in range(40):
+        env.reset(seed=seed)
+        met.append((env.base.episode.task.difficulty, env.base.infeasible_rate))
+        play(env, env.base.oracle.plan())
+        if seed == 13:
+            saved, state = json.dumps(env.schedule.state_dict()), vars(pickle.loads(pickle.dumps(env.schedule)))
+    assert list(dict.fromkeys(met)) == env.schedule.stages
+    resumed = Schedule()
+    resumed.load_state_dict(json.loads(saved))
+    assert (vars(resumed), resumed.level) == (state, 2)
+    assert all("/easy/" in task and not task.endswith("/0") for task in Schedule().tasks(QA, range(9)))
+    with pytest.raises(InputError, match="not a schedule's state"):
+        resumed.load_state_dict({**json.loads(saved), "level": 9})
+
+
+def test_never_stopping_does_not_pass_a_stage_with_blocked_tasks():
+    schedule = Schedule([("easy", 0.25), ("hard", 0.5)], window=8)
+    blocked, feasible = evaluate(QA, "bluffer", 2).verdicts
+    for verdict in [feasible, feasible, feasible, blocked] * 9:
+        schedule.observe(verdict)
+    assert schedule.level == 0
+
+
+def test_the_mix_draws_by_weight_and_its_episodes_are_its_members_own(tmp_path):
+    mix = gym.make(
+        MIX,
+        weights={SHOP: 3, TERMINAL: 1, QA: 0},
+        difficulty="easy",
+        member_args={SHOP: {"observation_mode": "text_rich"}},
+    )
+    drawn = Counter(mix.reset(seed=seed) and mix.current.domain.id for seed in range(400))
+    assert (set(drawn), drawn[SHOP]) == ({SHOP, TERMINAL}, pytest.approx(300, abs=30))
+    env = RecordEpisodes(Confidence(mix), tmp_path / "run.jsonl")
+    for seed in range(8):
+        observation, _ = env.reset(seed=seed)
+        assert observation == f"{env.base.rules}\n\n{env.base.episode.observations[0]}"
+        play(env, [f"Confidence: 1\nAction: {action}" for action in mix.oracle.plan()])
+    results = score(tmp_path / "run.jsonl")
+    assert ([verdict.is_best for verdict in results.verdicts], results.warnings) == ([True] * 8, [])
+
+
+def test_gymnasium_and_the_runner_accept_the_mix():
+    check_env(gym.make(MIX).unwrapped, skip_render_check=True)
+    vector = gym.make_vec(MIX, 3, wrappers=[ChatHistory])
+    assert vector.reset(seed=0)[0][0].endswith(started(abstain_gym.tasks(MIX, 1, "train")[0]).episode.observations[0])
+    assert vector.step(["abstain"] * 3)[2].all()
+    assert evaluate(MIX, "careful", 16).metrics["score"] == 1
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"weights": {"Nope-v0": 1}}, {"weights": {QA: 0}}, {"weights": [QA]}, {"dificulty": "easy"}]
+)
+def test_a_bad_mix_is_refused(arguments):
+    with pytest.raises(InputError):
+        gym.make(MIX, **arguments)
