@@ -1,4 +1,4 @@
-"""Gymnasium wrappers for any abstain-gym environment, and `Batch`. docs/training.md says in which order they go."""
+"""Gymnasium wrappers for any abstain-gym environment, and `Batch`. docs/training.md says how they compose."""
 
 from abstain_gym.wrappers.batch import Batch
 from abstain_gym.wrappers.chat_history import ChatHistory

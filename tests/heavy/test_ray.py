@@ -1,5 +1,6 @@
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -42,6 +43,7 @@ def test_a_cluster_gives_the_same_file_as_one_process_though_a_worker_is_killed(
         "RAY_USAGE_STATS_ENABLED": "0",
         "FATAL": str(tmp_path / "killed"),
     }
+    environment["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
     session = Path(__file__).parents[1] / "support/ray_session.py"
     with tempfile.TemporaryDirectory() as short:  # Ray's socket paths must be short
         arguments = [*ISOLATED, sys.executable, session, short, *command.split(), "--out", "ray.jsonl"]

@@ -12,7 +12,7 @@ from abstain_gym.evaluation import export
 NEEDS = ("torch", "trl")
 pytestmark = pytest.mark.filterwarnings("default")
 SMALL = {"use_cpu": True, "bf16": False, "max_steps": 1, "report_to": "none", "save_strategy": "no", "logging_steps": 1}
-SMALL |= {"gradient_checkpointing": False}
+SMALL |= {"activation_checkpointing": False, "model_init_kwargs": {"dtype": "float32"}}
 
 
 @pytest.fixture(scope="module")
