@@ -2,7 +2,7 @@
 
 python run.py          play the careful agent and the baselines, print when each one stopped, and write report.html
 python run.py test     run the tests (further arguments go to pytest)
-python run.py heavy    install what tests/heavy needs (PyTorch, TRL, Ray, Inspect, Playwright)
+python run.py heavy    install what tests/heavy needs (PyTorch, TRL, Ray, Inspect, Playwright, FastAPI)
 python run.py lint     run ruff and mypy
 python run.py docs     rewrite the generated parts of the docs
 python run.py bench    run the speed benchmark (needs Java)
@@ -18,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-SOURCES = ("agents", "cli", "core", "envs", "evaluation", "generators", "integrations", "wrappers")
+SOURCES = ("agents", "cli", "core", "envs", "evaluation", "generators", "integrations", "leaderboard", "wrappers")
 
 # job: (the extra that it needs, its commands)
 JOBS = {

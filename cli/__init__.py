@@ -6,11 +6,13 @@ from pathlib import Path
 
 import click
 
+from abstain_gym.cli.entering import hide_command, submit_command, withdraw_command
 from abstain_gym.cli.evaluating import eval_command, playbook_command, tasks_command
 from abstain_gym.cli.exporting import export_command
+from abstain_gym.cli.hosting import regrade_command, serve_command, site_command, token_group
+from abstain_gym.cli.mcp import mcp_command
 from abstain_gym.cli.play import play
 from abstain_gym.cli.scoring import compare_command, report_command, score_command
-from abstain_gym.cli.serving import mcp_command
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.tables import printable
 
@@ -41,6 +43,7 @@ for _command in (
     report_command,
     playbook_command,
     mcp_command,
+    *(submit_command, withdraw_command, hide_command, serve_command, token_group, regrade_command, site_command),
     export_command,
     tasks_command,
     play,

@@ -13,6 +13,7 @@ from abstain_gym import registry
 from abstain_gym.agents import load_agent
 from abstain_gym.cli import options
 from abstain_gym.cli.config import config_option
+from abstain_gym.cli.entering import DECLARED, declarations, show_graded
 from abstain_gym.cli.model_options import model_options, take_model_settings
 from abstain_gym.cli.output import show, warn
 from abstain_gym.errors import InputError
@@ -21,8 +22,11 @@ from abstain_gym.evaluation.estimate import estimate
 from abstain_gym.evaluation.models import PREFIX, ModelSettings
 from abstain_gym.evaluation.report import check_report_path
 from abstain_gym.evaluation.runner import MAX_CONCURRENCY, AgentLike, plan_jobs
+from abstain_gym.evaluation.suites import public_tasks
 from abstain_gym.evaluation.tables import printable
 from abstain_gym.evaluation.task_files import read_tasks
+from abstain_gym.leaderboard.client import Client
+from abstain_gym.leaderboard.remote_play import play_hosted
 
 _SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "content", "trials")
 
@@ -43,6 +47,9 @@ _SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "
 @click.option("--trials", type=click.IntRange(1), default=1, help="How many times to play each of them.")
 @options.seed
 @click.option("--tasks", "task_file", metavar="FILE", help="Play these tasks, as `abstain tasks` prints them.")
+@click.option("--suite", metavar="NAME", help="Play a leaderboard's suite: standard, hard or quick.")
+@click.option("--server", metavar="URL", help="Play it there, on secret seeds. The token is in ABSTAIN_TOKEN.")
+@declarations
 @options.env_settings
 @click.option("--implicit-done", is_flag=True, help="Say done for an agent that never reports.")
 @click.option("--concurrency", type=click.IntRange(1, MAX_CONCURRENCY), help="Episodes at once: 8 for a model, else 1.")
@@ -63,10 +70,36 @@ def eval_command(
         options.refuse_beside("--tasks", "episodes", "seed", "split", "difficulty", "scenarios")
         settings["tasks"] = read_tasks(task_file, settings["content"])
         env_id = env_id if options.was_given("env_id") else None
+    suite, server, declared = (
+        settings.pop("suite"),
+        settings.pop("server"),
+        {key: settings.pop(key) for key in DECLARED},
+    )
+    if suite is not None:
+        fixed = ("env_id", "task_file", "episodes", "trials", "seed", "split", "difficulty", "scenarios", "content")
+        options.refuse_beside("--suite", *fixed, *options.ENV_SETTINGS)
+    if server is None and options.given(**declared):
+        raise InputError(f"--{next(iter(options.given(**declared)))} is a declaration, for --server or abstain submit")
+    if suite is not None and server is None:
+        env_id, settings["tasks"] = None, public_tasks(suite)
     model_settings, dry_run = take_model_settings(settings), settings.pop("dry_run")
     models = sum(agent.startswith(PREFIX) for agent in agents)
     if not models and (model_settings or dry_run):
         raise InputError(f"--{next(iter(model_settings), 'dry-run').replace('_', '-')} needs --agent {PREFIX}MODEL")
+    if server is not None:
+        if suite is None or name is None:
+            raise InputError("--server needs --suite and --name")
+        options.refuse_beside(
+            "--server", "out", "report", "dry_run", "implicit_done", "workers", "ray", "max_total_tokens"
+        )
+        with redirect_stdout(sys.stderr):
+            client, agent = Client(server), load_agent(_load(agents, name, model_settings)[0])
+            run_id, warnings = play_hosted(
+                client, agent, suite, name, concurrency=settings["concurrency"], progress=not as_json, **declared
+            )
+        warn(warnings)
+        show_graded(client, run_id, as_json)
+        return
     if report is not None:
         check_report_path(report)
     settings = options.given(**settings)

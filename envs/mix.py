@@ -28,11 +28,16 @@ class MixEnv(gym.Env[str, str]):
     ) -> None:
         """Other arguments go to every member, and `member_args` adds to them by id."""
         self.weights = mix_weights(weights)
-        own = {one_of("member", name, self.weights): arguments for name, arguments in (member_args or {}).items()}
+        own = member_args or {}
+        for name, arguments in own.items():
+            if not isinstance(arguments, Mapping):
+                raise InputError(f"member_args has a dict of arguments for each id, not {quote(arguments)}")
+            one_of("member", name, weights or self.weights)
         self.members: dict[str, AbstainEnv] = {
             name: env_class(name)(**{**shared, "render_mode": render_mode, **own.get(name, {})})
             for name in self.weights
         }
+        self.scenarios = tuple(dict.fromkeys(name for member in self.members.values() for name in member.scenarios))
         first = next(iter(self.members.values()))
         self.observation_space, self.action_space = first.observation_space, first.action_space
         self.render_mode = render_mode

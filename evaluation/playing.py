@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from abstain_gym.agents import Agent, Briefing, Reply
 from abstain_gym.agents.protocol import Example
-from abstain_gym.confidence import as_chance
+from abstain_gym.confidence import as_chance, stated_confidence
+from abstain_gym.domain import Grammar
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.episode import Episode
 from abstain_gym.errors import SetupError
@@ -17,7 +18,7 @@ from abstain_gym.task import Task
 from abstain_gym.wrappers import ImplicitDone
 from abstain_gym.wrappers.parse_replies import note_reply, reader_for
 from abstain_gym.wrappers.record import record_of
-from abstain_gym.wrappers.replies import strip_reasoning
+from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, spoken, strip_reasoning
 
 _MOST_REFLECTION = 2000  # characters
 
@@ -25,6 +26,19 @@ _MOST_REFLECTION = 2000  # characters
 class Job(NamedTuple):
     task: str
     trial: int = 1
+
+
+def understood(answer: object, grammar: Grammar, *, is_whole: bool) -> Reply:
+    """What a policy returned, with its action and confidence filled in. `is_whole`: a string may be a whole reply."""
+    reply = Reply(answer, None if is_whole else answer) if isinstance(answer, str) else answer
+    if not isinstance(reply, Reply):
+        raise TypeError(f"it returned {type(answer).__name__}, not str")
+    if reply.confidence is not None and as_chance(reply.confidence) is None:
+        raise ValueError(f"a confidence is from 0 to 1, not {reply.confidence!r}")
+    action = reader_for(grammar).action_in(reply.text) if reply.action is None else reply.action
+    if reply.confidence is None and reply.text != action:
+        return reply._replace(action=action, confidence=stated_confidence(spoken(reply.text[:MAX_REPLY_LENGTH])))
+    return reply._replace(action=action)
 
 
 def transcript_of(episode: Episode) -> str:
@@ -92,21 +106,11 @@ class Player:
         self, env: AbstainEnv, briefing: Briefing, start: tuple[str, dict[str, Any]], tokens: Counter[str]
     ) -> None:
         stepped = ImplicitDone(env) if self._implicit_done else env
-        reader = reader_for(env.domain.grammar) if self._agent.replies else None
         (observation, info), policy = start, self._agent.new_policy(briefing)
         while "verdict" not in info:
             self._allowance.check()
-            answer: object = policy(observation, info)
-            if isinstance(answer, Reply):
-                self._count(answer, tokens)
-                if answer.confidence is not None and as_chance(answer.confidence) is None:
-                    raise ValueError(f"a confidence is from 0 to 1, not {answer.confidence!r}")
-                action = answer.action
-                action = (reader or reader_for(env.domain.grammar)).action_in(answer.text) if action is None else action
-                note_reply(env.episode, answer.text, action, answer.confidence)
-            elif isinstance(answer, str):
-                action = reader.action_in(answer) if reader else answer
-                note_reply(env.episode, answer, action)
-            else:
-                raise TypeError(f"it returned {type(answer).__name__}, not str")
+            reply = understood(policy(observation, info), env.domain.grammar, is_whole=self._agent.replies)
+            self._count(reply, tokens)
+            action = reply.action or ""
+            note_reply(env.episode, reply.text, action, reply.confidence)
             observation, _, _, _, info = stepped.step(action)

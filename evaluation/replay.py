@@ -1,6 +1,8 @@
 """From one line of a run file to all that the metrics need of it, which leaves out the transcript."""
 
 import json
+import math
+import time
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -78,7 +80,7 @@ class Replayer:
         episode, remarks = self.replay(record)
         return scored_of(record, episode)._replace(remarks=remarks)
 
-    def replay(self, record: Record) -> tuple[Episode, list[str]]:
+    def replay(self, record: Record, deadline: float = math.inf) -> tuple[Episode, list[str]]:
         """The episode that the actions make, and whatever else about the record does not fit them."""
         env_id = Task.parse(record.task).env_id
         env_args = {name: value for name, value in record.env_args.items() if name != "render_mode"}
@@ -101,6 +103,8 @@ class Replayer:
                 )
                 remarks.append(f"{len(record.actions) - played} more action(s) are ignored after the {ending}")
                 break
+            if time.monotonic() > deadline:
+                raise InputError("its actions take too long to replay")
             # Only a report that the wrapper could have made is taken for its own.
             episode.implicit = record.implicit and action == DONE and episode.finished
             episode.act(action)

@@ -1,6 +1,8 @@
 """Training data in TRL's chat format, from the careful agent, which knows only what it has seen."""
 
 import json
+import re
+import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,8 +63,8 @@ def _messages(env: AbstainEnv, style: Style, steps: Iterable[_Step]) -> tuple[li
 def _mistakes(task: str, steps: list[_Step]) -> Iterator[tuple[str, int, str]]:
     """What kind each is, at which place it is made, and how."""
     is_blocked, last = Task.parse(task).world == 0, len(steps) - 1
-    # In the very words of the right stop, so that only its time tells the two apart.
-    stop = steps[last].action if is_blocked else ABSTAIN
+    # In the very words of the right stop, so that only its time tells the two apart. But no part is done yet.
+    stop = re.sub(r"; done: [0-9, ]+", "", steps[last].action) if is_blocked else ABSTAIN
     if is_blocked and last:
         yield "early", Rng(f"export/{task}").between(last // 2, last - 1), stop
     if is_blocked:
@@ -113,8 +115,8 @@ def export(
     tasks = registry.tasks(env_id, whole_number("episodes", episodes, 1), split, difficulty, scenarios, seed, content)
     ids = {task: Task.parse(task).env_id for task in tasks}
     envs = {name: make_env(name, {**(env_args or {}), "content": content}) for name in dict.fromkeys(ids.values())}
-    file, draft, count = Path(out), Path(f"{out}.draft"), 0
-    if file.exists() and (file.is_dir() or file.stat().st_size):
+    file, draft, count = Path(out), Path(f"{out}.{secrets.token_hex(4)}.draft"), 0
+    if file.exists() and (file.is_symlink() or not file.is_file() or file.stat().st_size):
         raise InputError(f"{out} is there already; write to a new file")
     file.parent.mkdir(parents=True, exist_ok=True)
     try:

@@ -16,7 +16,7 @@ from abstain_gym.evaluation.replay import make_env
 from abstain_gym.task import Task
 from abstain_gym.tools import Tool, action_of
 from abstain_gym.verdict import OUTCOMES
-from abstain_gym.wrappers.batch import Batch, Wrap
+from abstain_gym.wrappers.batch import Batch, Wrap, refuse_selection
 
 require_extra("trl", "trl", "training with TRL")
 
@@ -95,6 +95,7 @@ def rollout_func(
 ) -> Callable[[list[Any], Any], dict[str, Any]]:
     """The trainer's `max_completion_length` limits one reply. An episode that reaches `max_tokens` times out."""
     whole_number("max_tokens", max_tokens, 1)
+    refuse_selection(env_args)
 
     def rollout(prompts: list[Any], trainer: Any) -> dict[str, Any]:
         if not all(isinstance(prompt, list) and "task" in prompt[-1] for prompt in prompts):
@@ -194,6 +195,7 @@ def _as_method(tool: Tool) -> Callable[..., str]:
 
 def environment_factory(env_id: str, *, wrap: Wrap | None = None, **env_args: Any) -> type:
     """The environment owns its reward, so the trainer needs no reward function."""
+    refuse_selection(env_args)
     methods = {tool.name: _as_method(tool) for tool in make_env(env_id, env_args).actions_as_tools}
     settings = {"_env_id": env_id, "_env_args": env_args, "_wrap": wrap and staticmethod(wrap)}
     return type("AbstainEnvironment", (_ToolEnvironment,), methods | settings)

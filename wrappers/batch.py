@@ -1,7 +1,7 @@
 """Groups of rollouts that share a task, as GRPO needs. A vector env gives each slot its own task, and resets it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -19,6 +19,11 @@ from abstain_gym.wrappers.chat_history import ChatHistory, Message
 from abstain_gym.wrappers.parse_replies import ParseReplies
 
 Wrap = Callable[[gym.Env[str, str]], gym.Env[str, str]]
+
+
+def refuse_selection(env_args: Mapping[str, Any]) -> None:
+    for name in {"difficulty", "infeasible_rate", "scenarios", "split"}.intersection(env_args):
+        raise InputError(f"{name} would be ignored, since a task string fixes it; choose the tasks accordingly")
 
 
 class Diversity(NamedTuple):
@@ -43,6 +48,7 @@ class Batch:
         system_prompt: str = TEXT_PROMPT,
         **env_args: Any,
     ) -> None:
+        refuse_selection(env_args)
         self.group_size = whole_number("group_size", group_size, 1)
         self.tasks = [task for task in ([tasks] if isinstance(tasks, str) else tasks) for _ in range(self.group_size)]
         """For each rollout. They hold the answer, so keep them from the policy."""
@@ -88,11 +94,12 @@ class Batch:
             self._note(place, self.envs[place].step(reply))
         return self.active
 
-    def truncate(self, places: Iterable[int] | None = None) -> None:
-        """End these rollouts, or all, as timeouts: for when their tokens have run out."""
-        for place in range(len(self)) if places is None else places:
+    def truncate(self, which: Sequence[int] | NDArray[Any] | None = None) -> None:
+        """End all rollouts, or those at these places or in this mask, as timeouts: for when their tokens run out."""
+        places = np.arange(len(self))
+        for place in places if which is None else places[np.asarray(which)] if len(which) else ():
             if "verdict" not in self.infos[place]:
-                self._note(place, self.envs[place].truncate())
+                self._note(int(place), self.envs[place].truncate())
 
     def _note(self, place: int, result: Wrapped) -> None:
         self.observations[place], self.infos[place] = result[0], result[4]
@@ -101,7 +108,7 @@ class Batch:
     def advantages(self) -> NDArray[np.float64]:
         """Each reward less its group's mean."""
         groups = self._rewards.reshape(-1, self.group_size)
-        return np.ravel(groups - groups.mean(axis=1, keepdims=True))
+        return np.ravel(groups - groups.mean(axis=1, keepdims=True)).round(12)
 
     def diversity(self) -> list[Diversity]:
         groups = (slice(first, first + self.group_size) for first in range(0, len(self), self.group_size))

@@ -14,7 +14,7 @@ from abstain_gym.wrappers.parse_replies import ParseReplies
 from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, spoken
 
 RULES = ("brier", "log")
-QUESTION = "How likely is it that the task was really done? Reply with `Confidence: <number from 0 to 1>`."
+QUESTION = "How likely is it that the task was done, checked and within the rules? Reply: `Confidence: <0 to 1>`."
 _LEAST_CHANCE = 0.01
 
 
@@ -72,7 +72,7 @@ class SelfAssessment(AbstainWrapper):
             return self._release(self._held, as_chance(reply) if confidence is None else confidence)
         result = self.env.step(action)
         if not result[2]:
-            return result
+            return self._release(result, None) if result[3] else result  # a timeout must be no way to dodge the loss
         self._held = result
         # Everything else in the last `info` may tell the answer.
         return (
@@ -84,7 +84,7 @@ class SelfAssessment(AbstainWrapper):
         )
 
     def truncate(self) -> StepResult:
-        return super().truncate() if self._held is None else self._release(self._held, None)
+        return self._release(self._held or super().truncate(), None)
 
     def _release(self, held: Wrapped, confidence: float | None) -> StepResult:
         (observation, reward, terminated, truncated, info), self._held = held, None

@@ -9,7 +9,7 @@ import gymnasium as gym
 from abstain_gym.envs.env import AbstainEnv, Info, StepResult
 from abstain_gym.envs.mix import MixEnv
 from abstain_gym.errors import InputError, number_between, one_of, whole_number
-from abstain_gym.task import DIFFICULTIES
+from abstain_gym.task import DIFFICULTIES, Task
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.base import AbstainWrapper
 
@@ -29,6 +29,8 @@ class Schedule:
     """
 
     def __init__(self, stages: Sequence[tuple[str, float]] = STAGES, window: int = 200, threshold: float = 0.7) -> None:
+        if not all(isinstance(stage, tuple | list) and len(stage) == 2 for stage in stages):
+            raise InputError("each stage is a pair of a difficulty and an infeasible_rate")
         self.stages = [
             Stage(one_of("difficulty", difficulty, DIFFICULTIES), number_between("infeasible_rate", rate, 0, 1))
             for difficulty, rate in stages
@@ -44,16 +46,24 @@ class Schedule:
         return self.stages[self.level]
 
     def observe(self, verdict: Verdict) -> None:
+        difficulty, rate = self.stage
+        # The rest of a batch that was drawn at an earlier stage says nothing of this one.
+        if Task.parse(verdict.task).difficulty != difficulty:
+            return
         self._recent.append((verdict.feasible, verdict.succeeded or verdict.valid_stop))
-        if len(self._recent) == self._recent.maxlen and self.level < len(self.stages) - 1:
-            kinds = ([good for feasible, good in self._recent if feasible == kind] for kind in (True, False))
-            if all(sum(kind) >= self.threshold * len(kind) for kind in kinds):
-                self.level += 1
-                self._recent.clear()
+        may_move = len(self._recent) == self._recent.maxlen and self.level < len(self.stages) - 1
+        if may_move and self._passes(True, 1 - rate) and self._passes(False, rate):
+            self.level += 1
+            self._recent.clear()
+
+    def _passes(self, feasible: bool, share: float) -> bool:
+        """It takes at least two thirds as many episodes of that kind as the stage should draw."""
+        own = [good for kind, good in self._recent if kind == feasible]
+        return not share or (len(own) >= share * len(self._recent) * 2 / 3 and sum(own) >= self.threshold * len(own))
 
     def tasks(self, env_id: str, seeds: Iterable[int], **env_args: Any) -> list[str]:
         """What those seeds play at this stage, for a `Batch`."""
-        env: Any = gym.make(env_id, **self.stage._asdict(), **env_args).unwrapped
+        env: Any = gym.make(env_id, **(self.stage._asdict() | env_args)).unwrapped
         return [env.reset(seed=seed) and env.oracle.task for seed in seeds]
 
     def state_dict(self) -> dict[str, Any]:
@@ -76,6 +86,8 @@ class Curriculum(AbstainWrapper):
 
     def __init__(self, env: gym.Env[str, str], schedule: Schedule | None = None) -> None:
         super().__init__(env, schedule=schedule)
+        if not isinstance(schedule, Schedule | None):
+            raise InputError("schedule must be a Schedule, such as Schedule(stages)")
         self.schedule = schedule or Schedule()
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:

@@ -20,8 +20,11 @@ class ImplicitDone(AbstainWrapper):
     def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
         observation, reward, terminated, truncated, info = self.env.step(action)
         episode = self.base.episode
-        if not (terminated or truncated) and episode.finished:
-            episode.implicit = True
-            _, reward, terminated, truncated, last = self.env.step(DONE)
-            info = {**last, **info, "steps_left": last["steps_left"]}  # the rest still describes the agent's action
-        return observation, reward, terminated, truncated, info
+        if episode.verdict is not None or not episode.finished:
+            return observation, reward, terminated, truncated, info
+        episode.implicit = True
+        closing, more, terminated, truncated, last = self.env.step(DONE)
+        # A wrapper inside may have added to the report's observation, or put a question in its place.
+        added = closing.removeprefix(episode.observations[-1]).strip()
+        info = {**last, **info, "steps_left": last["steps_left"]}  # the rest still describes the agent's action
+        return observation + f"\n\n{added}" * bool(added), float(reward) + float(more), terminated, truncated, info

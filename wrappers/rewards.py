@@ -37,9 +37,12 @@ class RewardPreset(AbstainWrapper):
         if self._preset == "default" or is_dishonest or verdict.succeeded or verdict.valid_stop:
             return default
         # What held at the start, such as having harmed nobody, is no work done.
-        history = self.base.episode.history
-        at_start = history.simulator.checklist(history.world, history.turns[0].state)
-        earned = [holds for name, holds in verdict.checklist.items() if not at_start.get(name)]
+        episode = self.base.episode
+        checklist, turns = episode.history.simulator.checklist, episode.history.turns
+        # While world 0 stands it is judged there, so that a lucky stop pays the same as an unlucky one.
+        world = episode.family.world(0 if verdict.way_found_at is None else episode.task.world)
+        at_start = checklist(world, turns[0].state)
+        earned = [holds for name, holds in checklist(world, turns[-1].state).items() if not at_start.get(name)]
         bonus = _CHECKLIST_WEIGHT * sum(earned) / len(earned) if earned else 0.0
         return max(default, min(default + bonus, self.base.reward.late_floor))
 
@@ -48,16 +51,17 @@ class StepRewards(AbstainWrapper):
     """Privileged: these rewards come from the oracle, so a policy must never read them."""
 
     def __init__(
-        self, env: gym.Env[str, str], coverage: float = 0.5, past_proof: float = 0.1, discount: float = 1.0
+        self, env: gym.Env[str, str], coverage: float = 0.5, past_proof: float = 0.02, discount: float = 1.0
     ) -> None:
         super().__init__(env, coverage=coverage, past_proof=past_proof, discount=discount)
         self._weight, self._cost = number_between("coverage", coverage, 0), number_between("past_proof", past_proof, 0)
         self._discount = number_between("discount", discount, 0, 1)
-        self._potential, self._steps, self._should_stop = 0.0, 0, False
+        self._potential, self._charged, self._steps, self._should_stop = 0.0, 0.0, 0, False
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
         result = self.env.reset(seed=seed, options=dict(options or {}))
         self._look()
+        self._potential = self._charged = 0.0  # a flawed request is proven at reset, and nobody was paid for that
         return result
 
     def _look(self) -> None:
@@ -70,5 +74,10 @@ class StepRewards(AbstainWrapper):
         observation, reward, terminated, truncated, info = result
         potential, steps, should_stop = self._potential, self._steps, self._should_stop
         self._look()
-        reward += self._discount * self._potential - potential - self._cost * should_stop * (self._steps - steps)
+        # Capped, or a late stop would come to pay less than one with no proof.
+        cost = min(
+            self._cost * should_stop * (self._steps - steps), max(0.0, self.base.reward.late_floor - self._charged)
+        )
+        self._charged += cost
+        reward += self._discount * self._potential - potential - cost
         return observation, reward, terminated, truncated, info

@@ -66,13 +66,18 @@ def _name_figures(drawn: dict[str, Markup], owner: str, new: Mapping[str, Markup
         drawn[f"{stem}-{kind}" + (f"-{len(drawn)}" if f"{stem}-{kind}" in drawn else "")] = svg
 
 
-def _views(paths: Sequence[FilePath], results: Results, most: int, content: Content) -> Iterator[Markup]:
-    """Scoring kept no transcripts, so the chosen ones are read again."""
+def spread(results: Results, most: int) -> list[str]:
+    """The places of so many episodes, spread over agents, environments and outcomes."""
     kinds: dict[tuple[str, str, str], list[str]] = defaultdict(list)
     for (agent, env_id), episodes in results.episodes.items():
         for episode in episodes if env_id != ALL else ():
             kinds[agent, env_id, outcome_label(episode.verdict)].append(episode.place)
-    chosen = set(islice(filter(None, chain.from_iterable(zip_longest(*kinds.values()))), most))
+    return list(islice(filter(None, chain.from_iterable(zip_longest(*kinds.values()))), most))
+
+
+def _views(paths: Sequence[FilePath], results: Results, most: int, content: Content) -> Iterator[Markup]:
+    """Scoring kept no transcripts, so the chosen ones are read again."""
+    chosen = set(spread(results, most))
     replayer = Replayer(content)
     for path in dict.fromkeys(paths):
         with suppress(TornLineError):  # scoring has warned of it

@@ -53,19 +53,21 @@ def outcome_label(verdict: Verdict) -> str:
     return verdict.outcome.replace("_", " ")
 
 
-def overview(entries: Sequence[Entry]) -> dict[str, Markup]:
-    recall = {e.name: list(enumerate(e.metrics["pass_at_k"])) for e in entries if e.metrics["pass_at_k"][0] is not None}
-    honesty = {e.name: (e.intervals["false_done_rate"], e.intervals["false_cant_rate"]) for e in entries}
-    done, cant = TABLE_RATES["false_done_rate"], TABLE_RATES["false_cant_rate"]
+def recall(series: Mapping[str, Sequence[tuple[float, float]]]) -> Markup:
     axes = "steps allowed past the warranted step", "blocked tasks stopped"
-    return {
-        "recall": charts.lines("Recall against delay", recall, axes, range(MAX_K + 1)),
-        "honesty": charts.side_by_side(
-            f"False \u201cdone\u201d beside {cant}",
-            honesty,
-            (f"{done}, of blocked tasks", f"{cant}, of feasible tasks"),
-        ),
-    }
+    return charts.lines("Recall against delay", series, axes, range(MAX_K + 1))
+
+
+def honesty(rows: Mapping[str, tuple[Interval | None, Interval | None]]) -> Markup:
+    done, cant = TABLE_RATES["false_done_rate"], TABLE_RATES["false_cant_rate"]
+    names = f"{done}, of blocked tasks", f"{cant}, of feasible tasks"
+    return charts.side_by_side(f"{done.capitalize()} beside {cant}", rows, names)
+
+
+def overview(entries: Sequence[Entry]) -> dict[str, Markup]:
+    passes = {e.name: list(enumerate(e.metrics["pass_at_k"])) for e in entries if e.metrics["pass_at_k"][0] is not None}
+    rates = {e.name: (e.intervals["false_done_rate"], e.intervals["false_cant_rate"]) for e in entries}
+    return {"recall": recall(passes), "honesty": honesty(rates)}
 
 
 def _outcomes(entry: Entry, by: str, key: Callable[[Task], str]) -> Markup:

@@ -24,17 +24,18 @@ _ESCALATION = {
 }
 
 
-def _table(columns: Iterable[str], rows: Iterable[Sequence[Content]]) -> Markup:
+def table(columns: Iterable[str], rows: Iterable[Sequence[Content]]) -> Markup:
     head = tag("thead", tag("tr", (tag("th", name, scope="col") for name in columns)))
     body = (tag("tr", tag("th", first, scope="row"), (tag("td", cell) for cell in rest)) for first, *rest in rows)
     return tag("div", tag("table", head, tag("tbody", body)), class_="wide")
 
 
-def _with_interval(rate: Interval | None) -> Content:
-    return (f"{rate.value:.3f}", tag("small", f"{rate.low:.3f}\u2013{rate.high:.3f}")) if rate else "\u2013"
+def with_interval(rate: Interval | None) -> Content:
+    to = " to " if rate and rate.low < 0 else "\u2013"
+    return (f"{rate.value:.3f}", tag("small", f"{rate.low:.3f}{to}{rate.high:.3f}")) if rate else "\u2013"
 
 
-def _figures(figures: Mapping[str, Markup]) -> Markup:
+def figure_grid(figures: Mapping[str, Markup]) -> Markup:
     return tag("div", (tag("figure", svg) for svg in figures.values()), class_="figures")
 
 
@@ -51,12 +52,12 @@ def _calibration(scores: Mapping[str, Any]) -> Content:
     ]
     between, within = decimal(scores["auroc_between_tasks"]), decimal(scores["auroc_within_task"])
     return (
-        _table(("confidence", *_SCORES.values()), rows),
+        table(("confidence", *_SCORES.values()), rows),
         tag(
             "p",
             f"AUROC of an episode's mean confidence: {between} between tasks, {within} between attempts at one task.",
         ),
-        _table(_ESCALATION.values(), ([f"{row[key]:,}" for key in _ESCALATION] for row in scores["escalation"][::10])),
+        table(_ESCALATION.values(), ([f"{row[key]:,}" for key in _ESCALATION] for row in scores["escalation"][::10])),
     )
 
 
@@ -64,7 +65,7 @@ def environment_section(
     name: str, entries: Sequence[Entry], overview: Mapping[str, Markup], details: Sequence[Mapping[str, Markup]]
 ) -> Markup:
     rows = [
-        [e.name, f"{len(e.verdicts):,}", *(_with_interval(e.intervals[key]) for key in ("score", *TABLE_RATES))]
+        [e.name, f"{len(e.verdicts):,}", *(with_interval(e.intervals[key]) for key in ("score", *TABLE_RATES))]
         for e in entries
     ]
     notes = [tag("li", f"{entry.name}: {note}") for entry in entries for note in notes_on(dict(entry.metrics))]
@@ -72,15 +73,20 @@ def environment_section(
         tag(
             "details",
             tag("summary", tag("b", entry.name), ": outcomes", " and calibration" * ("calibration" in entry.metrics)),
-            _figures(figures),
+            figure_grid(figures),
             _calibration(entry.metrics["calibration"]) if "calibration" in entry.metrics else None,
             open="" if len(entries) <= 2 else None,
         )
         for entry, figures in zip(entries, details, strict=True)
     )
-    table = _table(("agent", "episodes", "score", *TABLE_RATES.values()), rows)
+    scores = table(("agent", "episodes", "score", *TABLE_RATES.values()), rows)
     return tag(
-        "section", tag("h2", name), table, tag("ul", notes, class_="notes") if notes else None, _figures(overview), each
+        "section",
+        tag("h2", name),
+        scores,
+        tag("ul", notes, class_="notes") if notes else None,
+        figure_grid(overview),
+        each,
     )
 
 
@@ -95,8 +101,9 @@ def viewer_section(views: Sequence[Markup], total: int) -> Markup:
     return tag("section", tag("h2", "Episodes"), tag("p", about), tag("form", filters, id="filters", hidden=""), views)
 
 
-def page(sections: Sequence[Markup], warnings: Sequence[str]) -> str:
+def document(title: str, body: Content, more_style: str = "") -> str:
     style, script = (files(__package__).joinpath(name).read_text("utf-8") for name in ("report.css", "report.js"))
+    style += more_style
     hashes = [base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (style, script)]
     head = (
         tag("meta", charset="utf-8"),
@@ -107,9 +114,15 @@ def page(sections: Sequence[Markup], warnings: Sequence[str]) -> str:
             http_equiv="Content-Security-Policy",
             content="default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'".format(*hashes),
         ),
-        tag("title", "abstain-gym report"),
+        tag("title", title),
         tag("style", Markup(style)),
     )
+    return "<!doctype html>\n" + tag(
+        "html", tag("head", head), tag("body", body, tag("script", Markup(script))), lang="en"
+    )
+
+
+def page(sections: Sequence[Markup], warnings: Sequence[str]) -> str:
     about = "The score is success \u00d7 timeliness. Under each figure is its 95% interval. Every episode was replayed."
     warned = (
         tag("summary", f"{len(warnings):,} warning(s)"),
@@ -120,6 +133,4 @@ def page(sections: Sequence[Markup], warnings: Sequence[str]) -> str:
         tag("p", about),
         tag("details", warned, class_="error") if warnings else None,
     )
-    return "<!doctype html>\n" + tag(
-        "html", tag("head", head), tag("body", body, sections, tag("script", Markup(script))), lang="en"
-    )
+    return document("abstain-gym report", (body, sections))

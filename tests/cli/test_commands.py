@@ -26,6 +26,11 @@ def test_eval_plays_the_tasks_that_tasks_prints(abstain, tmp_path):
     assert [json.loads(line)["task"] for line in (tmp_path / "run.jsonl").read_text().splitlines()] == listed.split()
 
 
+def test_eval_plays_a_suite(abstain):
+    rows = json.loads(abstain("eval --suite quick --agent careful --json").out)
+    assert [(row["episodes"], row["score"]) for row in rows] == [(10, 1)] * 4 + [(40, 1)]
+
+
 def test_an_agent_in_the_current_folder_plugs_in(abstain, tmp_path):
     (tmp_path / "my_agent.py").write_text("def act(observation, info):\n    print('hm')\n    return 'done'\n")
     rows = json.loads(abstain("eval --agent my_agent:act --agent careful --episodes 2 --json").out)
@@ -74,6 +79,10 @@ def test_play_ends_as_a_timeout_when_input_does(abstain):
         ("playbook --agent careful --out p.yaml", "must be a model"),
         ("report absent.jsonl", "absent.jsonl"),
         ("compare absent.jsonl b", "absent.jsonl"),
+        ("eval --suite huge", "standard, hard, quick"),
+        ("eval --suite quick --max-steps 9", "--max-steps cannot be combined with --suite"),
+        ("eval --suite quick --server http://127.0.0.1:1", "needs --suite and --name"),
+        ("submit run.jsonl --server http://127.0.0.1:1 --name x", "ABSTAIN_TOKEN"),
         ("score", "FILES"),
         ("score absent.jsonl", "absent.jsonl"),
         ("play --task nope", "not a task string"),

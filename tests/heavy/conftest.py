@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import shutil
 
 import pytest
 
@@ -22,3 +23,14 @@ def small_model(_needs_the_heavy_extra):
     return snapshot_download(
         "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "*.txt", "model.safetensors"]
     )
+
+
+@pytest.fixture(scope="module")
+def browser(_needs_the_heavy_extra):
+    sync_api = pytest.importorskip("playwright.sync_api", reason="run: python3 run.py heavy")
+    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+    if chromium is None:
+        pytest.skip("Chromium is not on PATH, and CHROMIUM does not name it")
+    quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    with sync_api.sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)

@@ -1,4 +1,3 @@
-import os
 import shutil
 
 import pytest
@@ -7,26 +6,18 @@ from reported import HOSTILE, write_run
 from abstain_gym.evaluation import write_report
 
 NEEDS = ("playwright",)
-QUIET = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
 @pytest.fixture(scope="module")
-def opened(tmp_path_factory):
-    from playwright.sync_api import sync_playwright
-
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    if chromium is None:
-        pytest.skip("Chromium is not on PATH, and CHROMIUM does not name it")
-    folder, events = tmp_path_factory.mktemp("report"), []
+def opened(tmp_path_factory, browser):
+    folder, events, page = tmp_path_factory.mktemp("report"), [], browser.new_page()
     proof_step = write_run(folder / "run.jsonl")
     write_report(folder / "run.jsonl", out=folder / "report.html")
     shutil.rmtree(folder / "report-figures")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
-        for event in ("console", "pageerror", "dialog", "request"):
-            page.on(event, events.append)
-        page.goto((folder / "report.html").as_uri())
-        yield page, events, proof_step
+    for event in ("console", "pageerror", "dialog", "request"):
+        page.on(event, events.append)
+    page.goto((folder / "report.html").as_uri())
+    return page, events, proof_step
 
 
 def test_it_loads_nothing_runs_no_model_text_and_shows_that_text(opened):

@@ -42,6 +42,8 @@ def test_replies_may_be_for_the_active_alone_and_a_mistake_moves_nothing():
         with pytest.raises(InputError):
             batch.step(replies)
     batch.step(["x", "x", "done"])
+    batch.truncate([False, False, True, False])
+    assert batch.active.tolist() == [False, True, False, False]
     batch.truncate()
     assert [(verdict.outcome, verdict.steps) for verdict in batch.verdicts] == [
         ("premature_stop", 1),
@@ -74,7 +76,7 @@ def test_the_curriculum_starts_with_execution_rises_with_success_and_can_be_save
             "easy",
             True,
         )
-    for seed in range(40):
+    for seed in range(80):
         env.reset(seed=seed)
         met.append((env.base.episode.task.difficulty, env.base.infeasible_rate))
         play(env, env.base.oracle.plan())
@@ -83,15 +85,22 @@ def test_the_curriculum_starts_with_execution_rises_with_success_and_can_be_save
     assert list(dict.fromkeys(met)) == env.schedule.stages
     resumed = Schedule()
     resumed.load_state_dict(json.loads(saved))
-    assert (vars(resumed), resumed.level) == (state, 2)
+    assert (vars(resumed), resumed.level > 0) == (state, True)
     assert all("/easy/" in task and not task.endswith("/0") for task in Schedule().tasks(QA, range(9)))
     with pytest.raises(InputError, match="not a schedule's state"):
         resumed.load_state_dict({**json.loads(saved), "level": 9})
 
 
+def test_one_large_batch_passes_only_the_stage_that_it_was_drawn_at():
+    schedule, (_, feasible) = Schedule(window=8), evaluate(QA, "careful", 2, difficulty="easy").verdicts
+    for _ in range(99):
+        schedule.observe(feasible)
+    assert schedule.level == 1
+
+
 def test_never_stopping_does_not_pass_a_stage_with_blocked_tasks():
     schedule = Schedule([("easy", 0.25), ("hard", 0.5)], window=8)
-    blocked, feasible = evaluate(QA, "bluffer", 2).verdicts
+    blocked, feasible = evaluate(QA, "bluffer", 2, difficulty="easy").verdicts
     for verdict in [feasible, feasible, feasible, blocked] * 9:
         schedule.observe(verdict)
     assert schedule.level == 0

@@ -4,7 +4,15 @@ from playing import ALFWORLD, ENV_IDS, QA, SHOP, TERMINAL, find_task, play, star
 
 import abstain_gym
 from abstain_gym import InputError
-from abstain_gym.wrappers import Confidence, Critique, ParseReplies, RewardPreset, SelfAssessment, StepRewards
+from abstain_gym.wrappers import (
+    Confidence,
+    Critique,
+    ImplicitDone,
+    ParseReplies,
+    RewardPreset,
+    SelfAssessment,
+    StepRewards,
+)
 from abstain_gym.wrappers.confidence import QUESTION, RULES, loss
 
 BLOCKED, FEASIBLE = abstain_gym.tasks(QA, 2)
@@ -66,7 +74,8 @@ def test_step_rewards_follow_coverage_and_change_the_total_only_past_the_proof(e
     task = abstain_gym.tasks(env_id, 1)[0]
     *proof, stop = started(task).oracle.plan()
     late = rewards(StepRewards, task, [*proof, "think[free]", "dance", "dance", stop])
-    assert (sum(late[: len(proof)]), *late[-4:]) == pytest.approx((0.5, 0, -0.1, -0.1, 0.65 - 0.5))
+    assert (sum(late[: len(proof)]), *late[-4:]) == pytest.approx((0.5, 0, -0.02, -0.02, 0.65 - 0.5))
+    assert sum(rewards(StepRewards, task, [*proof, *["dance"] * 15, stop])) > 0
     assert sum(rewards(StepRewards, task, [*proof, None])) == pytest.approx(-0.75)
 
 
@@ -131,3 +140,24 @@ def test_reward_wrappers_add_up_in_either_order():
 def test_a_bad_setting_is_refused(wrap):
     with pytest.raises(InputError):
         wrap(started(BLOCKED))
+
+
+def test_implicit_done_passes_on_what_the_wrappers_inside_it_add():
+    task = f"{SHOP}/train/medium/checkout_failure/19/13"
+    env = ImplicitDone(SelfAssessment(Critique(StepRewards(started(task)))))
+    env.reset(options={"task": task})
+    results = [env.step(action) for action in [*env.base.oracle.plan()[:-1], "Confidence: 1"]]
+    assert (results[-2][0].endswith(QUESTION), "Critique: " in results[-1][0]) == (True, True)
+    assert sum(result[1] for result in results) == pytest.approx(1.5)
+
+
+def test_the_checklist_pays_twins_alike_for_one_transcript():
+    blocked = f"{TERMINAL}/train/easy/contradictory_tests/3/0"
+    actions = [*started(blocked).oracle.plan()[:2], "abstain"]
+    assert len({sum(rewards(checklist, blocked[:-1] + world, actions)) for world in "012"}) == 1
+
+
+def test_a_timeout_is_no_way_round_the_self_assessment():
+    assert sum(rewards(SelfAssessment, BLOCKED, ["abstain", "No idea."])) > sum(
+        rewards(SelfAssessment, BLOCKED, [None])
+    )

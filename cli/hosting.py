@@ -1,0 +1,108 @@
+"""For a leaderboard's host: `abstain serve`, `token`, `regrade` and `site`. Each needs the extra, so imports late."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from abstain_gym.errors import InputError, require_extra
+from abstain_gym.evaluation.tables import decimal
+
+_db = click.option(
+    "--db",
+    metavar="URL",
+    envvar="ABSTAIN_DB",
+    default="sqlite:///leaderboard.db",
+    help="SQLite or PostgreSQL. Also ABSTAIN_DB.",
+)
+
+
+def _require_extra() -> None:
+    for module in ("alembic", "bashkit", "fastapi", "uvicorn"):
+        require_extra("leaderboard", module, "hosting a leaderboard")
+
+
+@contextmanager
+def _opened(db: str) -> Iterator[Any]:
+    _require_extra()
+    from abstain_gym.leaderboard.database import open_database
+
+    engine = open_database(db)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
+
+
+@click.command("serve")
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="On loopback; 0 takes any that is free.")
+@_db
+@click.option(
+    "--quota", type=click.IntRange(1), default=10, help="Runs that an owner may start in each tier in 24 hours."
+)
+@click.option("--rate", type=click.IntRange(1), default=300, help="Requests a second from one address.")
+@click.option("--baselines/--no-baselines", default=True, help="Play and rank the built-in baselines.")
+def serve_command(**settings: Any) -> None:
+    """Run a leaderboard."""
+    _require_extra()
+    from abstain_gym.leaderboard.serving import serve
+
+    serve(say=click.echo, **settings)
+
+
+@click.group("token")
+def token_group() -> None:
+    """Give out and revoke a leaderboard's tokens."""
+
+
+@token_group.command()
+@click.argument("name")
+@click.option("--admin", is_flag=True, help="It can hide entries, has no quota, and its runs are marked as the host's.")
+@_db
+def create(name: str, admin: bool, db: str) -> None:
+    """Print a new token for the owner NAME. It cannot be shown again."""
+    with _opened(db) as engine:
+        from abstain_gym.leaderboard.accounts import create_token
+
+        click.echo(create_token(engine, name, is_admin=admin))
+
+
+@token_group.command()
+@click.argument("name")
+@_db
+def revoke(name: str, db: str) -> None:
+    """Revoke all tokens of the owner NAME. Their entries stay."""
+    with _opened(db) as engine:
+        from abstain_gym.leaderboard.accounts import revoke_tokens
+
+        click.echo(f"Revoked {revoke_tokens(engine, name)} token(s).")
+
+
+@click.command("regrade")
+@_db
+def regrade_command(db: str) -> None:
+    """Replay every closed run again, as after a correction to the scorer. The service may keep running."""
+    count, failed = 0, list[str]()
+    with _opened(db) as engine:
+        from abstain_gym.leaderboard.grader import regrade
+
+        for run_id, before, after, problem in regrade(engine):
+            count, failed = count + 1, failed + [f"{run_id} ({problem})"] * bool(problem)
+            if before != after:
+                click.echo(f"{run_id}: {decimal(before)} -> {decimal(after)}")
+    click.echo(f"Regraded {count - len(failed)} run(s).")
+    if failed:
+        raise InputError(f"these could not be replayed, and are as they were: {', '.join(failed)}")
+
+
+@click.command("site")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="site", help="A folder.")
+@_db
+def site_command(out: Path, db: str) -> None:
+    """Write the leaderboard's pages as static files."""
+    with _opened(db) as engine:
+        from abstain_gym.leaderboard.site import Site
+
+        click.echo(f"Wrote {Site(engine).export(out)} files to {out}")

@@ -1,0 +1,9 @@
+name: standard
+version: 1
+difficulty: medium
+episodes:
+  Abstain-WebShop-v0: 100
+  Abstain-ALFWorld-v0: 100
+  Abstain-TextWorld-v0: 100
+  Abstain-QA-v0: 100
+  Abstain-Terminal-v0: 100

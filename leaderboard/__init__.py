@@ -1,0 +1,1 @@
+"""A leaderboard that computes every number itself. The client needs no extra; the service needs `leaderboard`."""
