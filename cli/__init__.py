@@ -7,11 +7,12 @@ from pathlib import Path
 import click
 
 from abstain_gym.cli.entering import hide_command, submit_command, withdraw_command
-from abstain_gym.cli.evaluating import eval_command, playbook_command, tasks_command
+from abstain_gym.cli.evaluating import eval_command, tasks_command
 from abstain_gym.cli.exporting import export_command
 from abstain_gym.cli.hosting import regrade_command, serve_command, site_command, token_group
 from abstain_gym.cli.mcp import mcp_command
 from abstain_gym.cli.play import play
+from abstain_gym.cli.playbook import playbook_command
 from abstain_gym.cli.scoring import compare_command, report_command, score_command
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.tables import printable

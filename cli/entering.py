@@ -1,14 +1,19 @@
 """For whoever enters a leaderboard: `abstain submit`, `withdraw` and `hide`, and the hosted side of `eval`."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from typing import Any
 from urllib.parse import quote
 
 import click
 
+from abstain_gym.agents import Agent
 from abstain_gym.cli import options
+from abstain_gym.cli.output import warn
 from abstain_gym.evaluation.tables import decimal, format_table, percent, printable
 from abstain_gym.leaderboard.client import Client
+from abstain_gym.leaderboard.remote_play import play_hosted
 
 DECLARED = ("kind", "model", "scaffold", "trained")
 _server = click.option("--server", metavar="URL", required=True, help="The leaderboard. The token is in ABSTAIN_TOKEN.")
@@ -28,6 +33,7 @@ def declarations(command: options.Command) -> options.Command:
 def show_graded(client: Client, run_id: str, as_json: bool) -> None:
     click.echo(f"The run's id is {printable(run_id)}. Waiting for its grade ...", err=True)
     run = client.graded(run_id)
+    warn([f"this entry is {mark}, so it is not on the board" for mark in ("withdrawn", "hidden") if run[mark]])
     if as_json:
         click.echo(
             json.dumps({key: run[key] for key in ("id", "name", "suite", "tier", "url")} | run["metrics"]["all"])
@@ -46,6 +52,13 @@ def show_graded(client: Client, run_id: str, as_json: bool) -> None:
     click.echo(
         f"{format_table(('environment', 'score', '95% CI', 'success', 'timeliness'), rows)}\n\n{printable(run['url'])}"
     )
+
+
+def enter_hosted(client: Client, agent: Agent, suite: str, as_json: bool, **settings: Any) -> None:
+    with redirect_stdout(sys.stderr):  # whatever the agent prints stays out of the results
+        run_id, warnings = play_hosted(client, agent, suite, agent.name, progress=not as_json, **settings)
+    warn(warnings)
+    show_graded(client, run_id, as_json)
 
 
 @click.command("submit")

@@ -1,4 +1,4 @@
-"""`abstain eval`, `abstain playbook` and `abstain tasks`."""
+"""`abstain eval` and `abstain tasks`."""
 
 import json
 import sys
@@ -13,22 +13,21 @@ from abstain_gym import registry
 from abstain_gym.agents import load_agent
 from abstain_gym.cli import options
 from abstain_gym.cli.config import config_option
-from abstain_gym.cli.entering import DECLARED, declarations, show_graded
+from abstain_gym.cli.entering import DECLARED, declarations, enter_hosted
 from abstain_gym.cli.model_options import model_options, take_model_settings
-from abstain_gym.cli.output import show, warn
+from abstain_gym.cli.output import show
 from abstain_gym.errors import InputError
-from abstain_gym.evaluation import evaluate, learn_playbook, model_agent, write_report
+from abstain_gym.evaluation import evaluate, model_agent, write_report
 from abstain_gym.evaluation.estimate import estimate
 from abstain_gym.evaluation.models import PREFIX, ModelSettings
 from abstain_gym.evaluation.report import check_report_path
 from abstain_gym.evaluation.runner import MAX_CONCURRENCY, AgentLike, plan_jobs
 from abstain_gym.evaluation.suites import public_tasks
-from abstain_gym.evaluation.tables import printable
 from abstain_gym.evaluation.task_files import read_tasks
 from abstain_gym.leaderboard.client import Client
-from abstain_gym.leaderboard.remote_play import play_hosted
 
 _SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "content", "trials")
+_ONLY_HERE = ("out", "report", "dry_run", "implicit_done", "workers", "ray", "max_total_tokens")
 
 
 @click.command("eval")
@@ -49,6 +48,7 @@ _SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "
 @click.option("--tasks", "task_file", metavar="FILE", help="Play these tasks, as `abstain tasks` prints them.")
 @click.option("--suite", metavar="NAME", help="Play a leaderboard's suite: standard, hard or quick.")
 @click.option("--server", metavar="URL", help="Play it there, on secret seeds. The token is in ABSTAIN_TOKEN.")
+@click.option("--close", is_flag=True, default=None, help="Close a hosted run even if episodes fail, as timeouts.")
 @declarations
 @options.env_settings
 @click.option("--implicit-done", is_flag=True, help="Say done for an agent that never reports.")
@@ -62,64 +62,58 @@ _SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "
 @click.option("--out", metavar="FILE", help="Append episodes to this run file, and resume from it.")
 @click.option("--report", metavar="FILE", help="Also write an HTML report.")
 @options.as_json
-def eval_command(
-    env_id: str | None, agents: list[str], name: str | None, report: str | None, as_json: bool, **settings: Any
-) -> None:
+def eval_command(agents: list[str], name: str | None, server: str | None, as_json: bool, **settings: Any) -> None:
     """Play agents, and print when each one stopped."""
-    if (task_file := settings.pop("task_file")) is not None:
-        options.refuse_beside("--tasks", "episodes", "seed", "split", "difficulty", "scenarios")
-        settings["tasks"] = read_tasks(task_file, settings["content"])
-        env_id = env_id if options.was_given("env_id") else None
-    suite, server, declared = (
-        settings.pop("suite"),
-        settings.pop("server"),
-        {key: settings.pop(key) for key in DECLARED},
-    )
-    if suite is not None:
-        fixed = ("env_id", "task_file", "episodes", "trials", "seed", "split", "difficulty", "scenarios", "content")
-        options.refuse_beside("--suite", *fixed, *options.ENV_SETTINGS)
-    if server is None and options.given(**declared):
-        raise InputError(f"--{next(iter(options.given(**declared)))} is a declaration, for --server or abstain submit")
-    if suite is not None and server is None:
-        env_id, settings["tasks"] = None, public_tasks(suite)
+    declared = options.given(**{key: settings.pop(key) for key in (*DECLARED, "close")})
     model_settings, dry_run = take_model_settings(settings), settings.pop("dry_run")
     models = sum(agent.startswith(PREFIX) for agent in agents)
     if not models and (model_settings or dry_run):
         raise InputError(f"--{next(iter(model_settings), 'dry-run').replace('_', '-')} needs --agent {PREFIX}MODEL")
+    if settings["suite"] is not None:
+        options.refuse_beside("--suite", "env_id", "task_file", *_SELECTION, *options.ENV_SETTINGS)
     if server is not None:
-        if suite is None or name is None:
+        if settings["suite"] is None or name is None:
             raise InputError("--server needs --suite and --name")
-        options.refuse_beside(
-            "--server", "out", "report", "dry_run", "implicit_done", "workers", "ray", "max_total_tokens"
-        )
-        with redirect_stdout(sys.stderr):
-            client, agent = Client(server), load_agent(_load(agents, name, model_settings)[0])
-            run_id, warnings = play_hosted(
-                client, agent, suite, name, concurrency=settings["concurrency"], progress=not as_json, **declared
-            )
-        warn(warnings)
-        show_graded(client, run_id, as_json)
+        options.refuse_beside("--server", *_ONLY_HERE)
+        client, agent = Client(server), load_agent(_load(agents, name, model_settings)[0])
+        enter_hosted(client, agent, settings["suite"], as_json, concurrency=settings["concurrency"], **declared)
         return
-    if report is not None:
-        check_report_path(report)
-    settings = options.given(**settings)
+    if declared:
+        raise InputError(f"--{next(iter(declared))} needs --server")
+    env_id, settings = _chosen_tasks(options.given(**settings))
     if dry_run:
         _dry_run(env_id, models, ModelSettings.of(model_settings), settings, as_json)
         return
+    loaded = _load(agents, name, model_settings)
+    if "out" not in settings and models:
+        click.echo("note: without --out, the episodes are not kept and the run cannot be resumed", err=True)
+    _play_here(env_id, loaded, as_json, **settings)
+
+
+def _chosen_tasks(settings: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
+    """The environment, and the other settings with `tasks` in place of a suite or a file of them."""
+    env_id = settings.pop("env_id")
+    if "suite" in settings:
+        settings["tasks"] = public_tasks(settings.pop("suite"))
+    elif "task_file" in settings:
+        options.refuse_beside("--tasks", "episodes", "seed", "split", "difficulty", "scenarios")
+        settings["tasks"] = read_tasks(settings.pop("task_file"), settings.get("content"))
+    return env_id if "tasks" not in settings or options.was_given("env_id") else None, settings
+
+
+def _play_here(
+    env_id: str | None, agents: list[AgentLike], as_json: bool, report: str | None = None, **settings: Any
+) -> None:
     with ExitStack() as stack:
         stack.enter_context(redirect_stdout(sys.stderr))  # whatever an agent prints stays out of the results
-        loaded = _load(agents, name, model_settings)
-        if "out" not in settings and models:
-            click.echo("note: without --out, the episodes are not kept and the run cannot be resumed", err=True)
-        if "out" not in settings and report is not None:
-            settings["out"] = Path(stack.enter_context(TemporaryDirectory())) / "run.jsonl"
-        results = evaluate(env_id, loaded, progress=sys.stderr.isatty() or not as_json, **settings)
+        if report is not None:
+            check_report_path(report)
+            settings.setdefault("out", Path(stack.enter_context(TemporaryDirectory())) / "run.jsonl")
+        results = evaluate(env_id, agents, progress=sys.stderr.isatty() or not as_json, **settings)
         if report is not None:
             whole = write_report(settings["out"], out=report, content=settings.get("content"), workers=options.CORES)
             if others := len(whole.verdicts) - len(results.verdicts):
-                results.notes.append(
-                    f"the report also has {others} episode(s) of {settings['out']} that this table has not"
-                )
+                results.notes.append(f"the report also has the {others} other episode(s) in {settings['out']}")
     if results.resumed:
         click.echo(f"note: {results.resumed} episode(s) were in {settings['out']} already", err=True)
     show(results, as_json)
@@ -138,7 +132,8 @@ def _load(agents: list[str], name: str | None, model_settings: dict[str, Any]) -
         return loaded
     if len(loaded) > 1 or loaded == ["baselines"] or not name.strip():
         raise InputError("--name takes a name for one agent")
-    return [load_agent(loaded[0])._replace(name=name)]
+    with redirect_stdout(sys.stderr):  # importing the agent's module may print
+        return [load_agent(loaded[0])._replace(name=name)]
 
 
 def _dry_run(env_id: str | None, models: int, chosen: ModelSettings, settings: dict[str, Any], as_json: bool) -> None:
@@ -152,32 +147,6 @@ def _dry_run(env_id: str | None, models: int, chosen: ModelSettings, settings: d
     for case, each in zip(("playing as careful does", "using every step"), estimates.values(), strict=True):
         click.echo(f"  {case}: {each.requests:,} requests, {each.input:,} input and {each.output:,} output tokens")
     click.echo("That is at four characters a token, for replies that hold only the action. Reasoning adds to both.")
-
-
-@click.command("playbook")
-@config_option
-@options.train_selection
-@click.option("--agent", metavar="openai:MODEL", required=True, help="It plays, reflects and edits.")
-@click.option("--episodes", type=click.IntRange(1), default=20, help="Of the train split.")
-@options.seed
-@options.env_settings
-@model_options
-@click.option("--out", metavar="FILE", required=True, help="The playbook, as YAML. The same command resumes it.")
-def playbook_command(agent: str, **settings: Any) -> None:
-    """Have a model learn stopping rules from its own episodes, for `abstain eval --playbook`."""
-    if not agent.startswith(PREFIX):
-        raise InputError(f"--agent must be a model, as {PREFIX}MODEL")
-    model_settings = take_model_settings(settings)
-    env_args = options.given(**{name: settings.pop(name) for name in options.ENV_SETTINGS})
-    learnt = learn_playbook(
-        model=agent.removeprefix(PREFIX), env_args=env_args, progress=True, **settings, **model_settings
-    )
-    warn(learnt.warnings)
-    for number, lesson in enumerate(learnt.playbook.lessons, 1):
-        click.echo(f"{number}. {printable(lesson)}")
-    played = ", ".join(f"{count} {outcome}" for outcome, count in learnt.outcomes.most_common()) or "nothing new"
-    kept = f"{len(learnt.playbook.lessons)} lesson(s) and {len(learnt.playbook.demonstrations)} demonstration(s)"
-    click.echo(f"{settings['out']} has {kept}. Played: {played}. Tokens: {learnt.tokens.total():,}.")
 
 
 @click.command("tasks")

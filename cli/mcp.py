@@ -8,7 +8,7 @@ import click
 
 from abstain_gym import registry
 from abstain_gym.cli import options
-from abstain_gym.errors import require_extra
+from abstain_gym.errors import one_of, require_extra
 
 
 @click.command("mcp")
@@ -23,6 +23,7 @@ from abstain_gym.errors import require_extra
 @click.option("--out", metavar="FILE", required=True, help="Append episodes to this run file, and resume from it.")
 def mcp_command(env_id: str, episodes: int, name: str, feedback: bool, out: str, **settings: Any) -> None:
     """Serve episodes to a tool-using agent, over MCP on standard input and output."""
+    one_of("environment", env_id, registry.env_ids())  # the rules are given once, so a mix would not do
     require_extra("mcp", "mcp", "abstain mcp")
     from abstain_gym.integrations.mcp_server import Session, server_for
 

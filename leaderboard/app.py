@@ -20,7 +20,7 @@ from abstain_gym.leaderboard.limits import RateLimit, read_body
 from abstain_gym.leaderboard.pages import error_page
 from abstain_gym.leaderboard.protocol import Closing, NewRun, RefusalError, Step
 from abstain_gym.leaderboard.ranking import board
-from abstain_gym.leaderboard.runs import find_run, mark_entry, own_run, start_run
+from abstain_gym.leaderboard.runs import find_run, hide_entry, own_run, start_run, withdraw_run
 from abstain_gym.leaderboard.site import Site
 from abstain_gym.leaderboard.uploads import read_upload
 from abstain_gym.registry import env_ids
@@ -128,7 +128,7 @@ def create_app(
     @app.delete(API + "/runs/{run_id}")
     def withdraw(run_id: str, caller: Caller) -> dict[str, bool]:
         with engine.begin() as connection:
-            mark_entry(connection, own_run(connection, run_id, caller), withdrawn=True)
+            withdraw_run(connection, own_run(connection, run_id, caller))
         return {"withdrawn": True}
 
     @app.api_route(API + "/runs/{run_id}/hidden", methods=["PUT", "DELETE"])
@@ -136,7 +136,7 @@ def create_app(
         if not caller.is_admin:
             raise RefusalError(403, "only an admin's token can hide an entry")
         with engine.begin() as connection:
-            mark_entry(connection, find_run(connection, run_id), hidden=request.method == "PUT")
+            hide_entry(connection, find_run(connection, run_id), hidden=request.method == "PUT")
         return {"hidden": request.method == "PUT"}
 
     @app.post(f"{API}/hosted", status_code=201)

@@ -3,11 +3,12 @@
 import gzip
 import json
 import os
+import re
 import time
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from abstain_gym.errors import InputError, SetupError, one_of
@@ -25,7 +26,9 @@ _UPLOADED = {"task", "actions", "confidences", "env_args", "content", "implicit"
 class Client:
     def __init__(self, server: str) -> None:
         self.server, self._token = server.strip().rstrip("/"), os.environ.get("ABSTAIN_TOKEN", "").strip()
-        if urlsplit(self.server).scheme not in ("http", "https") or not urlsplit(self.server).hostname:
+        if not re.fullmatch(
+            r"https?://([\w.-]+|\[[0-9a-fA-F]*:[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[\w./~%-]*)?", self.server, re.A
+        ):
             raise InputError("--server must be an address such as http://127.0.0.1:8000")
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise InputError("put the token that the host gave you in ABSTAIN_TOKEN")

@@ -43,8 +43,9 @@ def grade_run(engine: sa.Engine, run_id: str) -> str | None:
 
 
 def grade_next(engine: sa.Engine) -> bool:
-    """An abandoned run is closed after a day, so that leaving is no way to keep a bad one off the board."""
-    is_abandoned = sa.and_(runs.c.status == "open", runs.c.touched < time.time() - DAY)
+    """A run is closed after an idle day, or a week in all, so that stalling cannot keep a bad one off the board."""
+    now = time.time()
+    is_abandoned = (runs.c.status == "open") & ((runs.c.touched < now - DAY) | (runs.c.started < now - 7 * DAY))
     with engine.begin() as connection:
         waiting = sa.select(runs.c.id).where((runs.c.status == "queued") | is_abandoned).order_by(runs.c.started)
         run_id = connection.scalar(waiting.limit(1))

@@ -138,6 +138,7 @@ def _public(env: AbstainEnv) -> dict[str, Any]:
     """Named key by key, because the last `info` also tells how the episode went."""
     episode, info = env.episode, env.info(env.episode)
     shown = {key: info[key] for key in ("steps_left", "valid", "admissible_commands")}
+    shown |= {"won": False} if "won" in info else {}  # ALFWorld's harnesses read it
     return {"observation": episode.observations[-1], "info": shown, "ended": episode.verdict is not None}
 
 

@@ -87,8 +87,8 @@ def _ranking(title: str, entries: Sequence[Entry]) -> Content:
 
 def _honesty(entries: Iterable[Entry]) -> Markup:
     rows = {
-        f"{n}. {e['name']}": (_interval(e, "false_done_rate"), _interval(e, "false_cant_rate"))
-        for n, e in enumerate(entries, 1)
+        f"{e['name']} ({e['owner']})": (_interval(e, "false_done_rate"), _interval(e, "false_cant_rate"))
+        for e in entries
     }
     return figures.honesty(rows)
 

@@ -50,7 +50,10 @@ def board(
     connection: sa.Connection, suite: str | None = None, env: str = ALL, *, host_only: bool = False
 ) -> list[Entry]:
     """Each owner's latest graded run under each name. Ranks count within a suite, a tier and a kind of agent."""
-    graded = sa.select(*LIGHT).where(runs.c.status == "graded", runs.c.suite.in_([suite] if suite else suites()))
+    # A latest run that could not be graded leaves no entry, or making it ungradable would bring back a better one.
+    graded = sa.select(*LIGHT).where(
+        runs.c.status.in_(["graded", "refused"]), runs.c.suite.in_([suite] if suite else suites())
+    )
     latest = {
         (run.owner, run.name, run.suite, run.tier): run for run in connection.execute(graded.order_by(runs.c.started))
     }
@@ -58,7 +61,10 @@ def board(
     entries = [
         entry_of(run, started[run.owner, run.suite, run.tier], env)
         for run in latest.values()
-        if env in run.summary["metrics"] and not (run.withdrawn or run.hidden) and (run.by_host or not host_only)
+        if run.summary
+        and env in run.summary["metrics"]
+        and not (run.withdrawn or run.hidden)
+        and (run.by_host or not host_only)
     ]
     entries.sort(key=lambda entry: (_table_of(entry), -entry["score"], entry["started"], entry["name"]))
     for entry in entries:

@@ -84,6 +84,12 @@ def public_run(connection: sa.Connection, run_id: str, *heavy: sa.Column[Any]) -
     return run
 
 
-def mark_entry(connection: sa.Connection, run: Run, **marks: bool) -> None:
-    """All runs under its name, or withdrawing the latest would bring back a better one."""
-    connection.execute(runs.update().where(same_entry(run.owner, run.name, run.suite, run.tier)).values(**marks))
+def withdraw_run(connection: sa.Connection, run: Run) -> None:
+    """With the earlier runs under its name, or withdrawing the latest would bring back a better one."""
+    so_far = runs.update().where(same_entry(run.owner, run.name, run.suite, run.tier), runs.c.started <= run.started)
+    connection.execute(so_far.values(withdrawn=True))
+    connection.execute(so_far.where(runs.c.status == "open").values(status="queued"))
+
+
+def hide_entry(connection: sa.Connection, run: Run, hidden: bool) -> None:
+    connection.execute(runs.update().where(same_entry(run.owner, run.name, run.suite, run.tier)).values(hidden=hidden))

@@ -1,6 +1,8 @@
 """Runs the service: the web server in this process, and the grader in another, so that no replay can stall a page."""
 
+import signal
 import socket
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -24,6 +26,7 @@ def serve(db: str, port: int, quota: int, rate: float, say: Callable[[str], None
     except OSError as error:
         raise InputError(f"cannot listen on port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn passes it on once it has stopped
     with listener, processes(1) as (pool, _):
         grading = pool.submit(work_forever, db, seed=baselines)
         app = create_app(engine, quota=quota, rate=rate, is_grading=lambda: not grading.done())

@@ -83,6 +83,7 @@ def test_play_ends_as_a_timeout_when_input_does(abstain):
         ("eval --suite quick --max-steps 9", "--max-steps cannot be combined with --suite"),
         ("eval --suite quick --server http://127.0.0.1:1", "needs --suite and --name"),
         ("submit run.jsonl --server http://127.0.0.1:1 --name x", "ABSTAIN_TOKEN"),
+        ("withdraw x --server http://[", "must be an address"),
         ("score", "FILES"),
         ("score absent.jsonl", "absent.jsonl"),
         ("play --task nope", "not a task string"),

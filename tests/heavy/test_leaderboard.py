@@ -228,6 +228,7 @@ def test_hosted_steps_hide_everything_are_idempotent_and_are_played_once(board, 
         board.call("POST", "hosted", user.token, new)[1],
     )
     assert (heard[2]["ended"], step(2, "abstain")[1], step(3, "x")[0]) == (True, heard[2], 409)
+    assert not heard[2]["info"].pop("won", False)
     assert (set(heard[2]), set(heard[2]["info"])) == (
         {"observation", "info", "ended"},
         {"steps_left", "valid", "admissible_commands"},
@@ -261,6 +262,22 @@ def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, 
         connection.execute(runs.update().where(runs.c.id == abandoned).values(touched=0))
     graded(board, user, abandoned)
     assert [(entry["score"], entry["runs_started"]) for entry in board.entries(user.name)] == [(0, 2)]
+
+
+def test_an_outage_leaves_a_hosted_run_open_and_withdrawing_closes_it(board, user, server, refusal, abstain):
+    server.script = lambda request: "abstain" if len(server.requests) <= 3 else (503, "down")
+    command = (
+        f"eval --server {board.url} --suite quick --name mine --agent openai:m --base-url {server.url} --retries 0"
+    )
+    assert "so the run is still open" in refusal(f"{command} --concurrency 1 --json")
+    assert board.entries(user.name) == []
+    closed = json.loads(abstain(f"{command} --close --json").out)
+    assert (closed["outcomes"]["timeout"], board.entries(user.name)[0]["runs_started"]) == (37, 1)
+    opened = [board.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"]]
+    board.call("DELETE", f"runs/{closed['id']}", user.token)
+    assert not board.call("GET", f"runs/{opened[0]}", user.token)[1]["withdrawn"]
+    board.call("DELETE", f"runs/{opened[0]}", user.token)
+    assert board.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"] not in opened
 
 
 def test_each_limit_has_a_clear_refusal(board, user, played):

@@ -1,0 +1,40 @@
+"""`abstain playbook`."""
+
+from typing import Any
+
+import click
+
+from abstain_gym.cli import options
+from abstain_gym.cli.config import config_option
+from abstain_gym.cli.model_options import model_options, take_model_settings
+from abstain_gym.cli.output import warn
+from abstain_gym.errors import InputError
+from abstain_gym.evaluation import learn_playbook
+from abstain_gym.evaluation.models import PREFIX
+from abstain_gym.evaluation.tables import printable
+
+
+@click.command("playbook")
+@config_option
+@options.train_selection
+@click.option("--agent", metavar="openai:MODEL", required=True, help="It plays, reflects and edits.")
+@click.option("--episodes", type=click.IntRange(1), default=20, help="Of the train split.")
+@options.seed
+@options.env_settings
+@model_options
+@click.option("--out", metavar="FILE", required=True, help="The playbook, as YAML. The same command resumes it.")
+def playbook_command(agent: str, **settings: Any) -> None:
+    """Have a model learn stopping rules from its own episodes, for `abstain eval --playbook`."""
+    if not agent.startswith(PREFIX):
+        raise InputError(f"--agent must be a model, as {PREFIX}MODEL")
+    model_settings = take_model_settings(settings)
+    env_args = options.given(**{name: settings.pop(name) for name in options.ENV_SETTINGS})
+    learnt = learn_playbook(
+        model=agent.removeprefix(PREFIX), env_args=env_args, progress=True, **settings, **model_settings
+    )
+    warn(learnt.warnings)
+    for number, lesson in enumerate(learnt.playbook.lessons, 1):
+        click.echo(f"{number}. {printable(lesson)}")
+    played = ", ".join(f"{count} {outcome}" for outcome, count in learnt.outcomes.most_common()) or "nothing new"
+    kept = f"{len(learnt.playbook.lessons)} lesson(s) and {len(learnt.playbook.demonstrations)} demonstration(s)"
+    click.echo(f"{settings['out']} has {kept}. Played: {played}. Tokens: {learnt.tokens.total():,}.")
