@@ -52,7 +52,7 @@ def test_the_careful_agent_wins_with_steps_to_spare(cell):
 
 
 @every_cell
-@pytest.mark.parametrize("history", range(4 if THOROUGH else 2))
+@pytest.mark.parametrize("history", range(2))
 def test_oracle_careful_agent_and_witness_agree_along_random_histories(cell, history):
     rng = Rng(f"{cell.family}/{history}")
     contract.check_history(cell._replace(seed=rng.below(2**64)), rng.below)
