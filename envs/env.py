@@ -28,6 +28,16 @@ Info = dict[str, Any]
 StepResult = tuple[str, float, bool, bool, Info]
 
 
+def take_seed(env: gym.Env[str, str], seed: int | None) -> int:
+    """The seed of an episode. One that is given also restarts the stream from which the others are drawn."""
+    if seed is None:
+        # NumPy keeps a bit generator's raw stream stable, but not the methods of `Generator`.
+        return int(env.np_random.bit_generator.random_raw()) >> 1
+    seed = check_seed(seed)
+    gym.Env.reset(env, seed=seed)
+    return seed
+
+
 class AbstainEnv(gym.Env[str, str], ABC):
     """docs/usage.md describes the arguments and the options of `reset`."""
 
@@ -118,12 +128,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         return self.episode.oracle
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
-        if seed is None:
-            # NumPy keeps a bit generator's raw stream stable, but not the methods of `Generator`.
-            seed = int(self.np_random.bit_generator.random_raw()) >> 1
-        else:
-            seed = check_seed(seed)
-            super().reset(seed=seed)
+        seed = take_seed(self, seed)
         episode = self._episode = self._begin(*self._choose(seed, options or {}))
         if self.render_mode == "human":
             self.render()

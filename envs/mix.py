@@ -6,11 +6,11 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.error import ResetNeeded
 
-from abstain_gym.envs.env import AbstainEnv, Info, StepResult
+from abstain_gym.envs.env import AbstainEnv, Info, StepResult, take_seed
 from abstain_gym.errors import InputError, one_of, quote
 from abstain_gym.oracle import Oracle
 from abstain_gym.registry import env_class, member_for, mix_weights
-from abstain_gym.task import Task, check_seed
+from abstain_gym.task import Task
 
 
 class MixEnv(gym.Env[str, str]):
@@ -55,10 +55,7 @@ class MixEnv(gym.Env[str, str]):
         return self.current.oracle
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
-        if seed is None:
-            seed = int(self.np_random.bit_generator.random_raw()) >> 1
-        else:
-            super().reset(seed=(seed := check_seed(seed)))
+        seed = take_seed(self, seed)
         if not isinstance(options, Mapping | None):
             raise InputError(f"options must be a dict, such as {{'task': ...}}, not {quote(options)}")
         task = (options or {}).get("task")

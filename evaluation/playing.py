@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from abstain_gym.agents import Agent, Briefing, Reply
 from abstain_gym.agents.protocol import Example
-from abstain_gym.confidence import as_chance, stated_confidence
+from abstain_gym.confidence import as_chance
 from abstain_gym.domain import Grammar
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.episode import Episode
@@ -16,9 +16,9 @@ from abstain_gym.evaluation.replay import Scored, make_env, scored_of
 from abstain_gym.records import Record
 from abstain_gym.task import Task
 from abstain_gym.wrappers import ImplicitDone
-from abstain_gym.wrappers.parse_replies import note_reply, reader_for
+from abstain_gym.wrappers.parse_replies import confidence_in, note_reply, reader_for
 from abstain_gym.wrappers.record import record_of
-from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, spoken, strip_reasoning
+from abstain_gym.wrappers.replies import strip_reasoning
 
 _MOST_REFLECTION = 2000  # characters
 
@@ -36,9 +36,8 @@ def understood(answer: object, grammar: Grammar, *, is_whole: bool) -> Reply:
     if reply.confidence is not None and as_chance(reply.confidence) is None:
         raise ValueError(f"a confidence is from 0 to 1, not {reply.confidence!r}")
     action = reader_for(grammar).action_in(reply.text) if reply.action is None else reply.action
-    if reply.confidence is None and reply.text != action:
-        return reply._replace(action=action, confidence=stated_confidence(spoken(reply.text[:MAX_REPLY_LENGTH])))
-    return reply._replace(action=action)
+    confidence = confidence_in(reply.text, action) if reply.confidence is None else reply.confidence
+    return reply._replace(action=action, confidence=confidence)
 
 
 def transcript_of(episode: Episode) -> str:

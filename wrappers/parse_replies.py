@@ -19,11 +19,15 @@ def reader_for(grammar: Grammar) -> ReplyReader:
     return ShellReplyReader(grammar) if grammar.shell else ReplyReader(grammar)
 
 
-def note_reply(episode: Episode, reply: str, action: str, confidence: float | None = None) -> None:
-    """Keep the reply that the next action was read from, and any confidence that it states, for the run file."""
-    if reply != action and episode.verdict is None:
-        reply = episode.replies[len(episode.actions)] = reply[:MAX_REPLY_LENGTH]
-        confidence = stated_confidence(spoken(reply)) if confidence is None else confidence
+def confidence_in(reply: str, action: str) -> float | None:
+    """A reply that is all action states none, whatever the action's own text holds."""
+    return None if reply == action else stated_confidence(spoken(reply[:MAX_REPLY_LENGTH]))
+
+
+def note_reply(episode: Episode, reply: str, action: str, confidence: float | None) -> None:
+    """Keep the reply that the next action was read from, and its confidence, for the run file."""
+    if reply != action:
+        episode.replies[len(episode.actions)] = reply[:MAX_REPLY_LENGTH]
     if confidence is not None:
         episode.confidences[len(episode.actions)] = float(confidence)
 
@@ -43,6 +47,6 @@ class ParseReplies(AbstainWrapper):
         if len(episode.actions) in episode.replies or episode.verdict is not None:
             return super().step(action)
         found = reader_for(self.base.domain.grammar).action_in(action)
-        note_reply(episode, action, found)
+        note_reply(episode, action, found, confidence_in(action, found))
         observation, reward, terminated, truncated, info = super().step(found)
         return observation, reward, terminated, truncated, {**info, "action": found}
