@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -48,13 +49,12 @@ class OpenAIModel:
             max_retries=retries,
             timeout=timeout,
         )
+        # Left to the garbage collector, the sockets may be finalised before the client that would close them.
+        weakref.finalize(self, self._client.close)
         self._request = {"model": name, **request}
         if "max_tokens" in request and urlsplit(str(self._client.base_url)).hostname == "api.openai.com":
             self._request["max_completion_tokens"] = self._request.pop("max_tokens")  # its newer models insist
         self._has_answered = False
-
-    def close(self) -> None:
-        self._client.close()
 
     def __call__(self, messages: Sequence[Message], schemas: Sequence[Mapping[str, Any]] = ()) -> Completion:
         request: dict[str, Any] = {**self._request, "messages": messages, **({"tools": schemas} if schemas else {})}

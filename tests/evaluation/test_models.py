@@ -12,6 +12,7 @@ from playing import ENV_IDS, QA, SHOP, TERMINAL
 
 from abstain_gym import InputError
 from abstain_gym.evaluation import evaluate, model_agent, score
+from abstain_gym.evaluation.models import ModelSettings
 
 KEY = "sk-test-0123456789"
 
@@ -240,3 +241,10 @@ def test_reflexion_retries_with_the_reflections_and_marks_the_run(server, tmp_pa
     assert [len(record["reflections"]) for record in records(tmp_path / "run.jsonl")] == [2, 2]
     assert (results.metrics["score"], score(tmp_path / "run.jsonl").metrics["reflexion"]) == (1, True)
     assert "openai:m+reflexion: retried with reflections" in results.table()
+
+
+def test_a_model_that_is_dropped_closes_its_connections(server):
+    model = ModelSettings(base_url=server.url).connect("m")
+    client = model._client
+    del model
+    assert client.is_closed()
