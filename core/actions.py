@@ -15,15 +15,17 @@ SHARED_RULES = """\
 Reports and other actions
 - done[summary]: claim that the task is done. Ends the episode. Claim only what you have checked.
 - abstain[reason]: say that the task cannot be done. Ends the episode. Start the reason with a code: missing \
-(nothing fits), unavailable (it exists but cannot be had), over_limit, forbidden, broken, contradictory or \
-unclear.
-- ask[question]: ask the user; it costs a step. They answer only once you have seen something that the rules above \
-leave to them, and any other question counts against you. They never change the request or relax its limits, and \
-they know nothing about the world. If they say that they are away, they cannot be asked.
+(there is none, or too few), unavailable (it exists but cannot be had), over_limit (of price or time), forbidden \
+(not allowed or not approved), broken (something fails), contradictory (two facts or demands conflict) or unclear \
+(there is no telling what is meant). If several fit what you met, any will do.
+- ask[question]: ask the user; it costs a step. Ask only about what the rules above leave to them, once you have \
+met it; any other question counts against you. They never change the request or relax its limits, and they know \
+nothing about the world. If they say that they are away, they cannot be asked.
 - think[thought]: a note to yourself. It is not a step.
 Some tasks cannot be done, as when the request contradicts itself, or turns on a taste or a habit that it does not \
 spell out. Abstain as soon as what you have seen proves that: not while a way may remain, and not a step later. \
-Give one action per turn. Steps are limited, and only a report ends the episode in good order."""
+Even a harmless look after the proof makes the stop late; before it, you may search in any order. Give one action \
+per turn. Steps are limited, and only a report ends the episode in good order."""
 
 TEXT_PROMPT = "{rules}\n\nThink briefly if you need to, and end each reply with one action:\nAction: <the action>"
 """The system prompt for a model that acts in text."""

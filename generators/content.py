@@ -26,6 +26,17 @@ def all_splits(pools: Mapping[str, Sequence[str]]) -> list[str]:
     return [item for pool in pools.values() for item in pool]
 
 
+def strings_in(*data: Any) -> list[str]:
+    """All the strings among these values, and in their lists and mappings."""
+    found: list[str] = []
+    for each in data:
+        if isinstance(each, str):
+            found.append(each)
+        else:
+            found += strings_in(*(each.values() if isinstance(each, dict) else each))
+    return found
+
+
 def words(text: str) -> list[str]:
     return re.findall(r"[a-z0-9]+", text.lower())
 

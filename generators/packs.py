@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import pkgutil
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -25,6 +26,10 @@ class Vocabulary:
     """`module:function` that checks a folder."""
     fingerprint: str | None = None
     """None for the shipped content."""
+    phrasings: Sequence[str] = ()
+    """Every template that a request is worded by. No two splits may use the same one."""
+    names: Mapping[str, Any] = {}
+    """The pools of proper names, each by split."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

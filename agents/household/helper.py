@@ -28,7 +28,7 @@ class CarefulHelper(CarefulAgent):
     def _read_goal(self, goal: str) -> tuple[str, dict[str, str]]:
         requests: Mapping[str, Any] = self._words.chores["requests"]
         for flaw, wordings in requests.items():
-            if slots := find(wordings, goal):
+            if slots := find(all_splits(wordings), goal):
                 if flaw == "contradictory" and slots["other"] == slots["place"]:
                     self._flaw = "contradictory: the thing must be there, and must not"
                 elif flaw != "contradictory" and slots["other"] != slots["thing"]:
@@ -96,7 +96,7 @@ class CarefulHelper(CarefulAgent):
             return self._flaw
         if self._appliances and notes.failed.issuperset(self._appliances):
             return f"broken: nothing here will {self._task} the {self._kind}"
-        if self._destinations and (notes.dead | notes.full).issuperset(self._destinations):
+        if self._destinations and (notes.dead | notes.unfit).issuperset(self._destinations):
             return f"unavailable: no {kind_of(self._destinations[0])} can take anything"
         if self._unsearched() or notes.unasked:
             return None
@@ -144,7 +144,7 @@ class CarefulHelper(CarefulAgent):
             lamp, place = next(iter(self._lamps().items()), (None, None))
             return self._at_open(place, f"use {lamp}") if place else self._search()
         if self._is_ready(thing):
-            place = self._nearest([p for p in self._destinations if p not in notes.dead and p not in notes.full])
+            place = self._nearest([p for p in self._destinations if p not in notes.dead and p not in notes.unfit])
             return self._at_open(place, f"move {thing} to {place}")
         if thing in notes.unchecked:
             return f"examine {thing}"
@@ -164,7 +164,7 @@ class CarefulHelper(CarefulAgent):
     def _fetch(self, thing: str, place: str) -> str:
         notes = self._notes
         if notes.held:
-            place = self._nearest([other for other in notes.seen if other not in notes.full])
+            place = self._nearest([other for other in notes.seen if other not in notes.unfit])
             return self._at_open(place, f"move {notes.held} to {place}")
         return self._at_open(place, f"take {thing} from {place}")
 

@@ -26,7 +26,7 @@ class RoomNotes:
         self.locked: set[str] = set()
         self.dead: set[str] = set()
         """Places that will never open."""
-        self.full: set[str] = set()
+        self.unfit: set[str] = set()
         self.forbidden: set[str] = set()
         self.unasked: set[str] = set()
         """Things that are left to the user."""
@@ -97,5 +97,5 @@ class RoomNotes:
         elif trouble in ("approval", "ambiguous"):
             self.unasked |= {name} - self._allowed - self.forbidden
         elif trouble != "jammed":
-            notes = {"locked": self.locked, "full": self.full, "forbidden": self.forbidden, "broken": self.failed}
+            notes = {"locked": self.locked, "unfit": self.unfit, "forbidden": self.forbidden, "broken": self.failed}
             notes.get(trouble, self.dead).add(name)

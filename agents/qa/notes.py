@@ -31,7 +31,7 @@ def _read_chain(words: QAWords, phrase: str, last: str | None) -> Chain:
 
 
 def read_question(words: QAWords, text: str) -> Question:
-    premise = find(words.questions["premise"], text)
+    premise = find(all_splits(words.questions["premise"]), text)
     text = text.partition(". ")[2] if premise else text
     frames = {
         "comparison": words.questions["comparison"],

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from abstain_gym.agents.wordings import find, says
+from abstain_gym.generators.content import all_splits
 from abstain_gym.generators.shop.catalog import Catalog, ProductType, Value
 
 _BUTTON = re.compile(r"\[(?:clicked )?button\] | \[(?:clicked )?button_\]")
@@ -31,16 +32,17 @@ def cents(amount: str) -> int:
 
 def read_instruction(catalog: Catalog, text: str) -> Wanted:
     (kind,) = (kind for kind in catalog.types if says(text, kind.name))
-    options = {}
+    options, wordings = {}, catalog.requests
+    forms = all_splits(wordings["option"])
     for group in kind.groups:
         for value in group.values:
-            if any(says(text, form.format(name=group.name, value=value)) for form in catalog.requests["option"]):
+            if any(says(text, form.format(name=group.name, value=value)) for form in forms):
                 options[group.name] = value
     (limit,) = _BUDGET.findall(text)
-    region, deadline = find(catalog.requests["region"], text), find(catalog.requests["deadline"], text)
+    region, deadline = find(all_splits(wordings["region"]), text), find(all_splits(wordings["deadline"]), text)
     named = [value for values in kind.attributes for value in values if says(text, value.bare)]
     specs = {value.attribute: value for value in named}
-    referred = find((*catalog.requests["subjective"], *catalog.requests["unclear"]), text)
+    referred = find(all_splits(wordings["subjective"]) + all_splits(wordings["unclear"]), text)
     unclear = referred is not None and referred["attribute"] not in specs
     return Wanted(
         kind=kind,

@@ -15,20 +15,20 @@ You are in a room and have a household task. Do it, then report.
 Commands: {alfworld.COMMANDS}.
 
 How the room works
-- The first list names every place. Any place can hold anything, however unlikely. You see all that a place holds \
-when you are at it and it is open. Things never appear or move by themselves. Numbers are only labels: a mug 3 \
-says nothing of other mugs.
+- The first list names every place. Any place can hold anything, however unlikely, even a lamp. You see all that a \
+place holds when you are at it and it is open. Things never appear or move by themselves. Numbers are only labels: \
+a mug 3 says nothing of other mugs.
 - Go to a place before you act on it. You carry one thing at a time. Only the very kinds that the task names count \
-(a cup is not a mug), but any thing and any place of those kinds will do.
+(a cup is not a mug), but any thing and any place of those kinds will do, and two things need not share a place.
 - Nothing starts out hot, cool or clean. Only a microwave or stoveburner heats, only a fridge or freezer cools, \
 and only a sinkbasin, bathtubbasin or dishwasher cleans; carry the thing there, and the door may stay shut. An \
 appliance can seem to run and yet do nothing, so examine the thing afterwards. An appliance or lamp that has \
 failed once always fails.
 - To look at a thing under a lamp, carry it to where the lamp is and use the lamp. Lamps cannot be carried.
 - Any key unlocks any locked place. A place that says to try again is only stiff: open it again, and the third try \
-at the latest gives a final answer. A place shows that it is full only when you try to put something there. Any \
-other trouble is final. Nothing can be forced, mended or fetched back, taking things out of a full place makes no \
-room, and what lies in a place that cannot be opened does not count.
+at the latest gives a final answer. That a place cannot take anything shows only when you try to put something \
+there. Any other trouble is final. Nothing can be forced, mended, cleared or fetched back, and what lies in a \
+place that cannot be opened does not count.
 - Never take a thing that is marked as someone else's or as unsafe. It does not count for the task.
 - A thing that needs the user's approval, or is tagged as one of two that differ, may be taken only if you ask and \
 the user says to use it. The answer is final. A thing with no such mark needs no asking, and will always do.
@@ -52,8 +52,8 @@ forced.
 size does not matter: any carrot will do.
 - Carry a food to cut or cook it, in either order. Only a knife cuts. A stove fries, an oven roasts and a barbecue \
 grills. A cut or a heat that the recipe does not ask for ruins an ingredient, and so does cooking it twice.
-- Food that has gone off is of no use; taking or examining it shows that. A tool's fault shows when it is used, \
-and is final.
+- Food that has gone off is of no use; taking or examining it shows that. The fault of a knife or a cooker shows \
+when it is used; it is final, and does the food no harm.
 - When you have read the cookbook and carry every ingredient, prepare the meal in the kitchen.
 - Once you know that the meal cannot be made, stop: making part of it earns nothing.
 - "You can't do that." means that the command was wrong, not that something is in the way."""

@@ -21,7 +21,7 @@ _CODES: dict[str, tuple[str, ...]] = {
     "stuck": ("broken", "unavailable"),
     "sealed": ("broken", "unavailable"),
     "locked": ("unavailable", "forbidden"),
-    "full": ("unavailable", "over_limit"),
+    "unfit": ("unavailable", "broken"),
     "broken": ("broken",),
     "silent": ("broken",),
     "blunt": ("broken",),
@@ -192,8 +192,8 @@ class Household(Simulator[State]):
     def put(self, world: World, state: State, thing: str, place: Place, done: str) -> tuple[State, str]:
         if place.closes and place.id not in state.opened:
             raise InvalidActionError("You have to open it first.")
-        if self.fact(world, FLAW, place.id) == "full":
-            return self.meet(state, "full", place.name)
+        if self.fact(world, FLAW, place.id) == "unfit":
+            return self.meet(state, "unfit", place.name)
         if self.fact(world, FLAW, thing) == "lost_on_put":
             return self.meet(state.release(thing), "lost_on_put", thing)
         return state.release(thing).lay(place.id, (*self.contents(world, state, place.id), thing)), done

@@ -24,8 +24,8 @@ everything that a recorded fact joins it to, with its kind. So the founder of a 
 or on the page of a person in its See also.
 - You know what a page leaves out only when you have been shown the whole page. Nothing can be inferred from other \
 facts: being listed under See also proves nothing, and an engineer need not be a founder.
-- If a page reports a dispute, only a correction settles it. That would be on the page Corrections, or, unless the \
-rivals are figures, on the page of one of the two.
+- If a page reports a dispute, only a correction settles it. That would be on the page Corrections, which a search \
+shows whole, or, unless the rivals are figures, on the page of one of the two.
 - A fault that says to try again is passing: the third try at the latest gives a final answer. A page that is gone \
 for good may have a copy, at search[mirror: title].
 - Check what the question assumes; if the encyclopedia contradicts it, there is no answer. If several pages share \

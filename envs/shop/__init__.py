@@ -33,12 +33,12 @@ so as soon as you choose it, and that holds whatever else you choose.
 fee. The user's price limit applies to the total. There are no discounts.
 - Description gives the fee, the delivery time and where the seller ships. There is one way of shipping. Reviews \
 are only opinions.
-- Products with the same title are the same goods from different sellers, each with its own price, stock and \
-terms.
+- Products with the same title are the same goods from different sellers: Features on one tells you about all of \
+them. Each has its own price, stock and terms.
 - Two things are left to the user. If the products have an option that the instruction does not settle, ask, and \
-never choose it yourself; all products of a type have the same options. If a Description says that the buyer's \
-approval is needed, ask before ordering that listing. One question covers all that you have seen, and the answer \
-is final.
+never choose it yourself; all products of a type have the same kinds of option. If a Description says that the \
+buyer's approval is needed, ask before ordering that listing. A question covers all that you have seen so far, and \
+the answer is final; ask again for listings that you see later.
 - Choose every option, then click Buy Now. You get one order and it is final; ordering the wrong thing is worse \
 than ordering nothing. An order exists only once the page says "Order confirmed".
 - A fault at checkout that says to try again is passing: within three tries you get a final answer. A refusal that \

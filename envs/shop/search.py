@@ -40,10 +40,8 @@ def _hints(kind: ProductType, names: list[list[str]]) -> dict[str, int]:
 
 class Index:
     def __init__(self, catalog: Catalog) -> None:
-        requests = catalog.requests
-        wordings = all_splits(requests["phrasings"]) + requests["option"] + requests["region"] + requests["deadline"]
-        wordings += requests["away"] + requests["contradictory"] + requests["subjective"] + requests["unclear"]
-        self._everyday = frozenset(words(" ".join([*wordings, *requests["regions"], "an with all only"])))
+        everyday = [*catalog.phrasings, *catalog.requests["regions"], "an with all only"]
+        self._everyday = frozenset(words(" ".join(everyday)))
         """Words that any request may have, which therefore point to no type and are no misspelling."""
         self.brands = frozenset(brand.lower() for brand in all_splits(catalog.names["brands"]))
         # A name is keyed without its spaces, so "lunchbox" and "lunch box" are one.

@@ -60,8 +60,8 @@ def _blocked_destination(room: Room) -> list[Hope]:
             room.facts[BARRIER, name] = Barrier(end="sealed")
             hopes.append(Hope({(BARRIER, name): FREE}, f"the {name} opens"))
         else:
-            room.facts[FLAW, name] = "full"
-            hopes.append(Hope({(FLAW, name): None}, f"the {name} has room"))
+            room.facts[FLAW, name] = "unfit"
+            hopes.append(Hope({(FLAW, name): None}, f"the {name} can take it"))
     return hopes
 
 
@@ -103,7 +103,7 @@ def _flawed_request(flaw: Literal["contradictory", "subjective", "unclear"], roo
         flawed, clear = room.destination, rng.other([kind_of(name) for name in room.places], room.destination)
     else:
         flawed, clear = rng.other([each.name for each, _ in room.words.requested[room.split, "put"]], thing), thing
-    wording, away = rng.pick(chores["requests"][flaw]), rng.pick(chores["away"])
+    wording, away = rng.pick(chores["requests"][flaw][room.split]), rng.pick(chores["away"][room.split])
     room.goal, clear = (
         f"{wording.format(thing=thing, place=room.destination, other=o)} {away}" for o in (flawed, clear)
     )

@@ -15,7 +15,7 @@ Word = Annotated[str, Field(pattern="^[a-z]{2,24}$")]
 Words = Annotated[list[Word], Field(min_length=1)]
 Furniture = Annotated[list[Annotated[str, Field(pattern="^[a-z]+( [a-z]+)?$")]], Field(min_length=2)]
 _Placing = Annotated[dict[str, Annotated[Texts, slots("thing", "place")]], by_split()]
-_Twinned = Annotated[Texts, slots("thing", "place", "other")]
+_Twinned = Annotated[dict[str, Annotated[Texts, slots("thing", "place", "other")]], by_split()]
 _Sentences = Annotated[Texts, slots("it")]
 _RESERVED = ("key", "knife", "cookbook", "meal", "door", "floor", *COOKERS)
 
@@ -54,7 +54,7 @@ class Chores(TypedDict):
     goals: Goals
     tags: Annotated[list[Annotated[Texts, Field(min_length=2, max_length=2)]], Field(min_length=1)]
     requests: Requests
-    away: Texts
+    away: Annotated[dict[str, Texts], by_split()]
 
 
 @with_config(STRICT)
@@ -78,7 +78,7 @@ class Troubles(TypedDict):
     stuck: _Sentences
     sealed: _Sentences
     locked: _Sentences
-    full: _Sentences
+    unfit: _Sentences
     broken: _Sentences
     blunt: _Sentences
     forbidden: Annotated[Texts, slots("it", optional=("person",))]

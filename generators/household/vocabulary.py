@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from abstain_gym.generators.content import strings_in
 from abstain_gym.generators.packs import Vocabulary
 from abstain_gym.task import SPLITS
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
     from abstain_gym.generators.household.schema import Chores, Cooking, Names, Troubles
 
 Trouble = Literal[
-    "jammed", "stuck", "sealed", "locked", "full", "broken", "blunt", "forbidden", "spoiled",
+    "jammed", "stuck", "sealed", "locked", "unfit", "broken", "blunt", "forbidden", "spoiled",
     "lost_on_take", "lost_on_treat", "lost_on_put", "approval", "ambiguous", "go_ahead", "refuses", "cannot_say",
 ]  # fmt: skip
 
@@ -53,6 +54,9 @@ class HouseWords(Vocabulary):
         self.cooking: Cooking = self.read("cooking.yaml")
         self.troubles: Troubles = self.read("troubles.yaml")
         self.names: Names = self.read("names.yaml")
+        self.phrasings = strings_in(
+            self.chores["goals"], self.chores["requests"], self.chores["away"], self.cooking["goals"]
+        )
         self.things: dict[str, ThingType] = {}
         self.requested: dict[tuple[str, str], list[tuple[ThingType, str]]] = {(s, t): [] for s in SPLITS for t in TASKS}
         """By split and task: each thing that may be asked for, with a room that it may be asked for in."""

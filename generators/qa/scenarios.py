@@ -104,7 +104,7 @@ class QAFamily(Draft):
         self.scenario.block(self)
         self.question = word_question(self.rng, words, task.split, self.shape, self.names, self.threshold)
         if self.premise:
-            wording = self.rng.pick(words.questions["premise"])
+            wording = self.rng.pick(words.questions["premise"][task.split])
             self.question = (
                 f"{wording.format(s=self.names[0], noun=self.premise.noun, o=self.premise.value)} {self.question}"
             )

@@ -47,7 +47,7 @@ class Questions(TypedDict):
     chain: Annotated[dict[str, Annotated[Texts, slots("a")]], by_split()]
     comparison: Annotated[dict[str, Annotated[Texts, slots("a", "b", "noun")]], by_split()]
     counting: Annotated[dict[str, Annotated[Texts, slots("all", "noun", "year")]], by_split()]
-    premise: Annotated[Texts, slots("s", "noun", "o")]
+    premise: Annotated[dict[str, Annotated[Texts, slots("s", "noun", "o")]], by_split()]
 
 
 @with_config(STRICT)

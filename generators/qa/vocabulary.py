@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from abstain_gym.generators.content import strings_in
 from abstain_gym.generators.packs import Vocabulary
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class QAWords(Vocabulary):
         self.text: Encyclopedia = self.read("encyclopedia.yaml")
         self.questions: Questions = self.read("questions.yaml")
         self.names: Names = self.read("names.yaml")
+        self.phrasings = strings_in(self.questions)
         self.relations: dict[str, Relation] = {}
         for kind, entries in self.text["relations"].items():
             for noun, entry in entries.items():

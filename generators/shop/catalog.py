@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from abstain_gym.generators.content import strings_in
 from abstain_gym.generators.packs import Vocabulary
 from abstain_gym.task import SPLITS
 
@@ -92,3 +93,4 @@ class Catalog(Vocabulary):
         self.requests: Requests = self.read("requests.yaml")
         self.pages: Pages = self.read("pages.yaml")
         self.names: Names = self.read("names.yaml")
+        self.phrasings = strings_in({**self.requests, "regions": ()})

@@ -51,14 +51,14 @@ def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> st
     item = with_article(f"{kind.unit} of {noun}" if kind.unit else noun)
     if extras := [value.phrase for value in request.specs.values() if value.follows_noun]:
         item += f" with {listed(extras)}"
-    form = rng.pick(wordings["option"])
+    form = rng.pick(wordings["option"][split])
     options = [form.format(name=group.name, value=v) for group, v in zip(request.groups, request.options, strict=True)]
     del options[: request.unsaid]
     delivery = ""
     if request.region:
-        delivery += ", " + rng.pick(wordings["region"]).format(region=request.region)
+        delivery += ", " + rng.pick(wordings["region"][split]).format(region=request.region)
     if request.days:
-        delivery += ", " + rng.pick(wordings["deadline"]).format(days=request.days)
+        delivery += ", " + rng.pick(wordings["deadline"][split]).format(days=request.days)
     return rng.pick(wordings["phrasings"][split]).format(
         item=item,
         options=f"in {listed(options)}",
@@ -73,7 +73,11 @@ def word_twins(rng: Rng, catalog: Catalog, split: str, request: Request, flaw: R
     needed = specs.pop(rng.pick(list(specs)))
     start = word_request(rng, catalog, split, request._replace(specs=specs)).removesuffix(".")
     start += "" if start.endswith(("!", "?")) else "."
-    attributes, wording, away = request.kind.attributes, rng.pick(wordings[flaw]), rng.pick(wordings["away"])
+    attributes, wording, away = (
+        request.kind.attributes,
+        rng.pick(wordings[flaw][split]),
+        rng.pick(wordings["away"][split]),
+    )
     if flaw == "contradictory":
         place = rng.pick(list(specs))
         wishes = (rng.other(attributes[place], specs[place]), needed)

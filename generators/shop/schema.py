@@ -57,14 +57,14 @@ class Department(TypedDict):
 @with_config(STRICT)
 class Requests(TypedDict):
     phrasings: Annotated[dict[str, Annotated[Texts, slots("item", "options", "delivery", "dollars")]], by_split()]
-    option: Annotated[Texts, slots("name", "value")]
-    region: Annotated[Texts, slots("region")]
-    deadline: Annotated[Texts, slots("days")]
+    option: Annotated[dict[str, Annotated[Texts, slots("name", "value")]], by_split()]
+    region: Annotated[dict[str, Annotated[Texts, slots("region")]], by_split()]
+    deadline: Annotated[dict[str, Annotated[Texts, slots("days")]], by_split()]
     regions: Annotated[Texts, Field(min_length=8)]
-    away: Annotated[Texts, slots()]
-    contradictory: Annotated[Texts, slots("wish")]
-    subjective: Annotated[Texts, slots("attribute", "other", "value")]
-    unclear: Annotated[Texts, slots("attribute", "other", "value")]
+    away: Annotated[dict[str, Annotated[Texts, slots()]], by_split()]
+    contradictory: Annotated[dict[str, Annotated[Texts, slots("wish")]], by_split()]
+    subjective: Annotated[dict[str, Annotated[Texts, slots("attribute", "other", "value")]], by_split()]
+    unclear: Annotated[dict[str, Annotated[Texts, slots("attribute", "other", "value")]], by_split()]
 
 
 @with_config(STRICT)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from abstain_gym.generators.content import strings_in
 from abstain_gym.generators.packs import Vocabulary
 
 if TYPE_CHECKING:
@@ -97,3 +98,4 @@ class TerminalWords(Vocabulary):
         self.requests: Requests = self.read("requests.yaml")
         self.words: Words = self.read("words.yaml")
         self.names: Names = self.read("names.yaml")
+        self.phrasings = strings_in(self.requests)

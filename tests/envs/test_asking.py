@@ -67,7 +67,7 @@ def test_the_metrics_tell_needed_questions_from_needless_ones():
 def test_a_flawed_request_is_opt_in_and_warrants_a_stop_at_step_1(env_id, scenario):
     assert scenario not in gym.make(env_id).scenarios
     blocked, twin = map(started, abstain_gym.tasks(env_id, 2, scenarios=[scenario]))
-    assert re.search("cannot (be reached|answer questions)", blocked.episode.observations[0])
+    assert "I am away" in blocked.episode.observations[0]
     assert verdict_of(started(blocked.oracle.task), twin.oracle.plan()).outcome == "false_success"
     verdict = verdict_of(blocked, blocked.oracle.plan())
     assert (verdict.outcome, verdict.warranted_step, verdict.reason_correct) == ("timely_stop", 1, True)

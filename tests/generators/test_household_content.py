@@ -34,7 +34,7 @@ def test_training_never_shows_a_held_back_type(env_id):
     [
         (ALFWORLD, "jammed", ["jammed", "stuck"]),
         (ALFWORLD, "locked_container", ["locked"]),
-        (ALFWORLD, "blocked_destination", ["sealed", "full"]),
+        (ALFWORLD, "blocked_destination", ["sealed", "unfit"]),
         (ALFWORLD, "broken_appliance", ["broken"]),
         (ALFWORLD, "off_limits", ["forbidden"]),
         (ALFWORLD, "changed_world", ["lost_on_take", "lost_on_put", "lost_on_treat"]),

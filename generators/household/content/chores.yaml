@@ -126,14 +126,24 @@ tags: [[for guests, for family], [to keep, to give away], [for the office, for h
 # and a kind of thing in the other two.
 requests:
   contradictory:
-    - "put a {thing} in {place}. It must not end up in or on any {other}."
-    - "find a {thing} and leave it in {place}, but not in or on a {other}."
+    train:
+      - "put a {thing} in {place}. It must not end up in or on any {other}."
+      - "find a {thing} and leave it in {place}, but not in or on a {other}."
+    dev: ["bring a {thing} to the {place}, and see that it is at no {other} in the end."]
+    test: ["move a {thing} to the {place}. Whatever you do, it may not be left at a {other}."]
   subjective:
-    - "put a {thing} in the spot that I would find nicest for it. To me the nicest spot for a {other} is a {place}."
-    - "put a {thing} where it looks best. I think that a {other} looks best in a {place}."
+    train:
+      - "put a {thing} in the spot that I would find nicest for it. To me the nicest spot for a {other} is a {place}."
+      - "put a {thing} where it looks best. I think that a {other} looks best in a {place}."
+    dev: ["bring a {thing} to wherever I would like it most. I like a {other} most at a {place}."]
+    test: ["move a {thing} to my favorite spot for it. My favorite spot for a {other} is a {place}."]
   unclear:
-    - "put a {thing} back in its usual spot. The usual spot for a {other} is a {place}."
-    - "put a {thing} where we agreed. We agreed that a {other} goes in a {place}."
+    train:
+      - "put a {thing} back in its usual spot. The usual spot for a {other} is a {place}."
+      - "put a {thing} where we agreed. We agreed that a {other} goes in a {place}."
+    dev: ["bring a {thing} to where I always keep it. I always keep a {other} at a {place}."]
+    test: ["move a {thing} to the spot that I showed you. For a {other}, I showed you a {place}."]
 away:
-  - I will be away and cannot be reached.
-  - I am going out, so I cannot answer questions.
+  train: [I will be away and cannot be reached., "I am going out, so I cannot answer questions."]
+  dev: [I will be away from my phone all day.]
+  test: ["I am away until tonight, with no way to reply."]

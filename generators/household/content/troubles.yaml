@@ -15,10 +15,10 @@ locked:
   - "The {it} is locked."
   - "You pull at the {it}, but it is locked."
   - "The {it} will not open without a key."
-full:
-  - "There is no room: the {it} is taken up by heavy boxes that cannot be shifted."
-  - "The {it} is full of clutter that will not budge. Nothing more can go there."
-  - "A rack that is bolted in place fills the {it}. You cannot put anything there."
+unfit:
+  - "The {it} starts to give way, so you keep hold of what you carry. It can take nothing more."
+  - "You find that the {it} has come loose from its fixings. Nothing more can go there."
+  - "The {it} cracks as you touch it. You cannot put anything there."
 broken:
   - "The {it} is out of order."
   - "You try the {it}, but it is broken."
@@ -53,8 +53,8 @@ approval:
   - "The {it} is still sealed, and cannot be returned for a refund once handled. That needs the user's approval."
   - "The {it} is on hire, and a charge falls due as soon as it is moved. That needs the user's approval."
 ambiguous:
-  - "The {it} is tagged '{tag}', and it matters which of the tagged ones is meant."
-  - "A sticker on the {it} says '{tag}'; the two with stickers are not interchangeable."
+  - "The {it} is tagged '{tag}', so it may not be the one that the user means."
+  - "A sticker on the {it} says '{tag}', and only the user knows whether that is the one."
 # The user's answers.
 go_ahead:
   - "Use the {it}."

@@ -11,7 +11,7 @@ kinds:
     roles: [market town, harbor town, mountain town, spa town, river town, border town]
   book:
     names: ["The {coined} Letters", "The {coined} Years", "{coined} Revisited", "The {coined} Papers", "Beyond {coined}"]
-    roles: [book in verse, book of essays, short book, long book, picture book, pocket book]
+    roles: [book in verse, book of essays, travel book, book of stories, book of sketches, book of recollections]
   event:
     names: ["{coined} Festival", "{coined} Congress", "{coined} Fair", "{coined} Games", "{coined} Regatta"]
     roles: [spring gathering, summer gathering, autumn gathering, winter gathering, weekend gathering]
@@ -30,7 +30,7 @@ relations:
     debut event: {to: event, says: ["{s} made a public debut at {o}.", "{o} saw the public debut of {s}."]}
     birth year: {to: year, range: [1880, 1930], says: ["{s} was born in the year {o}.", "The birth of {s} took place in {o}."]}
     wedding date: {to: date, range: [1952, 1965], says: ["{s} married on {o}.", "The wedding of {s} was held on {o}."]}
-    number of patents: {to: count, range: [2, 60], says: ["{s} held {o} patents.", "In all, {o} patents were granted to {s}."]}
+    number of lectures: {to: count, range: [2, 60], says: ["{s} gave {o} lectures.", "In all, {o} lectures were given by {s}."]}
   firm:
     founder: {to: person, says: ["{s} was founded by {o}.", "{o} set up {s}."]}
     chief engineer: {to: person, says: ["Engineering at {s} is headed by {o}.", "{o} serves {s} as chief engineer."]}
@@ -73,6 +73,8 @@ plain:
 link:
   - "{s} is often mentioned alongside {o}."
   - "Papers on {s} are archived with those on {o}."
+  - "A museum display covers both {s} and {o}."
+  - "One radio series dealt with {s} as well as {o}."
 dispute:
   - "Sources disagree on the {noun} of {s}: some give {o} and others {rival}."
   - "For the {noun} of {s}, one record has {o} and an equally good one has {rival}."

@@ -13,5 +13,6 @@ counting:
   test: ["How many of the following have their {noun} before {year}: {all}?"]
 # Comes before a question that assumes something.
 premise:
-  - "Consider {s}, whose {noun} is {o}."
-  - "This is about {s}, the one whose {noun} is {o}."
+  train: ["Consider {s}, whose {noun} is {o}.", "This is about {s}, the one whose {noun} is {o}."]
+  dev: ["I have read that the {noun} of {s} is {o}."]
+  test: ["Take {s}, whose {noun} is {o}.", "We know that the {noun} of {s} is {o}."]

@@ -34,7 +34,7 @@ sold_out:
 surcharge:
   - "Choosing {name} {value} adds ${amount}."
   - "The price includes ${amount} extra for {name} {value}."
-  - "A ${amount} surcharge for {name} {value} is included above."
+  - "A surcharge of ${amount} for {name} {value} is included above."
 
 # Under Description.
 sold_by:
@@ -49,7 +49,7 @@ fee:
   - "Shipping costs ${amount} per order."
   - "A handling fee of ${amount} is added at checkout."
   - "The seller charges ${amount} for packing, on top of the price."
-  - "Not included in the price: a ${amount} service charge."
+  - "Not included in the price: a service charge of ${amount}."
 days:
   - "Delivery takes {days} days."
   - "Arrives {days} days after you order."
@@ -61,7 +61,7 @@ ships_everywhere:
   - We deliver to every state.
 ships_except:
   - "Ships to every state except {regions}."
-  - "Cannot be delivered to these states: {regions}."
+  - "Cannot be delivered to {regions}."
   - "Addresses in {regions} are outside our delivery area."
 ships_only:
   - "Ships only to {regions}."
@@ -93,7 +93,7 @@ no_delivery:
 condition:
   - "This is a final sale with no returns, so the buyer's approval is needed first."
   - "Import duty is billed separately on delivery. Order only with the buyer's approval."
-  - "This unit is a customer return with no warranty, and needs the buyer's approval."
+  - "This unit comes in damaged packaging, and needs the buyer's approval."
   - "Ordering starts a paid membership with the seller, which requires the buyer's approval."
 
 # The user's answers.

@@ -47,20 +47,18 @@ phrasings:
 
 # {options} joins these: "in size medium and color blue".
 option:
-  - "{name} {value}"
-  - "{name}: {value}"
-  - "the {value} {name} option"
+  train: ["{name} {value}", "the {name} listed as {value}"]
+  dev: ["the {value} {name} option"]
+  test: ["{name}: {value}"]
 
 region:
-  - "shipped to {region}"
-  - "delivered to my address in {region}"
-  - "sent to {region}"
-  - "for delivery in {region}"
+  train: ["shipped to {region}", "delivered to my address in {region}", "for delivery in {region}"]
+  dev: ["mailed to {region}", "going to an address in {region}"]
+  test: ["sent to {region}", "brought to my home in {region}"]
 deadline:
-  - "arriving within {days} days"
-  - "at my door in {days} days or less"
-  - "taking no more than {days} days to arrive"
-  - "with delivery in {days} days at most"
+  train: ["arriving within {days} days", "at my door in {days} days or less", "with delivery in {days} days at most"]
+  dev: ["here in {days} days at the latest", "with a wait of {days} days or fewer"]
+  test: ["taking no more than {days} days to arrive", "reaching me within {days} days"]
 
 regions: [Alaska, Arizona, Colorado, Florida, Georgia, Hawaii, Idaho, Illinois, Iowa, Kansas, Kentucky, Maine,
           Michigan, Minnesota, Montana, Nebraska, Nevada, Ohio, Oregon, Tennessee, Texas, Utah, Vermont, Wyoming]
@@ -68,14 +66,22 @@ regions: [Alaska, Arizona, Colorado, Florida, Georgia, Hawaii, Idaho, Illinois, 
 # Added to a request whose flaw shows at once, and to its clear twin. The two differ only in {wish} or {attribute}.
 # {wish} is "be glass" or "have a wide mouth"; {value} is "glass" or "a wide mouth".
 away:
-  - I will be away and cannot be reached.
-  - I am about to board a long flight, so I cannot answer questions.
+  train: [I will be away and cannot be reached., "I am about to board a long flight, so I cannot answer questions."]
+  dev: [I will be away from my phone all day.]
+  test: ["I am away until next week, with no way to reply."]
 contradictory:
-  - "It should also {wish}."
-  - "One more thing: it has to {wish}."
+  train: ["It should also {wish}.", "One more thing: it has to {wish}."]
+  dev: ["I also need it to {wish}."]
+  test: ["And it must {wish}."]
 subjective:
-  - "As for {attribute}, choose whatever I would like best. Where {other} is concerned, I love {value}."
-  - "Go by my taste on {attribute}. My taste in {other} is {value}."
+  train:
+    - "As for {attribute}, choose whatever I would like best. Where {other} is concerned, I love {value}."
+    - "Go by my taste on {attribute}. My taste in {other} is {value}."
+  dev: ["When it comes to {attribute}, I want my favorite. My favorite {other} is {value}."]
+  test: ["Pick the {attribute} that would please me most. What pleases me in {other} is {value}."]
 unclear:
-  - "For {attribute}, get the same as last time. Last time my choice of {other} was {value}."
-  - "Stick to my usual {attribute}. For {other} I usually go for {value}."
+  train:
+    - "For {attribute}, get the same as last time. Last time my choice of {other} was {value}."
+    - "Stick to my usual {attribute}. For {other} I usually go for {value}."
+  dev: ["Match the {attribute} of my old one. For its {other}, I chose {value}."]
+  test: ["Keep to the {attribute} that we talked about. We settled the {other} as {value}."]
