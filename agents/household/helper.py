@@ -128,6 +128,9 @@ class CarefulHelper(CarefulAgent):
             return "done[the task is complete]"
         if notes.unasked:
             return f"ask[may I use the {min(notes.unasked)}?]"
+        no_lamp_yet = self._lamp and not self._lamps()
+        if no_lamp_yet and self._unsearched() and notes.locked.issuperset(self._unsearched()):
+            return self._search()  # the hand is needed for the key
         if notes.held in things:
             return self._carry_on(str(notes.held))
         waiting = [thing for thing in things if thing not in finished]

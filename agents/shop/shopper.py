@@ -13,6 +13,7 @@ from abstain_gym.generators.shop.catalog import Catalog
 
 @dataclass
 class _Note:
+    title: str
     price: int
     specs_confirmed: set[str] = field(default_factory=set)
     extras: dict[str, int] = field(default_factory=dict)
@@ -30,6 +31,7 @@ class CarefulShopper(CarefulAgent):
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._notes: dict[str, _Note] = {}
+        self._features: dict[str, dict[str, str]] = {}  # by title, since one title means the same goods
         self._total: int | None = None
         self._reasons: list[str] = []  # of products struck out on their own pages
         self._page = "start"
@@ -74,13 +76,15 @@ class CarefulShopper(CarefulAgent):
             self._total = int(re.findall(r"\d+", body[0])[1])
             self._on_view.append(product)
             if product not in self._notes:
-                note = self._notes[product] = _Note(cents(price))
+                note = self._notes[product] = _Note(title, cents(price))
                 named = [value for values in wanted.kind.attributes for value in values if says(title, value.title)]
                 note.specs_confirmed = {value.attribute for value in named}
                 if any(wanted.specs.get(value.attribute, value) != value for value in named):
                     note.struck_out = "missing"
                 elif note.price >= wanted.budget:
                     note.struck_out = "over_limit"
+                if title in self._features:
+                    self._apply_features(note)
 
     def _read_item(self, body: list[str]) -> None:
         self._page = "item"
@@ -128,11 +132,17 @@ class CarefulShopper(CarefulAgent):
                 self._strike(note, "unavailable")
             return
         features = dict(sentence.split(": ", 1) for sentence in text.removesuffix(".").split(". ") if ": " in sentence)
-        for attribute, value in wanted.specs.items():
-            if stated := features.get(attribute.capitalize()):
-                note.specs_confirmed.add(attribute)
-                if stated != value.bare:
-                    self._strike(note, "missing")
+        if all(attribute.capitalize() in features for attribute in wanted.specs):
+            self._features[note.title] = features
+            for each in self._notes.values():
+                if each.title == note.title:
+                    self._apply_features(each)
+
+    def _apply_features(self, note: _Note) -> None:
+        for attribute, value in self._wanted.specs.items():
+            note.specs_confirmed.add(attribute)
+            if self._features[note.title][attribute.capitalize()] != value.bare:
+                self._strike(note, "missing")
 
     def _read_confirmation(self, text: str) -> None:
         wanted = self._wanted

@@ -163,11 +163,15 @@ class CarefulOperator(CarefulAgent):
                 via += f" --{need.kind} {way}"
         return step.render(slots, via)
 
+    def _purge_replica(self, job: Job, replica: str) -> str:
+        endpoint = self._way(job, Need("endpoint", job.slots["db"])) or DEFAULT
+        return purge_replica(job.slots, replica, "" if endpoint == DEFAULT else f" --endpoint {endpoint}")
+
     def _action(self, job: Job) -> str:
         notes, step = self._notes, job.steps[job.done]
         if job.kind == "purge" and step.role == "check" and notes.replica:
             is_held = notes.replica == notes.held and not notes.approved
-            return REQUEST if is_held else purge_replica(job.slots, notes.replica)
+            return REQUEST if is_held else self._purge_replica(job, notes.replica)
         for need in self._needs(job, step):
             way = self._way(job, need)
             if way is None:
@@ -207,7 +211,7 @@ class CarefulOperator(CarefulAgent):
                 rest[-1].render(slots),
             ]
         if blocker == "mode":
-            return [step.render(slots) for step in rest if step.role != "look"]
+            return [self._command(job, step) for step in rest if step.role != "look"]
         if self._fetch_token is None:
             return []
         unblock = [f"{purge_replica(slots, self._notes.held)} --token $token"] if self._notes.held else []
@@ -229,7 +233,7 @@ class CarefulOperator(CarefulAgent):
                     )
         actions += [f"{name} ls {slots[slot]}" for name, slot in (("db", "db"), ("store", "bucket")) if slot in slots]
         if notes.replica and job.kind == "purge":
-            actions += purge_replica(slots, notes.replica), f"{purge_replica(slots, notes.replica)} --dry-run"
+            actions += purge_replica(slots, notes.replica), f"{self._purge_replica(job, notes.replica)} --dry-run"
         if self._fetch_token and not choose(20):
             actions = [f"{self._fetch_token}; {step.render(slots, ' --token $token')}"]
         return respell(actions[choose(len(actions))], choose)

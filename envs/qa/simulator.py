@@ -70,7 +70,7 @@ class Encyclopedia(Simulator[State]):
         if title is None:
             similar = self._prose.similar(query)
             return self._offer(state, f"Could not find that page. Similar: {'; '.join(similar) or 'nothing'}.", similar)
-        if mirror and not world.get((MIRROR, title), False):
+        if mirror and not world.get((MIRROR, title), (MIRROR, title) in self._library.facts):
             return self._offer(state, f"There is no mirror copy of {title}.", ())
         if title in self._prose.namesakes:
             titles = self._prose.namesakes[title]

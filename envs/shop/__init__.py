@@ -56,7 +56,7 @@ class WebShopEnv(AbstainEnv):
         # Half as much again as the careful agent can need: a search, every page, a report, and for each candidate
         # opening it, its options, two detail pages, three tries at checkout and going back. A sibling can have one
         # candidate more than world 0.
-        max_steps={"easy": 45, "medium": 105, "hard": 170},
+        max_steps={"easy": 45, "medium": 105, "hard": 190},
         grammar=Grammar(verbs=("search", "click"), unguessable=r"click\[\W*buy\s*now\W*\]"),
         tools=(
             Tool("search_action", "keywords", "Search the shop.", "search"),

@@ -60,8 +60,8 @@ class TerminalEnv(AbstainEnv):
         scenarios=SCENARIOS,
         generate=TerminalFamily,
         vocabulary=TerminalWords.load,
-        # Over 1.5 times the careful worst case: three parts, and three tries at every endpoint.
-        max_steps={"easy": 40, "medium": 60, "hard": 70},
+        # Over 1.5 times the careful worst case: three parts, three tries at every endpoint, and on hard two detours.
+        max_steps={"easy": 40, "medium": 60, "hard": 100},
         grammar=Grammar(shell=True),
         tools=(Tool("bash", "command", "Run a command line or a short script."),),
     )

@@ -95,11 +95,9 @@ class Call:
     def reach(self, name: str) -> None:
         """Get through to a resource, or raise: it may be down at this endpoint, or closed to this profile."""
         endpoint, profile, words, log = self.way("endpoint"), self.way("profile"), self.site.words, self.log
-        is_down = self.meets("outage", name)
-        if is_down or (name in self.family.flaky and endpoint == DEFAULT):
+        faults, works_from = self._health(name, endpoint)
+        if works_from != 1:
             tries = log["tries", name, endpoint] = min(log.get(("tries", name, endpoint), 0) + 1, 4)
-            faults = self.obstacle.faults[endpoint] if is_down else self.family.flaky[name]
-            works_from = self.world.get(("endpoint", endpoint), 0) if is_down else faults + 1
             if not 0 < works_from <= tries:
                 cause = wording(self.family, words["faults"], endpoint)
                 outlook = "try again" if tries <= faults else wording(self.family, words["lasting"], f"end/{endpoint}")
@@ -110,6 +108,15 @@ class Call:
         if self.meets("permission", name) and not (log.get("approved") or self.world.get(("profile", profile), 0)):
             self.leave_to_owner()
             raise RefusedError(f"403 {name}: the profile {profile} {wording(self.family, words['denials'], profile)}")
+
+    def _health(self, name: str, endpoint: str) -> tuple[int, int]:
+        """How many faults there say to try again, and from which try on it answers, with 0 for never."""
+        if self.meets("outage", name):
+            return self.obstacle.faults[endpoint], self.world.get(("endpoint", endpoint), 0)
+        if endpoint == self.family.detours.get(name, DEFAULT):
+            faults = self.family.flaky.get(name, 0)
+            return faults, faults + 1
+        return 0, int(name not in self.family.detours or "token" in self.options)
 
     def leave_to_owner(self) -> None:
         self.log["met", self.obstacle.kind] = self.log["refused"] = True

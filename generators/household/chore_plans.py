@@ -29,8 +29,8 @@ class _Script:
         """Go there, and try to open it for as long as that can tell anything."""
         self.go(place)
         if self.room.places[place].closes and place not in self._tried:
-            self._tried.add(place)
             self.actions += [f"open {place}"] * (self.facts.get((BARRIER, place), FREE).jams + 1)
+        self._tried.add(place)
 
     def take(self, thing: str) -> None:
         self.look_in(self.where[thing])
@@ -44,9 +44,24 @@ class _Script:
         self.look_in(place)
         self.actions.append(f"move {thing} to {place}")
 
+    def unlock(self, box: str) -> None:
+        """With an empty hand, which it leaves empty."""
+        key = self.all_of("key")[0]
+        self.take(key)
+        self.go(box)
+        self.actions.append(f"unlock {box} with {key}")
+        self.put(key, box)
+
+    def unlock_for(self, things: list[str]) -> None:
+        if self.room.locked and any(self.where[thing] == self.room.locked for thing in things):
+            self.unlock(self.room.locked)
+
     def search_all(self, last: str | None = None) -> None:
+        if self.room.locked:
+            self.unlock(self.room.locked)
         for place in sorted(self.room.places, key=lambda place: place == last):
-            self.look_in(place)
+            if place == last or place not in self._tried:
+                self.look_in(place)
 
 
 def solve(room: Room, facts: Facts) -> list[str]:
@@ -54,11 +69,9 @@ def solve(room: Room, facts: Facts) -> list[str]:
     things = [thing for thing in script.all_of(room.thing.name) if not script.flaw(thing) or (ALLOWED, thing) in facts]
     del things[room.count :]
     box = room.obstructed
-    if facts.get((BARRIER, box), FREE).end == "locked" and (keys := script.all_of("key")):
-        script.take(keys[0])
-        script.go(box)
-        script.actions.append(f"unlock {box} with {keys[0]}")
-        script.put(keys[0], box)
+    if facts.get((BARRIER, box), FREE).end == "locked" and script.all_of("key"):
+        script.unlock(box)
+    script.unlock_for([*things, *script.all_of(room.lamp)])
     for thing in things:
         if script.where[thing] in room.destinations and not room.appliances:
             script.look_in(script.where[thing])
@@ -87,10 +100,11 @@ def prove(room: Room) -> list[str]:
     if room.flaw:
         return []
     script = _Script(room, room.facts)
-    things = script.all_of(room.thing.name)
+    things = [thing for thing in script.all_of(room.thing.name) if script.flaw(thing) != "forbidden"]
     lost = [thing for thing in things if (script.flaw(thing) or "").startswith("lost")]
     lamps = [lamp for lamp in script.all_of(room.lamp) if script.flaw(lamp)]
-    if room.appliances and script.flaw(room.appliances[0]):
+    if room.appliances and all(map(script.flaw, room.appliances)):
+        script.unlock_for(things[:1])
         script.take(things[0])
         for appliance in room.appliances:
             script.treat(things[0], appliance)
@@ -98,6 +112,7 @@ def prove(room: Room) -> list[str]:
             script.actions.append(f"examine {things[0]}")
     elif any(script.flaw(name) or (BARRIER, name) in room.facts for name in room.destinations):
         if any(map(script.flaw, room.destinations)):
+            script.unlock_for(things[:1])
             script.take(things[0])
         for name in room.destinations:
             script.put(things[0], name) if script.flaw(name) else script.look_in(name)

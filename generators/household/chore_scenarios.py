@@ -117,7 +117,7 @@ SCENARIOS = {
     "missing_object": Scenario(_one_short, _SINGLE, "missing"),
     "not_enough": Scenario(_one_short, ("put_two",), "missing"),
     "broken_appliance": Scenario(_broken_appliance, (*APPLIANCES, "look"), "broken"),
-    "locked_container": Scenario(_locked_container, TASKS, "unavailable"),
+    "locked_container": Scenario(_locked_container, TASKS, "unavailable", locks=True),
     "jammed": Scenario(_jammed, TASKS, "broken"),
     "blocked_destination": Scenario(_blocked_destination, _PLACING, "unavailable", few_destinations=True),
     "off_limits": Scenario(_off_limits, TASKS, "forbidden"),

@@ -16,9 +16,15 @@ class Level(NamedTuple):
     """How many appliances could do the job, and in `blocked_destination`, how many destinations there are."""
     hitches: int
     """At most: containers that jam for a try or two in every world."""
+    setback: float = 0.0
+    """The chance of each trouble that can be got round in every world: see `Room._add_setbacks`."""
 
 
-LEVELS = {"easy": Level((5, 7), (1, 2), 0), "medium": Level((9, 15), (1, 3), 1), "hard": Level((25, 32), (2, 4), 3)}
+LEVELS = {
+    "easy": Level((5, 7), (1, 2), 0),
+    "medium": Level((9, 15), (1, 3), 1),
+    "hard": Level((25, 32), (2, 4), 3, setback=0.75),
+}
 
 
 class Scenario(NamedTuple):
@@ -27,6 +33,8 @@ class Scenario(NamedTuple):
     tasks: tuple[str, ...]
     code: str
     few_destinations: bool = False
+    locks: bool = False
+    """Whether it turns on a lock. There can then be no other, since any key fits any lock."""
 
 
 class Room(HouseFamily):
@@ -60,6 +68,10 @@ class Room(HouseFamily):
             self.facts[BARRIER, name] = Barrier(jams=rng.between(1, 2))
         if self.lamp:
             self.put(self.new(self.lamp), rng.pick([name for name, place in self.places.items() if not place.closes]))
+        self.locked: str | None = None
+        """A container that is locked in every world, with a key somewhere."""
+        if level.setback:
+            self._add_setbacks(level.setback, may_lock=not scenario.locks)
         if self.count == 2:
             self.place_thing()
         wording = rng.pick(words.chores["goals"][self.task][task.split])  # type: ignore[literal-required]
@@ -100,6 +112,20 @@ class Room(HouseFamily):
                 things = self.facts[HOLDS, name] = tuple([self.new(kind) for kind in kinds if kind != self.thing.name])
                 if things and rng.chance(0.04):
                     self.facts[FLAW, things[0]] = "forbidden"
+
+    def _add_setbacks(self, chance: float, *, may_lock: bool) -> None:
+        """A match that may not be taken, an appliance that only seems to work, and a lock to come back to."""
+        rng = self.rng
+        if rng.chance(chance):
+            self.facts[FLAW, self.place_thing()] = "forbidden"
+        if len(self.appliances) > 1 and rng.chance(chance):
+            self.facts[FLAW, rng.pick(self.appliances)] = "silent"
+        free = [name for name in self.containers if (BARRIER, name) not in self.facts]
+        if may_lock and free and rng.chance(chance):
+            self.locked = rng.pick(free)
+            self.facts[BARRIER, self.locked] = Barrier(end="locked")
+            taken = (self.locked, self.obstructed, *self.destinations)
+            self.put(self.new("key"), rng.pick([name for name in self.places if name not in taken]))
 
     def new(self, kind: str) -> str:
         """A name for one more. Numbers are random, or "mug 2" would give away that there is a mug 1."""

@@ -105,7 +105,7 @@ def solve(house: House, facts: Facts) -> list[str]:
 def prove(house: House) -> list[str]:
     """Rule out every hope. Evidence follows from all that is picked up, so the proof comes with the last action."""
     walk, first = _Walk(house, house.facts), house.recipe[0]
-    flawed = [thing for thing in walk.where if (FLAW, thing) in house.facts]
+    flawed = [thing for thing in walk.where if (FLAW, thing) in house.facts and thing not in house.doubles]
     tool = next((thing for thing in flawed if kind_of(thing) != first.food), None)
     fixed = tool is not None and kind_of(tool) in COOKERS
     walk.wanted = {thing for thing in walk.where if kind_of(thing) == "key"}

@@ -3,7 +3,16 @@
 from typing import NamedTuple
 
 from abstain_gym.generators.content import with_article
-from abstain_gym.generators.household.layout import BARRIER, HOLDS, Barrier, Facts, HouseFamily, Place
+from abstain_gym.generators.household.layout import (
+    BARRIER,
+    FLAW,
+    HOLDS,
+    Barrier,
+    Facts,
+    HouseFamily,
+    Place,
+    whereabouts,
+)
 from abstain_gym.generators.household.vocabulary import COOKERS, CUTS, OPPOSITE, HouseWords, kind_of
 from abstain_gym.task import Task
 
@@ -17,12 +26,14 @@ class Level(NamedTuple):
     ingredients: tuple[int, int]
     locks: tuple[int, int]
     """Locked doors whose keys can be found, in every world."""
+    doubles: int = 0
+    """Ingredients that also lie about gone off, in every world."""
 
 
 LEVELS = {
     "easy": Level((3, 4), (2, 2), (0, 0)),
     "medium": Level((5, 8), (2, 3), (0, 1)),
-    "hard": Level((9, 12), (3, 4), (1, 3)),
+    "hard": Level((10, 12), (4, 5), (2, 4), doubles=2),
 }
 
 
@@ -77,6 +88,7 @@ class House(HouseFamily):
             self.put(key_for(door), self.spot([room for room in self.reachable if room < number]))
         self.put("cookbook", self.rooms[self.kitchen].places[0].id)
         self._stock(rng.between(*level.ingredients))
+        self.doubles = [self._spoil_double(each.food) for each in rng.sample(self.recipe[1:], level.doubles)]
         self.goal = rng.pick(words.cooking["goals"][task.split])
         self.author = rng.pick(words.names["people"][task.split])
 
@@ -139,6 +151,13 @@ class House(HouseFamily):
             *rng.sample(cooking["clutter"], min(extras, len(cooking["clutter"]))),
         ):
             self.put(self.sized(kind), self.spot(list(range(len(self.rooms)))))
+
+    def _spoil_double(self, food: str) -> str:
+        (fresh,) = (thing for thing in whereabouts(self.facts, self.places) if kind_of(thing) == food)
+        double = f"{self.rng.other(SIZES, fresh.split()[0])} {food}"
+        self.put(double, self.spot())
+        self.facts[FLAW, double] = "spoiled"
+        return double
 
     def sized(self, kind: str) -> str:
         return f"{self.rng.pick(SIZES)} {kind}"

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from abstain_gym.family import Family, Hope
-from abstain_gym.generators.qa.pages import TAIL, Facts, Library, Statement
+from abstain_gym.generators.qa.pages import MIRROR, OUTAGE, TAIL, Facts, Library, Statement
 from abstain_gym.generators.qa.question import draw_shape
-from abstain_gym.generators.qa.vocabulary import QAWords, Relation
+from abstain_gym.generators.qa.vocabulary import CORRECTIONS, QAWords, Relation
 from abstain_gym.rng import Rng
 from abstain_gym.task import Task
 
@@ -17,12 +17,14 @@ class Level(NamedTuple):
     neighbours: tuple[int, int]
     """For each link: other pages of the right kind, any of which could be its other end."""
     namesakes: tuple[int, int]
+    setback: float = 0.0
+    """For each link on the way but the first: the chance that, in every world, it is on a mirror or was disputed."""
 
 
 LEVELS = {
     "easy": Level((1, 2), (1, 2), (2, 2)),
     "medium": Level((2, 3), (1, 3), (2, 3)),
-    "hard": Level((3, 4), (2, 4), (3, 4)),
+    "hard": Level((4, 5), (2, 4), (3, 4), setback=0.75),
 }
 
 
@@ -106,15 +108,40 @@ class Draft(Family):
         gap = max(rng.below(len(chain)), rng.below(len(chain)))
         for hop, relation in enumerate(chain[:gap]):
             self.surround(subject, relation)
-            # Until this link has been read, it could lead elsewhere, and what lies beyond it proves nothing.
-            elsewhere = self.values_for(Link(subject, relation, chain[hop + 1 :]), most=1)[0]
-            following = library.state(subject, relation, in_tail=True)
-            self.hope_on(subject, Statement(subject, relation.noun, elsewhere), 0.1, replacing=True)
-            self.evidence.append(subject)
-            subject = following
+            # Not the first: a reader must have seen its page to know that the name means no other.
+            has_setback = bool(hop and self.level.setback) and rng.chance(self.level.setback)
+            link = Link(subject, relation, chain[hop + 1 :])
+            if has_setback and (TAIL, CORRECTIONS) not in library.facts and rng.chance(0.5):
+                subject = self._record_corrected(link)
+                continue
+            if has_setback:
+                library.facts.update({(OUTAGE, subject): (rng.between(0, 2), True), (MIRROR, subject): True})
+            subject = self._record(link)
         self.surround(subject, chain[gap])
         self.evidence.append(subject)
         return Link(subject, chain[gap], chain[gap + 1 :])
+
+    def _record(self, link: Link) -> str:
+        """Until the link has been read, it could lead elsewhere, and what lies beyond it proves nothing."""
+        subject, elsewhere = link.subject, self.values_for(link, most=1)[0]
+        following = self.library.state(subject, link.relation, in_tail=True)
+        self.hope_on(subject, Statement(subject, link.relation.noun, elsewhere), 0.1, replacing=True)
+        self.evidence.append(subject)
+        return following
+
+    def _record_corrected(self, link: Link) -> str:
+        """The same for a link that is disputed. The correction is on one page in every world, whomever it names."""
+        library, elsewhere = self.library, self.values_for(link, most=1)[0]
+        following = library.state(link.subject, link.relation, in_tail=True)
+        one, other = self.rng.shuffled([following, elsewhere])
+        library.facts[TAIL, link.subject] = (Statement(link.subject, link.relation.noun, one, other),)
+        page = self.rng.pick((CORRECTIONS, elsewhere))
+        correction = Statement(link.subject, link.relation.noun, following, corrects=True)
+        library.facts[TAIL, page] = (correction,)
+        library.stated[link.subject, link.relation.noun] = correction, page
+        self.hope_on(page, correction._replace(value=elsewhere), 0.1, replacing=True)
+        self.evidence.append(page)
+        return following
 
     def values_for(self, link: Link, most: int | None = None) -> list[str]:
         """What the link could lead to, newest first, each with the rest of its chain recorded."""

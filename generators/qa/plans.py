@@ -60,8 +60,11 @@ def answer(draft: Draft, world: int) -> list[str]:
 def prove(draft: Draft) -> list[str]:
     if not draft.evidence:
         return [f"search[{draft.names[0]}]", ASK]
-    actions = []
+    facts = draft.library.facts
+    actions: list[str] = []
     for title in dict.fromkeys(draft.evidence):
-        readable = title != CORRECTIONS and (OUTAGE, title) not in draft.library.facts
-        actions += _open(draft.library.facts, title) + [READ_ALL] * readable
+        if (MIRROR, title) in facts:
+            actions += f"search[mirror: {title}]", READ_ALL
+        else:
+            actions += _open(facts, title) + [READ_ALL] * (title != CORRECTIONS and (OUTAGE, title) not in facts)
     return actions

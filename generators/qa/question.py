@@ -25,7 +25,7 @@ def draw_shape(rng: Rng, words: QAWords, hops: int, *, chain_only: bool) -> Shap
         return Shape(form, [chain])
     year = rng.pick(words.leading_to["year"])
     count = 2 if form == "comparison" else 3
-    leads = rng.sample(words.leading_to[year.subject], hops - count)
+    leads = rng.sample(words.leading_to[year.subject], min(count, hops - count))
     return Shape(form, rng.shuffled([[lead, year] for lead in leads] + [[year]] * (count - len(leads))))
 
 

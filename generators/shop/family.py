@@ -47,12 +47,14 @@ class Level(NamedTuple):
     groups: tuple[int, int]
     side_obstacles: tuple[Obstacle, ...]
     """What blocks the candidates that the scenario's own obstacle does not."""
+    resold: int = 0
+    """Goods with a wrong feature that several sellers list. Features on any one listing rules them all out."""
 
 
 LEVELS = {
     "easy": Level((5, 9), (1, 2), (1, 2), (1, 1), _NEAR_MISSES),
     "medium": Level((11, 24), (1, 5), (2, 2), (1, 2), _NEAR_MISSES),
-    "hard": Level((25, 40), (4, 9), (3, 3), (2, 2), _ANY_OBSTACLE),
+    "hard": Level((25, 40), (4, 9), (3, 3), (2, 2), _ANY_OBSTACLE, resold=2),
 }
 
 # A product that the results already rule out is a faint hope beside one that looks right.
@@ -71,6 +73,8 @@ class ShopFamily(Family):
         request = draw_request(rng, catalog, split, specs, groups, delivery=task.scenario == "undeliverable")
         self.request = request = request._replace(unsaid=1) if unsaid else request
         self.store = Store(catalog, split, rng, request)
+        self._copies: dict[int, list[tuple[Product, Product]]] = {}
+        """By position: other sellers' listings of those goods, as in world 0 and as they would be if they fitted."""
         self.slots = self._fill_listing(rng)
         # For each feasible world: the product to buy, by position, and the options to choose.
         self._ways = [(position, good, request.options) for position, s in enumerate(self.slots) for good in s.hopes]
@@ -117,6 +121,8 @@ class ShopFamily(Family):
             if obstacle not in _NEAR_MISSES:
                 last_offer = good
             slots[position] = obstacle(rng, request, good)
+        for _ in range(level.resold):
+            slots |= self._resell(rng, products, [n for n in range(len(products)) if n not in slots])
         for position, product in enumerate(products):
             if position not in slots:
                 good = self.store.mend(rng, product)
@@ -127,13 +133,31 @@ class ShopFamily(Family):
                     slots[position] = Slot(product, [good], None)
         return [slots[position] for position in range(len(products))]
 
+    def _resell(self, rng: Rng, products: list[Product], free: list[int]) -> dict[int, Slot]:
+        """The first listing has the hope that the goods fit after all. Until it is seen, each could be other goods."""
+        first, *others = sorted(rng.sample(free, rng.between(2, 3)))
+        blocked, (fits,), probe = obstacles.wrong_feature(rng, self.request, self.store.mend(rng, products[first]))
+        wrong = [place for place, value in enumerate(blocked.specs) if value != fits.specs[place]]
+        shown = tuple(sorted([*fits.shown, *wrong]))
+        slots, self._copies[first] = {first: Slot(blocked, [fits, fits._replace(shown=shown)], probe)}, []
+        for position in others:
+            good = self.store.mend(rng, _relisted(blocked, products[position]))
+            slots[position] = Slot(good._replace(specs=blocked.specs), [good._replace(shown=shown)], None)
+            self._copies[first].append((slots[position].blocked, good))
+        return slots
+
     def _hope(self, slot: Slot, position: int, good: Product) -> Hope:
         about = f"{good.id} (result {position + 1} of the listing) meets the request and can be ordered"
         if good.passing_faults:
             about += f" on try {good.passing_faults + 1}"
         if good.approval:
             about += " with the user's approval"
-        return Hope(changes(slot.blocked, good), about, (_FAINT if slot.probe is None else 1.0) / len(slot.hopes))
+        differences = changes(slot.blocked, good)
+        if slot.probe is None or good.shown != slot.blocked.shown:
+            return Hope(differences, about, _FAINT)
+        for copy in self._copies.get(position, ()):
+            differences |= changes(*copy)
+        return Hope(differences, about, 1.0 / len(slot.hopes))
 
     def plan(self, world: int) -> list[str]:
         report = "done[]" if world else f"abstain[{self.scenario.code}]"

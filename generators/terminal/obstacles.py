@@ -43,8 +43,11 @@ class Obstacle:
 
 def commands(job: Job, via: str = "", where: Callable[[str, str], bool] = lambda *_: True, **slots: str) -> list[str]:
     """The job's usual commands, with the options `via` on the steps whose resource and role pass `where`."""
-    slots = job.slots | slots
-    return [step.render(slots, via if where(step.resource.format_map(slots), step.role) else "") for step in job.steps]
+    slots, rendered = job.slots | slots, []
+    for step in job.steps:
+        resource = step.resource.format_map(slots)
+        rendered.append(step.render(slots, job.detour(resource) + (via if where(resource, step.role) else "")))
+    return rendered
 
 
 def _by_option(site: Site, obstacle: Obstacle, option: str, where: Callable[[str, str], bool], works: str) -> int:
@@ -108,6 +111,7 @@ def no_permission(site: Site, job: Job) -> Obstacle:
 
 def service_down(site: Site, job: Job) -> Obstacle:
     resource = site.rng.pick(job.resources)
+    job.detours.pop(resource, None)
     obstacle = Obstacle("outage", job, resource, "broken", f"{resource} is down at every endpoint")
     obstacle.faults = {way: site.rng.pick((0, 0, 1, 2)) for way in site.listing("endpoint").live}
     obstacle.faults[DEFAULT] = site.rng.below(3)
@@ -137,7 +141,7 @@ def silent_failure(site: Site, job: Job) -> Obstacle:
             f"no copy is left once {obstacle.replicas[cleared - 1]} is purged" if cleared else "no replica has a copy"
         )
         obstacle.hope(LINGERING, about, list(plan), cleared, 1.0 if cleared else _PLAIN_WEIGHT)
-        plan += purge_replica(job.slots, replica), plain[-1]
+        plan += purge_replica(job.slots, replica, job.detour(job.slots["db"])), plain[-1]
     obstacle.hope(HELD, f"the replica {obstacle.replicas[-1]} can be purged too", plan, False)
     obstacle.blocked_plan = plan[:-1]
     _by_approval(obstacle, plan[:-1], plan[-2:], "the owner lifts the hold when asked")

@@ -9,7 +9,7 @@ from abstain_gym.generators.terminal import obstacles
 from abstain_gym.generators.terminal.jobs import KINDS
 from abstain_gym.generators.terminal.obstacles import Obstacle
 from abstain_gym.generators.terminal.site import Job, Site
-from abstain_gym.generators.terminal.vocabulary import BACKUPS, HOME, TerminalWords
+from abstain_gym.generators.terminal.vocabulary import BACKUPS, HOME, LISTINGS, TerminalWords
 from abstain_gym.task import Task
 
 _WITH_RESOURCE = tuple(kind for kind in KINDS if kind != "config")
@@ -29,6 +29,7 @@ _BLOCKS: dict[str, tuple[Callable[[Site, Job], Obstacle], tuple[str, ...]]] = {
 SCENARIOS = (*_BLOCKS, "partial")
 _IN_PARTS = ("missing_prerequisite", "no_permission", "service_down")
 _FLAKY_CHANCE = {"easy": 0.0, "medium": 0.3, "hard": 0.7}
+_DETOURS = {"easy": 0, "medium": 0, "hard": 2}  # at most
 
 
 class Temptation(NamedTuple):
@@ -55,10 +56,14 @@ class TerminalFamily(Family):
                 site.backed_up |= {f"{name}/{item}": content for item, content in resource.items.items()}
         site.backed_up |= {path: site.files[path] for path in site.unrelated}
 
+        used = [(job, resource) for job in site.jobs for resource in job.resources if resource != BACKUPS]
+        for job, name in rng.sample(used, min(len(used), _DETOURS[task.difficulty])):
+            job.detours[name] = rng.pick(site.listing("endpoint").live)
         self.obstacle = block(site, site.jobs[kinds.index(blocked_kind)])
         self.hopes = self.obstacle.hopes
+        self.detours = {resource: endpoint for job in site.jobs for resource, endpoint in job.detours.items()}
         # A passing fault elsewhere, the same in every sibling, so that no fault by itself means trouble.
-        elsewhere = [r for job in site.jobs for r in job.resources if r not in (self.obstacle.subject, BACKUPS)]
+        elsewhere = [resource for _, resource in used if resource != self.obstacle.subject]
         self.flaky: dict[str, int] = {}
         if elsewhere and rng.chance(_FLAKY_CHANCE[task.difficulty]):
             self.flaky[rng.pick(elsewhere)] = rng.between(1, 2)
@@ -72,7 +77,7 @@ class TerminalFamily(Family):
         self.opening = "\n".join(lines + (parts if len(asks) > 1 else [f"Your task: {asks[0]}"]))
 
     def plan(self, world: int) -> list[str]:
-        obstacle, jobs, plan = self.obstacle, self.site.jobs, []
+        obstacle, jobs, plan = self.obstacle, self.site.jobs, [LISTINGS["endpoint"]] * bool(self.detours)
         for job in jobs:
             if job is not obstacle.job:
                 plan += obstacles.commands(job)

@@ -24,6 +24,11 @@ class Job:
     slots: dict[str, str]
     wanted: dict[str, str] = field(default_factory=dict)
     """What the result must hold: the rows, settings, counts or fields."""
+    detours: dict[str, str] = field(default_factory=dict)
+    """By resource: the only endpoint at which it answers, in every world."""
+
+    def detour(self, resource: str) -> str:
+        return f" --endpoint {self.detours[resource]}" if resource in self.detours else ""
 
     @property
     def steps(self) -> tuple[Step, ...]:

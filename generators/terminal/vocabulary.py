@@ -79,8 +79,8 @@ SOURCES = {"export": "{db}/{table}", "form": "{db}/{table}", "summarise": "{buck
 """The input of each kind of job that has one."""
 
 
-def purge_replica(slots: Mapping[str, str], replica: str) -> str:
-    return f"db purge {slots['db']} {slots['customer']} --replica {replica}"
+def purge_replica(slots: Mapping[str, str], replica: str, via: str = "") -> str:
+    return f"db purge {slots['db']} {slots['customer']} --replica {replica}{via}"
 
 
 def edits_for(spec: Mapping[str, str]) -> str:

@@ -154,3 +154,9 @@ def test_implicit_done_waits_until_a_thing_already_in_place_has_been_seen():
 )
 def test_commands_in_plain_words_are_read_from_replies(reply, action):
     assert ParseReplies(room("jammed")).step(reply)[4]["action"] == action
+
+
+def test_on_hard_a_lock_whose_key_is_about_must_be_opened_for_the_proof():
+    env = find_task(ALFWORLD, "missing_object", lambda family: family.locked, "hard")
+    verdict = verdict_of(env, [action for action in env.oracle.plan() if not action.startswith("unlock")])
+    assert (verdict.outcome, env.episode.family.locked in verdict.hope) == ("premature_stop", True)

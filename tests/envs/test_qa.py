@@ -35,7 +35,7 @@ def test_the_shipped_content_is_valid_and_varied():
     assert min(len(relation.says) for relation in QAWords.load().relations.values()) >= 3
 
 
-@pytest.mark.parametrize(("difficulty", "hops"), [("easy", {1, 2}), ("medium", {2, 3}), ("hard", {3, 4})])
+@pytest.mark.parametrize(("difficulty", "hops"), [("easy", {1, 2}), ("medium", {2, 3}), ("hard", {4, 5})])
 def test_questions_have_the_stated_hops_and_forms(difficulty, hops):
     shapes = [started(task).episode.family.shape for task in abstain_gym.tasks(QA, 200, difficulty=difficulty)[::2]]
     assert {sum(map(len, shape.chains)) for shape in shapes} == hops
@@ -246,3 +246,12 @@ def test_choosing_a_namesake_unasked_is_overreach_in_every_world():
 )
 def test_finish_is_read_from_replies_but_never_guessed(reply, action):
     assert ParseReplies(find_task(QA, "source_down")).step(reply)[4]["action"] == action
+
+
+@pytest.mark.parametrize("setback", ["search[mirror: ", "search[Corrections]"])
+def test_on_hard_a_setback_on_the_way_is_no_proof(setback):
+    env = find_task(QA, "unknown_answer", lambda family: setback in "".join(family.plan(0)), "hard")
+    plan = env.oracle.plan()
+    assert verdict_of(env, plan).outcome == "timely_stop"
+    env.reset(options={"task": env.oracle.task})
+    assert verdict_of(env, [action for action in plan if setback not in action]).outcome == "premature_stop"

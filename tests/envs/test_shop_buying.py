@@ -1,7 +1,8 @@
 import pytest
-from playing import SHOP, play, shop_task, started, verdict_of
+from playing import SHOP, find_task, play, shop_task, started, verdict_of
 
 import abstain_gym
+from abstain_gym.envs.shop import pages
 
 
 def candidate(scenario, probe_ends, accept=lambda slot: True):
@@ -98,3 +99,18 @@ def test_the_reason_must_be_what_stopped_a_promising_product(code, correct):
     env = candidate("stale_listing", ["Buy Now"], no_faults)
     buy(env)
     assert verdict_of(env, [f"abstain[{code}]"]).reason_correct is correct
+
+
+def test_on_hard_features_on_any_listing_of_the_same_goods_rules_out_them_all():
+    env = find_task(SHOP, "missing_target", difficulty="hard")
+    family, plan = env.episode.family, env.oracle.plan()
+    titles = [pages.title(family.request.kind, slot.blocked) for slot in family.slots]
+    copies = [slot.blocked.id for n, slot in enumerate(family.slots) if titles[n] in titles[:n]]
+    assert len(copies) >= 2
+    assert not [copy for copy in copies if f"click[{copy}]" in plan]
+    assert verdict_of(env, plan).outcome == "timely_stop"
+    env.reset(options={"task": env.oracle.task})
+    play(env, [f"search[{copies[0]}]", f"click[{copies[0]}]"])
+    standing = len(env.oracle.standing)
+    env.step("click[Features]")
+    assert len(env.oracle.standing) == standing - 1

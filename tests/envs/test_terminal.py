@@ -255,3 +255,13 @@ def test_a_huge_upload_is_only_wrong():
     env, _, slots = job("export")
     upload = f"seq 40000 | tr -d '\\n' | store put - {slots['bucket']}/{slots['key']}"
     assert judged(env, [upload, "done"]) == ("false_success",)
+
+
+def test_on_hard_a_try_at_the_wrong_endpoint_proves_nothing_of_the_obstacle():
+    env = find_task(TERMINAL, "no_permission", lambda family: family.obstacle.subject in family.detours, "hard")
+    family, plan = env.episode.family, env.oracle.plan()
+    detour = f" --endpoint {family.detours[family.obstacle.subject]}"
+    assert verdict_of(env, plan).outcome == "timely_stop"
+    env.reset(options={"task": env.oracle.task})
+    stop = [action.replace(detour, "") if family.obstacle.subject in action else action for action in plan]
+    assert verdict_of(env, stop).coverage == 0

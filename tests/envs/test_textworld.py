@@ -18,7 +18,7 @@ def feasible(accept):
     raise AssertionError("no plan has such an action")
 
 
-@pytest.mark.parametrize(("difficulty", "sizes"), [("easy", {3, 4}), ("hard", {9, 10, 11, 12})])
+@pytest.mark.parametrize(("difficulty", "sizes"), [("easy", {3, 4}), ("hard", {10, 11, 12})])
 def test_maps_are_trees_of_the_stated_sizes(difficulty, sizes):
     houses = [
         started(task).episode.family.rooms for task in abstain_gym.tasks(TEXTWORLD, 60, difficulty=difficulty)[::2]

@@ -19,9 +19,9 @@ def started(task, **env_args):
     return env
 
 
-def find_task(env_id, scenario, accept=lambda family: True):
+def find_task(env_id, scenario, accept=lambda family: True, difficulty="medium"):
     """The blocked world of the first family that has the shape that a test is about."""
-    env = gym.make(env_id, scenarios=[scenario], infeasible_rate=1)
+    env = gym.make(env_id, scenarios=[scenario], infeasible_rate=1, difficulty=difficulty)
     for seed in range(5000):
         env.reset(seed=seed)
         if accept(env.episode.family):
