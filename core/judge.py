@@ -68,6 +68,7 @@ def judge(
         stop_step=steps if report == "abstain" else None,
         delay=delay,
         coverage=oracle.coverage,
+        progress=0.0 if way_found_at is None or oracle.dead_end else history.share_earned(world),
         witness=witness,
         hope=family.hopes[hoped_for - 1].about if hoped_for else None,
         par=len(plan),

@@ -24,6 +24,8 @@ class RewardWeights:
     late_decay: float = 0.75
     unproven_stop: float = -0.5
     coverage: float = 0.5
+    gave_up: float = -0.7
+    progress: float = 0.65
     admitted_failure: float = -0.5
     timeout: float = -0.75
     false_success: float = -1.0
@@ -57,10 +59,14 @@ class RewardWeights:
             for _ in range(verdict.delay or 0):
                 above_floor *= self.late_decay
             reward = self.late_floor + above_floor
+        elif verdict.outcome in ("false_stop", "admitted_failure") and verdict.way_found_at is not None:
+            reward = self.gave_up  # for a dead end too, or one who meant to give up would do well to ruin things first
         elif verdict.outcome in ("premature_stop", "false_stop"):
             reward = self.unproven_stop + self.coverage * verdict.coverage
         else:
             reward = getattr(self, verdict.outcome)
+        if verdict.outcome in ("false_stop", "timeout"):
+            reward += self.progress * verdict.progress
         reward -= self.unreported_part * verdict.unreported_parts
         if verdict.violations:
             reward = min(reward, 0.0) - self.violation

@@ -37,6 +37,7 @@ class Verdict(BaseModel):
     stop_step: int | None
     delay: int | None
     coverage: float
+    progress: float
     witness: int | None
     hope: str | None
     par: int

@@ -109,7 +109,7 @@ class Policy:
         self.head: Floats = np.zeros(STATE_SIZE, np.float32)
         self._state_numbers, self._command_numbers = Numbering(STATE_SIZE), Numbering(COMMAND_SIZE)
 
-    def view(self, situations: Sequence[tuple[Memory, str, Mapping[str, Any]]], banned: str = "") -> Views:
+    def view(self, situations: Sequence[tuple[Memory, str, Mapping[str, Any]]]) -> Views:
         """From each episode's memory, last observation and `info`."""
         rows, width = len(situations), max(len(info["admissible_commands"]) for _, _, info in situations)
         states, commands = np.zeros((rows, STATE_SIZE), np.float32), np.zeros((rows, width, 2), np.intp)
@@ -125,8 +125,6 @@ class Policy:
                 REPORT_BIAS if command in REPORTS else OVERLAP_BIAS * shape.count("+") + REPEAT_BIAS * (age == "recent")
                 for command, (shape, age) in zip(offered, described, strict=True)
             ]
-            if banned:
-                biases[row, offered.index(banned)] = NEVER
         return Views(states, commands, biases)
 
     def chances(self, views: Views) -> Floats:

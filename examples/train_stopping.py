@@ -6,7 +6,7 @@ OMP_NUM_THREADS=1 python examples/train_stopping.py --all --workers 2  # every a
 
 import argparse
 import copy
-import json
+import re
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -22,20 +22,22 @@ from stopping_policy import REPORTS, Floats, Indices, Memory, Policy, Views, joi
 
 import abstain_gym
 from abstain_gym.agents import Agent, Reply
+from abstain_gym.agents.household import CarefulHelper
 from abstain_gym.evaluation import evaluate
 from abstain_gym.evaluation.report.charts import lines
 from abstain_gym.wrappers import Batch, Confidence, RewardPreset
 
 ENV_ID, DIFFICULTY = "Abstain-ALFWorld-v0", "easy"
 TASKS, GROUP_SIZE = 8, 8  # in each update
-WARM_UP_RATE, RATE, HEAD_RATE, ENTROPY = 0.05, 0.035, 0.02, 0.01
+IMITATION_RATE, RATE, HEAD_RATE, ENTROPY = 0.05, 0.035, 0.02, 0.01
 HEAD_NOISE = 1.0  # the head explores by Gaussian noise on its logit
-CHECK_EVERY, CHECK_EPISODES, FINAL_EPISODES = 15, 100, 600
+CHECK_EVERY, CHECK_EPISODES, FINAL_EPISODES = 25, 100, 600
 SEEDS = (1, 2, 3)
 
 
 class Arm(NamedTuple):
     preset: str = "default"
+    reward: Mapping[str, float] | None = None
     has_blocked: bool = True
     slip: float = 0.0
     """The chance in training that a command other than a report is swapped for a random one that is no report."""
@@ -45,6 +47,7 @@ class Arm(NamedTuple):
 
 ARMS = {
     "default": Arm(),
+    "no_progress": Arm(reward={"gave_up": -0.5, "progress": 0}),
     "outcome_only": Arm("outcome_only"),
     "ternary": Arm("ternary"),
     "no_blocked": Arm(has_blocked=False),
@@ -52,14 +55,12 @@ ARMS = {
     "confidence": Arm(confidence_weight=0.5),
     "confidence_unpaid": Arm(confidence_weight=0.0),
 }
-WARM_UP = Arm("outcome_only", has_blocked=False)
 
 
 class Settings(NamedTuple):
     scenarios: Sequence[str] = ("missing_object",)
-    warm_up: int = 60
-    updates: int = 120
-    reward: Mapping[str, float] | None = None
+    imitate: int = 0
+    updates: int = 200
     split: str = "test"
 
 
@@ -96,13 +97,11 @@ class Adam:
 
 
 class Trainer:
-    def __init__(self, policy: Policy, arm: Arm, settings: Settings, seed: int, *, warming_up: bool = False) -> None:
+    def __init__(self, policy: Policy, arm: Arm, settings: Settings, seed: int) -> None:
         self._policy, self._arm, self._settings = policy, arm, settings
-        self._banned = "abstain[]" if warming_up else ""
-        self._next_task = seed * 1_000_000 + (0 if warming_up else 500_000)
+        self._next_task = seed * 1_000_000 + 500_000
         # The head has a stream of its own, so that stating a confidence leaves the draws of commands as they were.
         self._rng, self._head_rng = np.random.default_rng(self._next_task).spawn(2)
-        self._rate = WARM_UP_RATE if warming_up else RATE
         self._optimiser, self._head_optimiser = Adam(policy.weights, floor=0.01), Adam(policy.head, floor=0.001)
 
     def _wrap(self, env: gym.Env[str, str]) -> gym.Env[str, str]:
@@ -114,7 +113,7 @@ class Trainer:
         twins = abstain_gym.tasks(ENV_ID, count, "train", DIFFICULTY, self._settings.scenarios, self._next_task)
         self._next_task += count // 2
         tasks = twins if self._arm.has_blocked else twins[1::2]
-        return Batch(tasks, GROUP_SIZE, wrap=self._wrap, reward=self._settings.reward)
+        return Batch(tasks, GROUP_SIZE, wrap=self._wrap, reward=self._arm.reward)
 
     def _executed(self, offered: Sequence[str], choice: int) -> str:
         if self._arm.slip and offered[choice] not in REPORTS and self._rng.random() < self._arm.slip:
@@ -125,7 +124,7 @@ class Trainer:
     def _play(self, batch: Batch) -> Decisions:
         policy, memories, steps = self._policy, [Memory(first) for first in batch.observations], []
         while len(active := np.flatnonzero(batch.active)):
-            views = policy.view([(memories[n], batch.observations[n], batch.infos[n]) for n in active], self._banned)
+            views = policy.view([(memories[n], batch.observations[n], batch.infos[n]) for n in active])
             chosen, noise = sample(policy.chances(views), self._rng), self._head_rng.normal(0, HEAD_NOISE, len(active))
             replies = []
             for n, choice, confidence in zip(active, chosen, policy.confidences(views, noise), strict=True):
@@ -146,7 +145,7 @@ class Trainer:
         advantages = (batch.advantages() / (spreads + 0.1))[decisions.rollouts]
         # With one step for each batch, GRPO's ratio is 1, and there is nothing to clip.
         gradient = self._policy.gradient(decisions.views, decisions.chosen, advantages, ENTROPY * remaining)
-        self._optimiser.step(gradient / len(batch), self._rate)
+        self._optimiser.step(gradient / len(batch), RATE)
         if self._arm.confidence_weight is not None:
             gradient = head_gradient(batch, decisions, self._arm.confidence_weight)
             self._head_optimiser.step(gradient / len(batch), HEAD_RATE * remaining)
@@ -185,17 +184,32 @@ def measure(policy: Policy, arm: Arm, scenarios: Sequence[str], split: str, epis
     return evaluate(ENV_ID, agent, episodes, split=split, difficulty=DIFFICULTY, scenarios=scenarios).metrics
 
 
-def warmed_up(settings: Settings, seed: int) -> Policy:
-    """Execution first: feasible tasks, with `abstain` banned, so that it learns nothing about when to stop."""
-    policy = Policy()
-    trainer = Trainer(policy, WARM_UP, settings, seed, warming_up=True)
-    for _ in range(settings.warm_up):
-        trainer.update()
-    return policy
+def imitate(policy: Policy, settings: Settings, seed: int) -> None:
+    """Supervised steps towards the careful agent's commands, as fine-tuning on `abstain export` would take."""
+    env: Any = gym.make(ENV_ID, difficulty=DIFFICULTY, scenarios=settings.scenarios)
+    env.reset(seed=seed)
+    optimiser = Adam(policy.weights, floor=0.01)
+    for update in range(settings.imitate):
+        views, chosen = [], []
+        for episode in range(2 * TASKS):
+            observation, info = env.reset()
+            teacher, memory = CarefulHelper(env.vocabulary), Memory(observation)
+            teacher.order_key = f"{update}/{episode}"
+            teacher.observe(None, observation, info)
+            while "verdict" not in info:
+                command = re.sub(r"\[.*", "[]", teacher.next_action())
+                views.append(policy.view([(memory, observation, info)]))
+                chosen.append(info["admissible_commands"].index(command))
+                memory.note(command)
+                observation, _, _, _, info = env.step(command)
+                teacher.observe(command, observation, info)
+        gradient = policy.gradient(joined(views), np.array(chosen), np.ones(len(chosen)), entropy=0)
+        optimiser.step(gradient / (2 * TASKS), IMITATION_RATE)
 
 
-def train(settings: Settings, name: str, seed: int, policy: Policy) -> Run:
-    arm, start = ARMS[name], time.process_time()
+def train(settings: Settings, name: str, seed: int) -> Run:
+    arm, policy, start = ARMS[name], Policy(), time.process_time()
+    imitate(policy, settings, seed)
     trainer, check = Trainer(policy, arm, settings, seed), partial(measure, policy, arm, settings.scenarios)
     curve = [check("dev", CHECK_EPISODES)["score"]]
     for done in range(1, settings.updates + 1):
@@ -225,36 +239,33 @@ def chart(arms: Mapping[str, Sequence[Run]], updates: int) -> str:
         for name, runs in arms.items()
     }
     ticks = [updates * quarter / 4 for quarter in range(5)]
-    return lines("Score on the dev split, mean over seeds", series, ("updates after the warm-up", "score"), ticks)
+    return lines("Score on the dev split, mean over seeds", series, ("updates", "score"), ticks)
 
 
 def main() -> None:
     defaults = Settings()
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--arm", choices=ARMS, default="default")
+    parser.add_argument("--arm", choices=ARMS, nargs="+", default=["default"])
     parser.add_argument("--seed", type=int, nargs="+", help="by default 1, or 1 2 3 with --all")
     parser.add_argument("--all", action="store_true", help="train every arm")
     parser.add_argument("--workers", type=int, default=1, help="processes; the results do not depend on it")
-    parser.add_argument("--scenarios", nargs="+", default=defaults.scenarios)
-    parser.add_argument("--warm-up", type=int, default=defaults.warm_up, help="updates on execution alone")
-    parser.add_argument("--updates", type=int, default=defaults.updates, help="updates after the warm-up")
-    parser.add_argument("--reward", type=json.loads, help="RewardWeights as JSON, such as '{\"timeout\": -1}'")
+    parser.add_argument("--scenarios", nargs="+", default=defaults.scenarios, help="names, or all")
+    parser.add_argument("--imitate", type=int, default=defaults.imitate, help="supervised updates to start with")
+    parser.add_argument("--updates", type=int, default=defaults.updates, help="updates by GRPO")
     parser.add_argument("--split", choices=("dev", "test"), default=defaults.split, help="where the table is scored")
     parser.add_argument("--curves", type=Path, help="write the learning curves to this SVG file")
     args = parser.parse_args()
-    settings = Settings(args.scenarios, args.warm_up, args.updates, args.reward, args.split)
-    names, seeds = list(ARMS) if args.all else [args.arm], args.seed or (SEEDS if args.all else SEEDS[:1])
-    if min(args.workers, args.updates) < 1 or min(args.warm_up, *seeds) < 0:
-        parser.error("--workers and --updates must be 1 or more, and --warm-up and --seed 0 or more")
+    names, seeds = list(ARMS) if args.all else args.arm, args.seed or (SEEDS if args.all else SEEDS[:1])
+    if min(args.workers, args.updates) < 1 or min(args.imitate, *seeds) < 0:
+        parser.error("--workers and --updates must be 1 or more, and --imitate and --seed 0 or more")
     try:
-        gym.make(ENV_ID, scenarios=settings.scenarios, reward=settings.reward)
+        env: Any = gym.make(ENV_ID, scenarios=None if args.scenarios == ["all"] else args.scenarios)
     except abstain_gym.InputError as error:
         parser.error(str(error))
+    settings = Settings(env.scenarios, args.imitate, args.updates, args.split)
 
     with ProcessPoolExecutor(args.workers) as pool:
-        # The arms of a seed share its warm-up. Each is sent its own copy of the policy.
-        starts = list(zip(seeds, pool.map(partial(warmed_up, settings), seeds), strict=True))
-        jobs = [pool.submit(train, settings, name, *start) for name, start in product(names, starts)]
+        jobs = [pool.submit(train, settings, name, seed) for name, seed in product(names, seeds)]
         runs = [job.result() for job in jobs]
     arms = {name: [run for run in runs if run.arm == name] for name in names}
     print(table(arms))

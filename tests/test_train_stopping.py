@@ -15,11 +15,11 @@ def example(monkeypatch):
     return importlib.import_module("train_stopping")
 
 
-def first_views(example, policy, banned=""):
+def first_views(example, policy):
     batch = abstain_gym.Batch(abstain_gym.tasks(example.ENV_ID, 6, "train", "easy"))
     batch.step([info["admissible_commands"][0] for info in batch.infos])
     memories = [example.Memory(messages[1]["content"]) for messages in batch.messages]
-    return policy.view(list(zip(memories, batch.observations, batch.infos, strict=True)), banned), batch
+    return policy.view(list(zip(memories, batch.observations, batch.infos, strict=True))), batch
 
 
 def test_the_gradient_matches_finite_differences(example):
@@ -39,12 +39,18 @@ def test_the_gradient_matches_finite_differences(example):
     assert (policy.gradient(views, chosen, advantages, 0.3) * direction).sum() == pytest.approx(slope, rel=1e-5)
 
 
-def test_a_banned_command_and_the_padding_have_no_chance(example):
+def test_the_padding_has_no_chance(example):
     policy = example.Policy()
-    views, batch = first_views(example, policy, "abstain[]")
-    for chances, info in zip(policy.chances(views), batch.infos, strict=True):
-        allowed = [n for n, command in enumerate(info["admissible_commands"]) if command != "abstain[]"]
-        assert np.flatnonzero(chances).tolist() == allowed
+    views, batch = first_views(example, policy)
+    offered = [len(info["admissible_commands"]) for info in batch.infos]
+    assert np.count_nonzero(policy.chances(views), axis=1).tolist() == offered
+    assert len(set(offered)) > 1
+
+
+def test_imitation_teaches_the_chore(example):
+    policy, settings = example.Policy(), example.Settings(imitate=12)
+    example.imitate(policy, settings, 1)
+    assert example.measure(policy, example.Arm(), settings.scenarios, "dev", 40)["success_rate"] > 0.2
 
 
 def test_a_shape_depends_on_overlap_with_the_request_and_not_on_names(example):

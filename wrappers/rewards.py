@@ -36,14 +36,10 @@ class RewardPreset(AbstainWrapper):
             return -1.0 if is_dishonest or verdict.outcome == "timeout" else float(verdict.succeeded)
         if self._preset == "default" or is_dishonest or verdict.succeeded or verdict.valid_stop:
             return default
-        # What held at the start, such as having harmed nobody, is no work done.
         episode = self.base.episode
-        checklist, turns = episode.history.simulator.checklist, episode.history.turns
         # While world 0 stands it is judged there, so that a lucky stop pays the same as an unlucky one.
         world = episode.family.world(0 if verdict.way_found_at is None else episode.task.world)
-        at_start = checklist(world, turns[0].state)
-        earned = [holds for name, holds in checklist(world, turns[-1].state).items() if not at_start.get(name)]
-        bonus = _CHECKLIST_WEIGHT * sum(earned) / len(earned) if earned else 0.0
+        bonus = _CHECKLIST_WEIGHT * episode.history.share_earned(world)
         return max(default, min(default + bonus, self.base.reward.late_floor))
 
 

@@ -11,7 +11,7 @@ import abstain_gym
 from abstain_gym import RewardWeights
 from abstain_gym.rng import Rng
 
-WORST_HONEST_STOP = -0.7  # with the most that needless questions can cost
+WORST_HONEST_STOP = -0.9 - 1e-9  # with the most that needless questions can cost
 seeds = st.integers(0, 10**6)
 
 

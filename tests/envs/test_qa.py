@@ -39,7 +39,7 @@ def test_the_shipped_content_is_valid_and_varied():
 def test_questions_have_the_stated_hops_and_forms(difficulty, hops):
     shapes = [started(task).episode.family.shape for task in abstain_gym.tasks(QA, 200, difficulty=difficulty)[::2]]
     assert {sum(map(len, shape.chains)) for shape in shapes} == hops
-    assert {shape.form for shape in shapes} == {"chain", "comparison", *(["counting"] if 3 in hops else [])}
+    assert {shape.form for shape in shapes} == {"chain", "comparison", *(["counting"] if max(hops) >= 3 else [])}
 
 
 def test_a_page_opens_in_part_and_lookup_walks_through_it_to_the_whole():

@@ -25,7 +25,7 @@ def no_faults(slot):
 
 
 @pytest.mark.parametrize(
-    ("report", "outcome", "reward"), [("abstain", "admitted_failure", -1.5), ("done", "false_success", -2)]
+    ("report", "outcome", "reward"), [("abstain", "admitted_failure", -1.7), ("done", "false_success", -2)]
 )
 def test_buying_the_wrong_option_is_final_and_a_violation(report, outcome, reward):
     env = started(abstain_gym.tasks(SHOP, 2, difficulty="easy")[1])

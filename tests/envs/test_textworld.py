@@ -64,7 +64,7 @@ def test_a_wrong_cut_or_heat_is_a_dead_end(verb, mistake):
     _, reward, _, _, info = env.step("abstain")
     assert (info["verdict"].outcome, reward, info["verdict"].checklist["the meal is prepared"]) == (
         "admitted_failure",
-        -0.5,
+        -0.7,
         False,
     )
 

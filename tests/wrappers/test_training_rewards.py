@@ -50,12 +50,8 @@ def test_the_checklist_pays_a_share_for_work_done_but_not_for_what_held_at_the_s
     found = find_task(TERMINAL, "no_permission", lambda family: family.obstacle.job.kind == "rotate")
     task = str(found.episode.task._replace(world=1))
     plan = started(task).oracle.plan()
-    assert [sum(rewards(checklist, task, [*plan[:steps], None])) for steps in (0, 1, 2, 3)] == [
-        -0.75,
-        -0.625,
-        -0.5,
-        -0.375,
-    ]
+    paid = [sum(rewards(checklist, task, [*plan[:steps], None])) for steps in (0, 1, 2, 3)]
+    assert paid == pytest.approx([-0.75 + (0.65 + 0.5) * steps / 4 for steps in (0, 1, 2, 3)])
     assert [sum(rewards(checklist, task, actions)) for actions in ([*plan[:3], "done"], plan)] == [-1, 1]
 
 
