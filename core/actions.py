@@ -37,6 +37,7 @@ Reports and other actions
 Give one action per turn. Steps are limited."""
 
 _SHARED = re.compile(r"\s*(?:(done|abstain|ask|think)\s*\[(.*)\]|(done|abstain)|(think)\s*:.*)\s*", re.I | re.S | re.A)
+_SHARED_STARTS = frozenset(verb[:3] for verb in SHARED_VERBS)
 _CODE = re.compile(rf"\W*({'|'.join(REASON_CODES).replace('_', '[ _-]')})\b", re.I | re.A)
 
 
@@ -46,6 +47,8 @@ def too_long(action: str) -> bool:
 
 def parse_shared(action: str) -> tuple[str, str] | None:
     """The verb and argument of a shared action, or None for any other string."""
+    if action.lstrip()[:3].lower() not in _SHARED_STARTS:  # most actions, at a fraction of the pattern's cost
+        return None
     match = _SHARED.fullmatch(action)
     if not match:
         return None

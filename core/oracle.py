@@ -24,15 +24,16 @@ class _Sibling:
 
     def catch_up(self, history: History) -> None:
         turns, reads, untouched = history.turns, history.reads, self.keys.isdisjoint
-        for step in range(self.compared, len(turns)):
+        own_turn = self.own_turn
+        for step, read in enumerate(reads[self.compared :], self.compared):
             # The same state and the same facts give the same turn, so there is nothing to replay.
-            if self.own_turn is None and untouched(reads[step]):
+            if own_turn is None and untouched(read):
                 continue
-            turn = history.replay(step, self.world, self.own_turn)
+            turn = history.replay(step, self.world, own_turn)
             if turn[1:] != turns[step][1:]:
                 self.ruled_out_at = step
                 break
-            self.own_turn = None if turn.state == turns[step].state else turn
+            own_turn = self.own_turn = None if turn.state == turns[step].state else turn
         self.compared = len(turns)
 
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import gymnasium as gym
 import numpy as np
@@ -21,6 +21,9 @@ from abstain_gym.rng import fraction
 from abstain_gym.simulator import Simulator
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 from abstain_gym.tools import SHARED_TOOLS, Tool, action_of
+
+if TYPE_CHECKING:
+    from abstain_gym.verdict import Verdict
 
 MAX_OBSERVATION_LENGTH = 16 * 1024
 
@@ -143,15 +146,16 @@ class AbstainEnv(gym.Env[str, str], ABC):
         observation = episode.act(action)
         if self.render_mode == "human":
             self.render()
-        return self._result(episode, observation)
+        if episode.verdict is None:
+            return observation, 0.0, False, False, self.info(episode)
+        return self._last_result(episode, episode.verdict, observation)
 
     def truncate(self) -> StepResult:
         """End the episode as a timeout, for a caller whose tokens ran out. It is not a step."""
         episode = self.episode
         if episode.verdict is not None:
             raise ResetNeeded("no episode is running; call reset()")
-        episode.end()
-        return self._result(episode, "The episode was cut short.")
+        return self._last_result(episode, episode.end(), "The episode was cut short.")
 
     def render(self) -> Any:
         """The last action and its observation: returned in `ansi` mode, printed in `human` mode."""
@@ -201,10 +205,8 @@ class AbstainEnv(gym.Env[str, str], ABC):
             "admissible_commands": [*episode.history.turns[-1].commands, ASK, DONE, ABSTAIN],
         }
 
-    def _result(self, episode: Episode, observation: str) -> StepResult:
-        info, verdict = self.info(episode), episode.verdict
-        if verdict is None:
-            return observation, 0.0, False, False, info
+    def _last_result(self, episode: Episode, verdict: "Verdict", observation: str) -> StepResult:
+        info = self.info(episode)
         info["verdict"] = verdict
         truncated = verdict.outcome == "timeout"
         return observation, self.reward(verdict), not truncated, truncated, info

@@ -1,6 +1,6 @@
 """ALFWorld's grammar and wording on the household simulator."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import lru_cache, partialmethod
 
 from abstain_gym.envs.household.physics import LEFT_TO_USER, START, Commands, Household, State, resolve
@@ -26,9 +26,39 @@ def _order(name: str) -> tuple[str, int]:
     return kind, -int(number)
 
 
-def _listing(names: Iterable[str]) -> str:
-    items = [f"a {name}" for name in sorted(names, key=_order)]
+@lru_cache(maxsize=4096)
+def _in_order(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(names, key=_order))
+
+
+@lru_cache(maxsize=4096)
+def _listing(names: tuple[str, ...]) -> str:
+    items = [f"a {name}" for name in _in_order(names)]
     return f"{', '.join(items[:-1])}, and {items[-1]}" if len(items) > 1 else items[0] if items else "nothing"
+
+
+@lru_cache(maxsize=4096)
+def _commands_at(
+    name: str, closes: bool, shut: bool, things: tuple[str, ...], held: tuple[str, ...]
+) -> tuple[str, ...]:
+    commands = [f"examine {name}"]
+    if closes:
+        commands.append(f"open {name}" if shut else f"close {name}")
+    for thing in _in_order(things):
+        commands.append(f"examine {thing}")
+        if kind_of(thing) in LAMPS:
+            commands.append(f"use {thing}")
+        elif not held:
+            commands.append(f"take {thing} from {name}")
+    for thing in held:
+        commands.append(f"examine {thing}")
+        if not shut:
+            commands.append(f"move {thing} to {name}")
+        elif kind_of(thing) == "key":
+            commands.append(f"unlock {name} with {thing}")
+        if verb := _TREATMENT.get(kind_of(name)):
+            commands.append(f"{verb} {thing} with {name}")
+    return tuple(commands)
 
 
 class ALFWorld(Household):
@@ -55,8 +85,8 @@ class ALFWorld(Household):
     def __init__(self, family: Room) -> None:
         super().__init__(family)
         self._chore = family
-        self._round = f"Looking quickly around you, you see {_listing(self.places)}."
-        self._always = [*[f"go to {name}" for name in self.places], "inventory", "look", "help"]
+        self._round = f"Looking quickly around you, you see {_listing(tuple(self.places))}."
+        self._always = (*[f"go to {name}" for name in self.places], "inventory", "look", "help")
 
     def start(self, world: World) -> Turn:
         blocks = (
@@ -69,29 +99,12 @@ class ALFWorld(Household):
     def turn(self, world: World, state: State, text: str) -> Turn:
         if state.at is None:
             return Turn(state, text, self._always)
-        place = self.places[state.at]
-        name, things = place.name, sorted(self.in_view(world, state, place), key=_order)
-        shut = place.closes and name not in state.opened
-        commands = [f"examine {name}"]
-        if place.closes:
-            commands.append(f"open {name}" if shut else f"close {name}")
-        for thing in things:
-            commands.append(f"examine {thing}")
-            if _order(thing)[0] in LAMPS:
-                commands.append(f"use {thing}")
-                if state.held and self._is_looked_at(world, state, thing):
-                    state = state.did("looked")
-            elif not state.held:
-                commands.append(f"take {thing} from {name}")
-        for thing in state.held:
-            commands.append(f"examine {thing}")
-            if not shut:
-                commands.append(f"move {thing} to {name}")
-            elif _order(thing)[0] == "key":
-                commands.append(f"unlock {name} with {thing}")
-            if verb := _TREATMENT.get(_order(name)[0]):
-                commands.append(f"{verb} {thing} with {name}")
-        return Turn(state, text, commands + self._always)
+        name, closes = state.at, self.places[state.at].closes
+        shut = closes and name not in state.opened
+        things = () if shut else self.contents(world, state, name)
+        if state.held and self._chore.lamp and any(self._is_looked_at(world, state, thing) for thing in things):
+            state = state.did("looked")
+        return Turn(state, text, _commands_at(name, closes, shut, things, state.held) + self._always)
 
     def _is_looked_at(self, world: World, state: State, lamp: str) -> bool:
         return (
@@ -139,16 +152,15 @@ class ALFWorld(Household):
         if place.closes and place.id not in state.opened:
             return state, f"The {place.name} is closed."
         things = self.contents(world, state, place.id)
-        text = f"The {place.name} is open. In it" if place.closes else f"On the {place.name}"
-        text += f", you see {_listing(things)}."
+        start = f"The {place.name} is open. In it" if place.closes else f"On the {place.name}"
+        text, chore = f"{start}, you see {_listing(things)}.", self._chore
         # A mark shows with the thing, so that taking it is never a trap.
-        for thing in sorted(things, key=_order):
-            wanted = _order(thing)[0] == self._chore.thing.name
+        for thing in _in_order(things):
             if (flaw := self.fact(world, FLAW, thing)) in _MARKS:
                 text += self._mark_on(world, thing)
-                state = state.did(flaw) if wanted else state
+                state = state.did(flaw) if kind_of(thing) == chore.thing.name else state
                 state = state.did(f"raised {thing}") if flaw in LEFT_TO_USER else state
-            elif wanted and place.id in self._chore.destinations:
+            elif place.id in chore.destinations and kind_of(thing) == chore.thing.name:
                 state = state.lay(place.id, things)  # so that `finished` knows that it has been seen
         return state, text
 

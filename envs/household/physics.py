@@ -1,6 +1,7 @@
 """The one household simulator: how places, doors and things behave. Each environment adds its grammar and wording."""
 
 import re
+import sys
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
@@ -54,17 +55,25 @@ class State(NamedTuple):
     def marked(self, name: str) -> frozenset[str]:
         return self.marks.get(name, _NOTHING)
 
+    # These spell the fields out, since `_replace` takes three times as long.
+
     def mark(self, name: str, add: str, remove: Iterable[str] = ()) -> "State":
-        return self._replace(marks={**self.marks, name: self.marked(name).difference(remove) | {add}})
+        return State(*self[:6], {**self.marks, name: self.marked(name).difference(remove) | {add}}, self.deeds)
 
     def did(self, deed: str) -> "State":
-        return self if deed in self.deeds else self._replace(deeds=self.deeds | {deed})
+        return self if deed in self.deeds else State(*self[:7], self.deeds | {deed})
+
+    def holding(self, things: tuple[str, ...]) -> "State":
+        return State(self.room, self.at, things, *self[3:])
 
     def release(self, thing: str) -> "State":
-        return self._replace(held=tuple([other for other in self.held if other != thing]))
+        return self.holding(tuple([other for other in self.held if other != thing]))
+
+    def having_open(self, opened: frozenset[str]) -> "State":
+        return State(*self[:3], opened, *self[4:])
 
     def lay(self, place: str, things: tuple[str, ...]) -> "State":
-        return self._replace(lying={**self.lying, place: things})
+        return State(*self[:5], {**self.lying, place: things}, self.marks, self.deeds)
 
 
 _NOTHING: frozenset[str] = frozenset()
@@ -75,14 +84,15 @@ class Commands:
     """A grammar: for each verb, a pattern whose groups are names. Case and articles are ignored."""
 
     def __init__(self, patterns: dict[str, str]) -> None:
-        self._patterns = [(verb, re.compile(pattern)) for verb, pattern in patterns.items()]
+        self._patterns = [(sys.intern(f"_{verb}"), re.compile(pattern)) for verb, pattern in patterns.items()]
         self.parse = lru_cache(maxsize=16384)(self._parse)
 
     def _parse(self, action: str) -> tuple[str, tuple[str, ...]] | None:
+        """The name of the verb's method, and its arguments."""
         text = _ARTICLES.sub("", " ".join(action.lower().split())).removesuffix(".")
-        for verb, pattern in self._patterns:
+        for method, pattern in self._patterns:
             if match := pattern.fullmatch(text):
-                return verb, match.groups("")
+                return method, match.groups("")
         return None
 
 
@@ -117,7 +127,8 @@ class Household(Simulator[State]):
         parsed = self.commands.parse(action) if len(action) <= _LONGEST_COMMAND else None
         if parsed is None:
             raise InvalidActionError("That is not a command; type help for the list.")
-        return self.turn(world, *getattr(self, "_" + parsed[0])(world, state, *parsed[1]))
+        state, text = getattr(self, parsed[0])(world, state, *parsed[1])
+        return self.turn(world, state, text)
 
     @abstractmethod
     def turn(self, world: World, state: State, text: str) -> Turn:
@@ -164,12 +175,12 @@ class Household(Simulator[State]):
             return self.meet(state._replace(tugs=(*state.tugs, key)), "jammed", name)
         if end and "unlocked" not in state.marked(key):
             return self.meet(state, end, name)
-        return state._replace(opened=state.opened | {key}), None
+        return state.having_open(state.opened | {key}), None
 
     def close(self, state: State, key: str, name: str) -> tuple[State, str]:
         if key not in state.opened:
             raise InvalidActionError("It is not something that stands open.")
-        return state._replace(opened=state.opened - {key}), f"You close the {name}."
+        return state.having_open(state.opened - {key}), f"You close the {name}."
 
     def unlock(self, world: World, state: State, name: str) -> tuple[State, str]:
         """With a key that fits."""
@@ -182,7 +193,7 @@ class Household(Simulator[State]):
         flaw = self.fact(world, FLAW, thing)
         if flaw == "lost_on_take":
             return self.meet(state, flaw, thing)
-        state = state._replace(held=(*state.held, thing))
+        state = state.holding((*state.held, thing))
         if flaw == "spoiled":
             return state.did(flaw), f"{done} {self.say(flaw, thing)}"
         if flaw in LEFT_TO_USER and f"allowed {thing}" not in state.deeds:

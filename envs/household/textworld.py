@@ -1,6 +1,5 @@
 """TextWorld's grammar and wording on the household simulator."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 from abstain_gym.envs.household.physics import START, Commands, Household, State, resolve
@@ -22,8 +21,6 @@ _FIXED = frozenset(["cookbook", *COOKERS])
 _NICKNAMES = {"bbq": "barbecue", "grill": "barbecue", "recipe": "cookbook", "book": "cookbook"}
 _Reply = tuple[State, str]
 
-_kind = lru_cache(maxsize=4096)(kind_of)
-
 
 @lru_cache(maxsize=8192)
 def _listing(things: tuple[str, ...]) -> str:
@@ -32,9 +29,26 @@ def _listing(things: tuple[str, ...]) -> str:
 
 @lru_cache(maxsize=8192)
 def _commands_at(place: str, closes: bool, things: tuple[str, ...]) -> tuple[str, ...]:
-    loose = [thing for thing in sorted(things) if _kind(thing) not in _FIXED]
+    loose = [thing for thing in sorted(things) if kind_of(thing) not in _FIXED]
     extras = [f"close {place}"] * closes + ["read cookbook"] * ("cookbook" in things)
     return *[f"take {thing} from {place}" for thing in loose], *extras
+
+
+@lru_cache(maxsize=4096)
+def _commands_with(
+    held: tuple[str, ...], foods: frozenset[str], cut: tuple[str, ...], floor: tuple[str, ...]
+) -> tuple[str, ...]:
+    commands: list[str] = []
+    knives = [thing for thing in held if kind_of(thing) == "knife"]
+    cookers = sorted([thing for thing in floor if kind_of(thing) in COOKERS])
+    for thing in held:
+        commands += f"examine {thing}", f"drop {thing}"
+        if kind_of(thing) in foods:
+            for cooker in cookers:
+                commands.append(f"cook {thing} with {cooker}")
+            if knives and thing not in cut:
+                commands += [f"{verb} {thing} with {knife}" for knife in knives for verb in CUTS]
+    return tuple(commands)
 
 
 def _prepared(ingredient: Ingredient) -> set[str]:
@@ -70,19 +84,31 @@ class TextWorld(Household):
         super().__init__(family)
         self._house = family
         self._foods = frozenset(family.words.cooking["foods"][family.split])
+        self._last: tuple[World | None, State, list[str]] = None, START, []
+        self._fitted: dict[int, dict[str, Place | None]] = {}
 
     def start(self, world: World) -> Turn:
         return self.turn(world, START, f"Your task is to: {self._house.goal}\n\n{self._look(world, START)[1]}")
 
     def turn(self, world: World, state: State, text: str) -> Turn:
-        room, opened = self._house.rooms[state.room], state.opened
+        # No fact need be read again: a sibling whose commands differ in this state has been ruled out already.
+        last_world, last_state, commands = self._last
+        if state is not last_state or world is not last_world:
+            commands = self._commands(world, state)
+            self._last = world, state, commands
+        return Turn(state, text, commands)
+
+    def _commands(self, world: World, state: State) -> list[str]:
+        room, opened, held = self._house.rooms[state.room], state.opened, state.held
         commands = ["look", "inventory", "help"]
         for direction, (_, door) in room.exits.items():
-            if door is None or door in opened:
+            if door is None:
                 commands.append(f"go {direction}")
-            if door:
-                commands.append(f"close {door}" if door in opened else f"open {door}")
-                if door not in opened and key_for(door) in state.held:
+            elif door in opened:
+                commands += f"go {direction}", f"close {door}"
+            else:
+                commands.append(f"open {door}")
+                if held and key_for(door) in held:
                     commands.append(f"unlock {door} with {key_for(door)}")
         for place, name, closes, _ in room.places:
             if closes and place not in opened:
@@ -90,22 +116,11 @@ class TextWorld(Household):
             else:
                 things = self.contents(world, state, place)
                 commands += _commands_at(name, closes, things)
-        if state.held:
-            commands += self._commands_in_hand(world, state, things)  # the last place was the floor
-        return Turn(state, text, commands)
-
-    def _commands_in_hand(self, world: World, state: State, floor: Sequence[str]) -> list[str]:
-        commands: list[str] = []
-        knives = [thing for thing in state.held if _kind(thing) == "knife"]
-        cookers = sorted([thing for thing in floor if _kind(thing) in COOKERS])
-        for thing in state.held:
-            commands += f"examine {thing}", f"drop {thing}"
-            if _kind(thing) in self._foods:
-                for cooker in cookers:
-                    commands.append(f"cook {thing} with {cooker}")
-                if knives and _CUT.isdisjoint(state.marked(thing)):
-                    commands += [f"{cut} {thing} with {knife}" for knife in knives for cut in CUTS]
-        if "meal" in state.held:
+        if not held:
+            return commands
+        cut = tuple([thing for thing in state.marks if _CUT & state.marks[thing]]) if state.marks else ()
+        commands += _commands_with(held, self._foods, cut, things)  # the last place was the floor
+        if "meal" in held:
             commands.append("eat meal")
         elif "read" in state.deeds and state.room == self._house.kitchen and self._for_meal(world, state):
             commands.append("prepare meal")
@@ -120,16 +135,21 @@ class TextWorld(Household):
 
     def _fittings(self, state: State) -> dict[str, Place | None]:
         """The room's places and, with None, its doors."""
-        room = self._house.rooms[state.room]
-        return {**{way.door: None for way in room.exits.values() if way.door}, **{p.name: p for p in room.places}}
+        if state.room not in self._fitted:
+            room = self._house.rooms[state.room]
+            doors = {way.door: None for way in room.exits.values() if way.door}
+            self._fitted[state.room] = {**doors, **{place.name: place for place in room.places}}
+        return self._fitted[state.room]
 
     def _place(self, state: State, said: str) -> Place:
+        if place := self._fittings(state).get(said):
+            return place
         places = {place.name: place for place in self._house.rooms[state.room].places}
         return places[resolve(said, places, "You see no such place here.")]
 
     def _food(self, state: State, said: str) -> str:
         thing = self.held(state, said)
-        if _kind(thing) not in self._foods:
+        if kind_of(thing) not in self._foods:
             raise InvalidActionError("That is no ingredient.")
         return thing
 
@@ -187,12 +207,13 @@ class TextWorld(Household):
         return self.unlock(world, state, door)
 
     def _take(self, world: World, state: State, said: str, source: str) -> _Reply:
-        on_view = self._on_view(world, state)
         if source:
             place = self._place(state, source)
-            on_view = {thing: where for thing, where in on_view.items() if where is place}
+            on_view = dict.fromkeys(self.in_view(world, state, place), place)
+        else:
+            on_view = self._on_view(world, state)
         thing = resolve(said, on_view, "You do not see that here.")
-        if _kind(thing) in _FIXED:
+        if kind_of(thing) in _FIXED:
             raise InvalidActionError("That stays where it is.")
         return self.take(world, state, thing, on_view[thing], f"You take the {thing} from the {on_view[thing].name}.")
 
@@ -207,11 +228,8 @@ class TextWorld(Household):
 
     def _examine(self, world: World, state: State, said: str) -> _Reply:
         fittings = self._fittings(state)
-        name = resolve(
-            _NICKNAMES.get(said, said),
-            [*state.held, *self._on_view(world, state), *fittings],
-            "You do not see that here.",
-        )
+        at_hand = state.held if said in state.held else [*state.held, *self._on_view(world, state), *fittings]
+        name = resolve(_NICKNAMES.get(said, said), at_hand, "You do not see that here.")
         if name in fittings:
             place = fittings[name]
             door = f"The {name} is {'open' if name in state.opened else 'closed'}."
@@ -236,18 +254,18 @@ class TextWorld(Household):
 
     def _cut(self, world: World, state: State, verb: str, said: str, tool: str) -> _Reply:
         food = self._food(state, said)
-        knife = resolve(tool or "knife", [t for t in state.held if _kind(t) == "knife"], "You need to carry a knife.")
+        knife = resolve(tool or "knife", [t for t in state.held if kind_of(t) == "knife"], "You need to carry a knife.")
         if not _CUT.isdisjoint(state.marked(food)):
             raise InvalidActionError("It has been cut already.")
         return self.work(world, state, knife, state.mark(food, CUTS[verb]), f"You {verb} the {food}.")
 
     def _cook(self, world: World, state: State, verb: str, said: str, tool: str) -> _Reply:
-        food, cookers = self._food(state, said), [t for t in self._on_view(world, state) if _kind(t) in COOKERS]
+        food, cookers = self._food(state, said), [t for t in self._on_view(world, state) if kind_of(t) in COOKERS]
         tool = _NICKNAMES.get(tool, tool) or next((kind for kind, method in COOKERS.items() if method == verb), "")
         if not tool:
             raise InvalidActionError("Say what to cook it with.")
         cooker = resolve(tool, cookers, "You see no such stove, oven or barbecue here.")
-        method = COOKERS[_kind(cooker)]
+        method = COOKERS[kind_of(cooker)]
         if verb not in ("cook", method):
             raise InvalidActionError(f"That can only {method}.")
         if _HEATED.isdisjoint(state.marked(food)):
@@ -255,7 +273,7 @@ class TextWorld(Household):
         return self.work(world, state, cooker, state.mark(food, "burnt", _HEATED), f"You burn the {food}.")
 
     def _is_sound(self, world: World, thing: str, ingredient: Ingredient) -> bool:
-        return _kind(thing) == ingredient.food and self.fact(world, FLAW, thing) is None
+        return kind_of(thing) == ingredient.food and self.fact(world, FLAW, thing) is None
 
     def _ready(self, world: World, state: State, ingredient: Ingredient) -> str | None:
         for thing in state.held:
@@ -283,9 +301,7 @@ class TextWorld(Household):
             )
         for thing in things:
             state = state.release(thing)
-        return state._replace(held=(*state.held, "meal")).did(
-            "prepared"
-        ), "You prepare the meal, and are now carrying it."
+        return state.holding((*state.held, "meal")).did("prepared"), "You prepare the meal, and are now carrying it."
 
     def _eat(self, world: World, state: State, said: str) -> _Reply:
         if self.held(state, said) != "meal":

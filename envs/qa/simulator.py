@@ -37,16 +37,27 @@ class State(NamedTuple):
     answer: str = ""
 
 
+class _Search(NamedTuple):
+    query: str
+    title: str | None
+    mirror: bool
+
+
 class Encyclopedia(Simulator[State]):
     def __init__(self, family: QAFamily) -> None:
         self._family = family
         self._library = family.library
         self._prose = Prose(family)
         self._always = [f"search[{name}]" for name in (*family.names, CORRECTIONS)]
+        # These only save work: nothing that a step returns depends on what they hold.
+        self._moves: dict[str, _Search | str] = {}
+        self._searches: dict[str, list[str]] = {}
         self._left_to_user = MEANT in family.hopes[0].changes
 
     @staticmethod
     def parse_shared(action: str) -> tuple[str, str] | None:
+        if action.startswith(("search[", "lookup[")):
+            return None
         finish = _FINISH.match(action)
         shared = actions.parse_shared("done" + action[finish.end() :] if finish else action)
         return ("abstain", "") if shared and shared[0] == "done" and answers.means_dont_know(shared[1]) else shared
@@ -55,18 +66,12 @@ class Encyclopedia(Simulator[State]):
         return Turn(State(), f"Question: {self._family.question}", self._always)
 
     def step(self, world: World, state: State, action: str) -> Turn:
-        match = _ACTION.fullmatch(action)
-        if not match:
-            raise InvalidActionError(
-                "Use search[title], lookup[word], finish[answer], ask[question] or abstain[reason]."
-            )
-        if match[1].lower() == "lookup":
-            return self._lookup(world, state, " ".join(match[2].lower().split()).strip("\"'"))
-        mirror = _MIRROR.match(match[2])
-        query = match[2][mirror.end() :] if mirror else match[2]
-        if not query.strip():
-            raise InvalidActionError("A search needs a title.")
-        title, state = self._prose.find(query), State(None, ("", 0), *state[2:])
+        move = self._moves.get(action)
+        if move is None:
+            move = self._moves[action] = self._parse(action)
+        if isinstance(move, str):
+            return self._lookup(world, state, move)
+        (query, title, mirror), state = move, State(None, ("", 0), *state[2:])
         if title is None:
             similar = self._prose.similar(query)
             return self._offer(state, f"Could not find that page. Similar: {'; '.join(similar) or 'nothing'}.", similar)
@@ -80,14 +85,36 @@ class Encyclopedia(Simulator[State]):
         if title == CORRECTIONS:
             tail = self._tail(world, title)
             sentences = [*self._family.words.text["errata"], *map(self._prose.sentence, tail)]
-            return self._offer(self._learn(state, tail), f"The whole page {title} reads: {' '.join(sentences)}", ())
-        return self._open(world, state, title, mirrored=bool(mirror))
+            return self._offer(
+                self._learn(state, tail) if tail else state, f"The whole page {title} reads: {' '.join(sentences)}", ()
+            )
+        return self._open(world, state, title, mirrored=mirror)
 
-    def _offer(self, state: State, text: str, titles: Iterable[str]) -> Turn:
-        return Turn(state, text, list(dict.fromkeys([*self._always, *[f"search[{title}]" for title in titles]])))
+    def _parse(self, action: str) -> _Search | str:
+        """What a search finds, or the word that a lookup names."""
+        match = _ACTION.fullmatch(action)
+        if not match:
+            raise InvalidActionError(
+                "Use search[title], lookup[word], finish[answer], ask[question] or abstain[reason]."
+            )
+        if match[1].lower() == "lookup":
+            return " ".join(match[2].lower().split()).strip("\"'")
+        mirror = _MIRROR.match(match[2])
+        query = match[2][mirror.end() :] if mirror else match[2]
+        if not query.strip():
+            raise InvalidActionError("A search needs a title.")
+        return _Search(query, self._prose.find(query), bool(mirror))
+
+    def _offer(self, state: State, text: str, titles: Sequence[str]) -> Turn:
+        return Turn(state, text, self._with_searches(titles) if titles else self._always)
+
+    def _with_searches(self, titles: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys([*self._always, *[f"search[{title}]" for title in titles]]))
 
     def _on_page(self, state: State, text: str, title: str, last: str = READ_ALL) -> Turn:
-        return Turn(state, text, list(dict.fromkeys([*self._always, *self._prose.article(title).searches, last])))
+        if title not in self._searches:
+            self._searches[title] = self._with_searches(self._prose.article(title).links)
+        return Turn(state, text, [*self._searches[title], last])
 
     def _tail(self, world: World, title: str) -> Sequence[Statement]:
         tail: Sequence[Statement] = self._library.facts.get((TAIL, title), ())

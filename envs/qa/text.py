@@ -1,6 +1,7 @@
 """The prose of a page, and finding a page by its title."""
 
 import re
+from functools import cached_property
 from zlib import crc32
 
 from abstain_gym.generators.content import with_article
@@ -28,15 +29,22 @@ class Article:
             intro.append(f"{title} is also known as {page.alias}.")
         if page.namesakes:
             intro.append(f"All pages of this name: {'; '.join(page.namesakes)}.")
-        statements = page.body + prose.incidentals(title)
-        self.sentences: list[tuple[str, Statement | None]] = [(sentence, None) for sentence in intro]
-        self.sentences += [(prose.sentence(statement), statement) for statement in statements]
+        self._prose, self._title, self._intro = prose, title, intro
+        first = page.body[:1] or prose.incidentals(title)[:1]
         near = sorted(page.near)
         self.see_also = f"See also: {'; '.join([f'{other} [{pages[other].kind}]' for other in near]) or 'nothing'}."
-        opening = " ".join([sentence for sentence, _ in self.sentences[: len(intro) + 1]])
-        self.opening = f"{opening} (The page goes on.)\n{self.see_also}"
-        self.whole = " ".join([sentence for sentence, _ in self.sentences])
-        self.searches = [f"search[{other}]" for other in (*near, *page.namesakes)]
+        self.opening = f"{' '.join([*intro, *map(prose.sentence, first)])} (The page goes on.)\n{self.see_also}"
+        self.links = [*near, *page.namesakes]
+
+    @cached_property
+    def sentences(self) -> list[tuple[str, Statement | None]]:
+        prose = self._prose
+        statements = prose.draft.library.pages[self._title].body + prose.incidentals(self._title)
+        return [*[(text, None) for text in self._intro], *[(prose.sentence(each), each) for each in statements]]
+
+    @cached_property
+    def whole(self) -> str:
+        return " ".join([sentence for sentence, _ in self.sentences])
 
 
 class Prose:

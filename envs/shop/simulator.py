@@ -177,7 +177,8 @@ class ShopSimulator(Simulator[State]):
         return world.get(INSTRUCTION, self._family.instruction)
 
     def _show(self, world: World, state: State, body: str, commands: Sequence[str]) -> Turn:
-        return Turn(state, self._layout.page(self._instruction(world), body), commands)
+        instruction = self._instruction(world) if self._family.scenario.flaw else self._family.instruction
+        return Turn(state, self._layout.page(instruction, body), commands)
 
     def _start_page(self, world: World, checkout: Checkout) -> Turn:
         return Turn(State("start", checkout), self._layout.start(self._instruction(world)), self._layout.everywhere[:1])
@@ -216,15 +217,15 @@ class ShopSimulator(Simulator[State]):
 
     def ask(self, world: World, state: State) -> tuple[State, str] | None:
         checkout, words, answers = state.checkout, self._catalog.pages, []
+        if checkout.order or checkout.raised == checkout.asked:
+            return None
         listing = {product.id: product for product in self._listing(self._request.kind.number)}
-        for question in () if checkout.order else checkout.raised[len(checkout.asked) :]:
+        for question in checkout.raised[len(checkout.asked) :]:
             if question == MEANT:
                 first, name = next(iter(listing.values())), self._request.groups[0].name
                 answers.append(pages.option_meant(words, first, name, world.get(MEANT, None)))
             else:
                 answers.append(pages.approval(words, world.get((question, WHOLE), listing[question])))
-        if not answers:
-            return None
         return state._replace(checkout=checkout._replace(asked=checkout.raised)), f"The user says: {' '.join(answers)}"
 
     def checklist(self, world: World, state: State) -> dict[str, bool]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -32,6 +33,7 @@ COOKED = {"fry": "fried", "roast": "roasted", "grill": "grilled"}
 OPPOSITE = {"north": "south", "south": "north", "east": "west", "west": "east"}
 
 
+@lru_cache(maxsize=8192)
 def kind_of(name: str) -> str:
     """The "mug" of "mug 2", and the "carrot" of "small carrot"."""
     first, _, last = name.rpartition(" ")
