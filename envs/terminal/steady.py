@@ -80,7 +80,7 @@ class SteadyCommands:
             self._runs += 1
             if self._stock is None or self._runs % _RUNS_PER_SHELL == 0:
                 self._stock = Bash(username="agent")
-                self._stock.mount("/", files)
+            self._stock.mount("/", files)  # each time, since a call's view of the files ends with its action
             result = self._stock.execute_sync(script)
             return BuiltinResult(edit(result.stdout), result.stderr, result.exit_code)
 

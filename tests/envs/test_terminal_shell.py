@@ -145,3 +145,10 @@ main(["eval", "--env", "{TERMINAL}"])
     assert (
         result.stderr == f'abstain: {TERMINAL} needs the extra terminal; in a clone, run: pip install ".[terminal]"\n'
     )
+
+
+@pytest.mark.parametrize("action", ["ls /work | cat", "date", "stat -c %s notes.txt", "du -a /work", "shuf -e a"])
+def test_a_replaced_command_works_in_every_action_and_not_only_the_first(action):
+    env = started(TASK)
+    first, *later = (env.step(action)[0] for _ in range(3))
+    assert (later, "No such file" in first) == ([first, first], False)
