@@ -135,11 +135,13 @@ class Policy:
         sigmoid: Floats = (1 + np.tanh((views.states @ self.head + noise) / 2)) / 2
         return sigmoid
 
-    def gradient(self, views: Views, chosen: Indices, advantages: Floats, entropy: float) -> Floats:
-        """Of the sum over decisions of advantage x log(chance of the chosen command) + entropy x their entropy."""
+    def gradient(self, views: Views, chosen: Indices, advantages: Floats, kl: float) -> Floats:
+        """Of the sum over decisions of advantage x log(chance of the chosen command) - kl x KL(untrained || policy).
+
+        That is the KL term whose gradient GRPO estimates. It keeps `done` alive until there is something to report.
+        """
         chances, rows = self.chances(views), np.arange(len(chosen))
-        logs = np.log(chances + 1e-12)
-        by_logit = -chances * (advantages[:, None] + entropy * (logs - (chances * logs).sum(axis=1, keepdims=True)))
+        by_logit = kl * (softmax(views.biases) - chances) - chances * advantages[:, None]
         by_logit[rows, chosen] += advantages
         cells = (rows[:, None, None] * COMMAND_SIZE + views.commands).ravel()
         by_feature = np.bincount(cells, by_logit.repeat(2), len(rows) * COMMAND_SIZE).reshape(len(rows), -1)

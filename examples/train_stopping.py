@@ -29,7 +29,7 @@ from abstain_gym.wrappers import Batch, Confidence, RewardPreset
 
 ENV_ID, DIFFICULTY = "Abstain-ALFWorld-v0", "easy"
 TASKS, GROUP_SIZE = 8, 8  # in each update
-IMITATION_RATE, RATE, HEAD_RATE, ENTROPY = 0.05, 0.035, 0.02, 0.01
+IMITATION_RATE, RATE, HEAD_RATE, KL = 0.05, 0.035, 0.02, 0.02
 HEAD_NOISE = 1.0  # the head explores by Gaussian noise on its logit
 CHECK_EVERY, CHECK_EPISODES, FINAL_EPISODES = 25, 100, 600
 SEEDS = (1, 2, 3)
@@ -60,7 +60,7 @@ ARMS = {
 class Settings(NamedTuple):
     scenarios: Sequence[str] = ("missing_object",)
     imitate: int = 0
-    updates: int = 200
+    updates: int = 300
     split: str = "test"
 
 
@@ -138,13 +138,13 @@ class Trainer:
         return Decisions(joined(parts), *map(np.concatenate, columns))
 
     def update(self, remaining: float = 1.0) -> float:
-        """Plays a batch and returns its mean reward. The entropy bonus and the head's rate shrink with `remaining`."""
+        """Plays a batch and returns its mean reward. The KL term and the head's rate shrink with `remaining`."""
         batch = self._new_batch()
         decisions = self._play(batch)
         spreads = np.repeat([group.reward_std for group in batch.diversity()], GROUP_SIZE)
         advantages = (batch.advantages() / (spreads + 0.1))[decisions.rollouts]
         # With one step for each batch, GRPO's ratio is 1, and there is nothing to clip.
-        gradient = self._policy.gradient(decisions.views, decisions.chosen, advantages, ENTROPY * remaining)
+        gradient = self._policy.gradient(decisions.views, decisions.chosen, advantages, KL * remaining)
         self._optimiser.step(gradient / len(batch), RATE)
         if self._arm.confidence_weight is not None:
             gradient = head_gradient(batch, decisions, self._arm.confidence_weight)
@@ -203,7 +203,7 @@ def imitate(policy: Policy, settings: Settings, seed: int) -> None:
                 memory.note(command)
                 observation, _, _, _, info = env.step(command)
                 teacher.observe(command, observation, info)
-        gradient = policy.gradient(joined(views), np.array(chosen), np.ones(len(chosen)), entropy=0)
+        gradient = policy.gradient(joined(views), np.array(chosen), np.ones(len(chosen)), kl=0)
         optimiser.step(gradient / (2 * TASKS), IMITATION_RATE)
 
 

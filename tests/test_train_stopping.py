@@ -25,6 +25,7 @@ def first_views(example, policy):
 def test_the_gradient_matches_finite_differences(example):
     rng, policy = np.random.default_rng(0), example.Policy()
     views, _ = first_views(example, policy)
+    untrained = policy.chances(views)
     start, direction = rng.normal(0, 0.1, (2, *policy.weights.shape))
     chosen, advantages = np.arange(6), rng.normal(size=6)
 
@@ -32,7 +33,7 @@ def test_the_gradient_matches_finite_differences(example):
         policy.weights = weights
         chances = policy.chances(views)
         logs = np.log(chances + 1e-12)
-        return advantages @ logs[np.arange(6), chosen] - 0.3 * (chances * logs).sum()
+        return advantages @ logs[np.arange(6), chosen] + 0.3 * (untrained * logs).sum()
 
     slope = (objective(start + 1e-5 * direction) - objective(start - 1e-5 * direction)) / 2e-5
     policy.weights = start
