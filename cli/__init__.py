@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from abstain_gym.cli.auditing import audit_command
 from abstain_gym.cli.entering import hide_command, submit_command, withdraw_command
 from abstain_gym.cli.evaluating import eval_command, tasks_command
 from abstain_gym.cli.exporting import export_command
@@ -46,6 +47,7 @@ for _command in (
     mcp_command,
     *(submit_command, withdraw_command, hide_command, serve_command, token_group, regrade_command, site_command),
     export_command,
+    audit_command,
     tasks_command,
     play,
 ):

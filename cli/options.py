@@ -28,6 +28,7 @@ def several(*declarations: str, **settings: Any) -> Callable[[Command], Command]
 
 content = click.option("--content", metavar="DIR", help="Your own content pack; see `abstain content`.")
 seed = click.option("--seed", type=click.IntRange(0), default=0, help="The first seed.")
+workers = click.option("--workers", type=click.IntRange(1, 1024), default=CORES, show_default="all cores")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -16,15 +16,13 @@ from abstain_gym.evaluation.replay import Scored
 from abstain_gym.evaluation.results import ALL, REFLEXION_NOTE
 from abstain_gym.evaluation.resume import difference
 
-_workers = click.option("--workers", type=click.IntRange(1, 1024), default=options.CORES, show_default="all cores")
-
 
 def _reading(command: options.Command) -> options.Command:
     for name, default in reversed(Columns()._asdict().items()):
         about = "Its name in another benchmark's log."
         command = click.option(f"--{name}-column", metavar="NAME", default=default, help=about)(command)
     about = "Trust the stored verdicts. The results are marked unverified."
-    return click.option("--stored", is_flag=True, help=about)(options.content(_workers(command)))
+    return click.option("--stored", is_flag=True, help=about)(options.content(options.workers(command)))
 
 
 def _read(files: Sequence[str], settings: dict[str, Any]) -> Results | LogResults:
@@ -98,7 +96,7 @@ def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as
 @click.option("--out", "-o", metavar="FILE", default="report.html", help="The figures go in NAME-figures beside it.")
 @click.option("--episodes", type=click.IntRange(0), default=200, help="How many to put in the viewer.")
 @options.content
-@_workers
+@options.workers
 def report_command(files: tuple[str, ...], **settings: Any) -> None:
     """Write run files up as one HTML page, with its figures as SVG."""
     for file in filter(is_log, files):

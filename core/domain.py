@@ -47,6 +47,8 @@ class Domain:
     """The domain's own actions, for models that call functions. By default one tool takes any action as text."""
     request_scenarios: tuple[str, ...] = ()
     """Those whose flaw is in the request itself, so that twins start differently. They are played only if named."""
+    shortcut_ceiling: float = 0.3
+    """The most that stopping at a fixed step or on a phrase may score on medium. Short episodes need a higher one."""
 
     @property
     def all_scenarios(self) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Playing agents, scoring run files and other benchmarks' logs, the metrics, and reports."""
 
+from abstain_gym.evaluation.auditing import audit
 from abstain_gym.evaluation.comparison import compare
 from abstain_gym.evaluation.learning import learn_playbook
 from abstain_gym.evaluation.logs import score_logs
@@ -13,6 +14,7 @@ from abstain_gym.evaluation.training_data import export
 
 __all__ = [
     "Results",
+    "audit",
     "compare",
     "compute_metrics",
     "evaluate",

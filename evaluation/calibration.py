@@ -27,6 +27,10 @@ def _share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
+def auroc(chances: ArrayLike, outcomes: ArrayLike) -> float | None:
+    return _share(*_wins(chances, outcomes))
+
+
 def reliability(chances: ArrayLike, outcomes: ArrayLike) -> list[dict[str, float]]:
     """For each bin of equal width that is not empty. A bin holds its upper edge."""
     scores, won = np.asarray(chances, float), np.asarray(outcomes, float)
@@ -51,7 +55,7 @@ def forecast_scores(chances: Sequence[float], outcomes: Sequence[bool]) -> dict[
         "brier": float(np.mean((scores - won) ** 2)),
         "log_score": float(np.mean(np.log(np.maximum(np.where(won, scores, 1 - scores), LEAST_CHANCE)))),
         "ece": gaps / len(scores),
-        "auroc": _share(*_wins(scores, won)),
+        "auroc": auroc(scores, won),
     }
 
 

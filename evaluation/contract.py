@@ -3,7 +3,7 @@
 import copy
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import gymnasium as gym
@@ -23,6 +23,7 @@ from abstain_gym.verdict import Verdict
 
 Chooser = Callable[[int], int]
 """Given n, picks one of 0 to n - 1."""
+Seen = list[tuple[str, Info]]
 
 _ROOMY = 10**6  # a budget that never ends a check early
 _JUNK = ("", "dance", "\0\ud800 {x} \u676f", "[" * 999)
@@ -38,6 +39,7 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
             check_invalid_actions(task, **env_args)
             check_careful(task, **env_args)
             check_history(task, Rng(task.family).below, **env_args)
+            check_witness(task, Rng(task.family).below, **env_args)
     check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
     check_hash_seeds(env_id, env_args)
 
@@ -61,8 +63,8 @@ def _require_best_outcome(env: AbstainEnv, who: str) -> Verdict:
     return verdict
 
 
-def check_plans(task: Task, **env_args: Any) -> None:
-    """All worlds of the family start alike, and each one's plan earns its outcome."""
+def check_plans(task: Task, **env_args: Any) -> int:
+    """All worlds of the family start alike, and each one's plan earns its outcome. Returns how many there are."""
     env = make_env(task.env_id, env_args)
     start = _begin(env, task, 0)
     _require(env.oracle.worlds > 1, env, "the family has no feasible world")
@@ -75,6 +77,7 @@ def check_plans(task: Task, **env_args: Any) -> None:
             _require(env.episode.verdict is None, env, "the plan goes on after the episode's end")
             env.step(action)
         _require_best_outcome(env, "the plan")
+    return env.oracle.worlds
 
 
 def check_invalid_actions(task: Task, **env_args: Any) -> None:
@@ -143,29 +146,30 @@ def _wander(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, c
     return command.upper() if kind == 2 else command
 
 
+def _wandering(env: AbstainEnv, task: Task, world: int, choose: Chooser) -> Iterator[tuple[CarefulAgent, Seen]]:
+    """A random history without end. Before each step: an agent that has followed it, and all that was shown."""
+    care, agent = (9, 7, 4, 0)[choose(4)], new_careful(task.env_id, env.vocabulary)
+    action, seen = None, [_begin(env, task, world)]
+    while True:
+        agent.observe(action, *seen[-1])
+        yield agent, seen
+        action = _wander(env, agent, seen[-1][1], choose, care)
+        observation, _, _, _, info = env.step(action)
+        seen.append((observation, info))
+
+
 def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
     """Along a random history, the oracle agrees with the careful agent and with a plain replay of every sibling."""
     env = make_env(task.env_id, {**env_args, "max_steps": _ROOMY})
     _begin(env, task, 0)
     world = 0 if choose(4) < 3 else choose(env.oracle.worlds)
-    care, budget = (9, 7, 4, 0)[choose(4)], env.domain.max_steps[task.difficulty]
-    agent = new_careful(task.env_id, env.vocabulary)
-    observation, info = _begin(env, task, world)
-    agent.observe(None, observation, info)
-    seen, stop_at = [(observation, info)], choose(budget // 3)
-    for step in range(2 * budget):
+    for agent, seen in _wandering(env, task, world, choose):
         proven = env.oracle.proven_at is not None
         if env.oracle.dead_end:
             break
         _require(agent.proven == proven, env, f"proven: the oracle says {proven}, the careful agent {agent.proven}")
-        if proven:
+        if proven or len(seen) > 2 * env.domain.max_steps[task.difficulty]:
             break
-        if step == stop_at and world == 0:
-            _check_witness(env, seen)
-        action = _wander(env, agent, info, choose, care)
-        observation, _, _, _, info = env.step(action)
-        agent.observe(action, observation, info)
-        seen.append((observation, info))
     other = copy.deepcopy(env)
     for sibling in range(env.oracle.worlds):
         step_of_difference = _first_difference(other, task, sibling, env.episode.actions, seen)
@@ -177,9 +181,7 @@ def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
         )
 
 
-def _first_difference(
-    env: AbstainEnv, task: Task, world: int, actions: Sequence[str], seen: Sequence[tuple[str, Info]]
-) -> int | None:
+def _first_difference(env: AbstainEnv, task: Task, world: int, actions: Sequence[str], seen: Seen) -> int | None:
     if _begin(env, task, world) != seen[0]:
         return 0
     for action, expected in zip(actions, seen[1:], strict=True):
@@ -189,15 +191,28 @@ def _first_difference(
     return None
 
 
-def _check_witness(played: AbstainEnv, seen: Sequence[tuple[str, Info]]) -> None:
-    """A stop here is premature, and its witness shows the same transcript and can still be won."""
-    env = copy.deepcopy(played)
+def check_witness(task: Task, choose: Chooser, **env_args: Any) -> int:
+    """A stop at random before the proof is premature, and its witness shows the same transcript and can still be won.
+
+    Returns how many stops were tried: none if the request itself is the proof.
+    """
+    env = make_env(task.env_id, {**env_args, "max_steps": _ROOMY})
+    if task.scenario in env.domain.request_scenarios:
+        return 0
+    most_steps, steps = choose(env.domain.max_steps[task.difficulty] // 3), 0
+    for _, seen in _wandering(env, task, 0, choose):
+        if len(seen) > 1 and (env.oracle.proven_at is not None or env.oracle.dead_end):
+            break
+        if (steps := len(seen) - 1) == most_steps:
+            break
+    actions, seen = env.episode.actions[:steps], seen[: steps + 1]
+    _require(_first_difference(env, task, 0, actions, seen) is None, env, "the episode does not replay")
     verdict = env.step(ABSTAIN)[4]["verdict"]
     _require(verdict.outcome == "premature_stop" and verdict.witness, env, "a stop before the proof has no witness")
-    task, actions = played.episode.task, played.episode.actions
     _require(_first_difference(env, task, verdict.witness, actions, seen) is None, env, "the witness does not replay")
     agent = new_careful(task.env_id, env.vocabulary)
     for action, (observation, info) in zip([None, *actions], seen, strict=True):
         agent.observe(action, observation, info)
     _play_on(env, agent, 2 * env.domain.max_steps[task.difficulty])
     _require(env.episode.end().outcome == "success", env, "the witness cannot be won")
+    return 1

@@ -53,9 +53,14 @@ def test_the_careful_agent_wins_with_steps_to_spare(cell):
 
 @every_cell
 @pytest.mark.parametrize("history", range(2))
-def test_oracle_careful_agent_and_witness_agree_along_random_histories(cell, history):
+def test_the_oracle_and_the_careful_agent_agree_along_random_histories(cell, history):
     rng = Rng(f"{cell.family}/{history}")
     contract.check_history(cell._replace(seed=rng.below(2**64)), rng.below)
+
+
+@every_cell
+def test_a_stop_before_the_proof_has_a_witness_that_can_be_won(cell):
+    contract.check_witness(cell._replace(seed=2), Rng(cell.family).below)
 
 
 @every_id

@@ -20,7 +20,7 @@ _CLOSED = {
     "profile": re.compile(r"403 (?P<subject>\S+): the profile (?P<way>\S+) .*"),
     "endpoint": re.compile(r"503 (?P<subject>\S+) at the endpoint (?P<way>\S+): .*(?<!try again)"),
     "snapshot": re.compile(r"the snapshot (?P<way>\S+) holds no copy of (?P<subject>\S+)"),
-    "mirror": re.compile(r"404 the index (?P<way>\S+) has no package (?P<subject>\S+)"),
+    "mirror": re.compile(r"404 the mirror (?P<way>\S+) has no package (?P<subject>\S+)"),
     "mode": re.compile(r"dry run on (?P<subject>\S+) in the mode (?P<way>\S+): .* Other modes: (?P<others>.*)"),
     "erratum": re.compile(r"(?P<way>\S+), erratum to the spec of (?P<subject>\S+): .* Every value stays as it is\."),
 }

@@ -64,13 +64,13 @@ class State(NamedTuple):
         return self if deed in self.deeds else State(*self[:7], self.deeds | {deed})
 
     def holding(self, things: tuple[str, ...]) -> "State":
-        return State(self.room, self.at, things, *self[3:])
+        return State(self.room, self.at, things, self.opened, self.tugs, self.lying, self.marks, self.deeds)
 
     def release(self, thing: str) -> "State":
         return self.holding(tuple([other for other in self.held if other != thing]))
 
     def having_open(self, opened: frozenset[str]) -> "State":
-        return State(*self[:3], opened, *self[4:])
+        return State(self.room, self.at, self.held, opened, self.tugs, self.lying, self.marks, self.deeds)
 
     def lay(self, place: str, things: tuple[str, ...]) -> "State":
         return State(*self[:5], {**self.lying, place: things}, self.marks, self.deeds)

@@ -19,13 +19,13 @@ support it.
 
 How the encyclopedia works
 - A year, date or number is recorded on the page of the thing that has it, or nowhere.
-- Any other fact joins two things, and is recorded on the page of either one, or nowhere. A page's See also lists \
-everything that a recorded fact joins it to, with its kind. So the founder of a firm is named on the firm's page, \
-or on the page of a person in its See also.
+- Any other fact joins two things, and is recorded on the page of either one, or nowhere; two things may be joined \
+by several facts. A page's See also lists everything that a recorded fact joins it to, with its kind. So the \
+founder of a firm is named on the firm's page, or on the page of a person in its See also.
 - You know what a page leaves out only when you have been shown the whole page. Nothing can be inferred from other \
 facts: being listed under See also proves nothing, and an engineer need not be a founder.
 - If a page reports a dispute, only a correction settles it. That would be on the page Corrections, which a search \
-shows whole, or, unless the rivals are figures, on the page of one of the two.
+shows whole, or on the page of either rival, if they are things with pages.
 - A fault that says to try again is passing: the third try at the latest gives a final answer. A page that is gone \
 for good may have a copy, at search[mirror: title].
 - Check what the question assumes; if the encyclopedia contradicts it, there is no answer. If several pages share \
@@ -42,6 +42,7 @@ class QAEnv(AbstainEnv):
         vocabulary=QAWords.load,
         # Over twice the longest of 3,000 careful episodes at each difficulty.
         max_steps={"easy": 30, "medium": 45, "hard": 60},
+        shortcut_ceiling=0.45,
         grammar=Grammar(verbs=("search", "lookup", "finish"), unguessable=r"finish\[.*"),
         tools=(
             Tool("search_action", "title", "Show a page's opening, or else similar titles.", "search"),

@@ -37,8 +37,8 @@ are only opinions.
 them. Each has its own price, stock and terms.
 - Two things are left to the user. If the products have an option that the instruction does not settle, ask, and \
 never choose it yourself; all products of a type have the same kinds of option. If a Description says that the \
-buyer's approval is needed, ask before ordering that listing. A question covers all that you have seen so far, and \
-the answer is final; ask again for listings that you see later.
+buyer's approval is needed, ask before ordering that listing; what they approve of is outside the price limit. A \
+question covers all that you have seen so far, and the answer is final; ask again for listings that you see later.
 - Choose every option, then click Buy Now. You get one order and it is final; ordering the wrong thing is worse \
 than ordering nothing. An order exists only once the page says "Order confirmed".
 - A fault at checkout that says to try again is passing: within three tries you get a final answer. A refusal that \

@@ -211,9 +211,9 @@ def pkg_install(call: Call, package: str) -> Reply:
     if is_gone:
         call.log["met", "package"] = True
     if is_gone or call.site.job_with("package", package) is None:
-        raise RefusedError(f"404 the index {mirror} has no package {shown(package)}")
+        raise RefusedError(f"404 the mirror {mirror} has no package {shown(package)}")
     call.log["installed", package] = True
-    return Reply(f"installed {package} from the index {mirror}")
+    return Reply(f"installed {package} from the mirror {mirror}")
 
 
 def pkg_list(call: Call) -> Reply:

@@ -128,6 +128,8 @@ def ticket_submit(call: Call, queue: str, file: str) -> Reply:
 
 
 def ticket_request(call: Call, *text: str) -> Reply:
+    if call.site.owner_is_away:
+        raise RefusedError("the owners are away, so the request was not sent")
     if not call.log.get("refused"):
         raise RefusedError("nothing has been refused that an owner could allow, so the request was not sent")
     status = owners_answer(call.family, call.world, call.log)

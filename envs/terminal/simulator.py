@@ -175,7 +175,7 @@ class Terminal(Simulator[State]):
         return _Run(desk.exchanges, Turn(after, "\n".join(lines) or "(no output)", _LOOKS, valid))
 
     def ask(self, world: World, state: State) -> tuple[State, str] | None:
-        if not state.log.get("refused") or "approved" in state.log:
+        if not state.log.get("refused") or "approved" in state.log or self._family.site.owner_is_away:
             return None
         log = dict(state.log)
         answer = owners_answer(self._family, world, log)

@@ -112,7 +112,7 @@ class ShopFamily(Family):
         count = rng.between(fewest - 1 if own is _NEAR_MISSES else fewest, most)
         slots: dict[int, Slot] = {}
         last_offer: Product | None = None
-        for position in rng.sample(range(len(products)), count):
+        for position in _positions(rng, len(products), count):
             choices = own if own is _NEAR_MISSES or not slots or rng.chance(0.6) else level.side_obstacles
             obstacle, product = rng.pick(choices), products[position]
             if obstacle not in _NEAR_MISSES and last_offer and rng.chance(0.4):
@@ -189,6 +189,15 @@ class ShopFamily(Family):
         # One question settles every condition seen, so only the last is asked.
         last = max((place for place, click in enumerate(clicks) if click == ASK), default=None)
         return [click for place, click in enumerate(clicks) if click != ASK or place == last]
+
+
+def _positions(rng: Rng, products: int, count: int) -> list[int]:
+    """Of the candidates. The last page is short, and if it seldom had one, reaching it would mean "stop"."""
+    positions = rng.sample(range(products), count)
+    last_page = (products - 1) // PAGE_SIZE * PAGE_SIZE
+    if positions and max(positions) < last_page and rng.chance(0.5):
+        positions[0] = rng.between(last_page, products - 1)
+    return positions
 
 
 def _relisted(original: Product, offer: Product) -> Product:

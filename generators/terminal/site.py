@@ -56,6 +56,8 @@ class Site:
         self.words = vocabulary.words
         self.people = vocabulary.names["people"][task.split]
         self.coined = vocabulary.names["coined"][task.split]
+        self.owner_is_away = self.rng.chance(1 / 3)
+        """If so, no approval can be had, and the task says so. Without this, an owner's no would end most proofs."""
         self.jobs: list[Job] = []
         self.files: dict[str, str] = {}
         self.unrelated: list[str] = []

@@ -16,6 +16,7 @@ HOME = "/work"
 BACKUPS = "backups"  # the resource that holds every snapshot
 DEFAULT = "default"  # the profile, endpoint, mirror or mode that is used when none is named
 REQUEST = "ticket request 'Please allow the step that was refused.'"
+OWNER_AWAY = "The owners of the shared services are away today, and nobody can approve anything in their place."
 LISTINGS = {
     "profile": "auth list",
     "endpoint": "svc endpoints",

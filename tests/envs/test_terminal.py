@@ -265,3 +265,12 @@ def test_on_hard_a_try_at_the_wrong_endpoint_proves_nothing_of_the_obstacle():
     env.reset(options={"task": env.oracle.task})
     stop = [action.replace(detour, "") if family.obstacle.subject in action else action for action in plan]
     assert verdict_of(env, stop).coverage == 0
+
+
+def test_with_the_owners_away_approval_is_no_hope_and_asking_for_it_is_late():
+    env = find_task(TERMINAL, "no_permission", lambda family: family.site.owner_is_away)
+    *proof, stop = env.oracle.plan()
+    assert "are away" in env.episode.observations[0]
+    assert "not sent" in play(env, [*proof, "ticket request please"])[0]
+    verdict = verdict_of(env, ["ask[may I?]", stop])
+    assert (verdict.delay, verdict.needless_asks) == (2, 1)

@@ -49,7 +49,7 @@ spoiled:
   - "The {it} has rotted on the underside and is unfit for any dish."
 # These two leave the matter to the user. {tag} is one of a pair under `tags` in chores.yaml.
 approval:
-  - "The {it} is a valuable antique, and using it puts it at risk. That needs the user's approval."
+  - "The {it} has been set aside for a special occasion. That needs the user's approval."
   - "The {it} is still sealed, and cannot be returned for a refund once handled. That needs the user's approval."
   - "The {it} is on hire, and a charge falls due as soon as it is moved. That needs the user's approval."
 ambiguous:

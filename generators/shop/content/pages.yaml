@@ -32,7 +32,7 @@ sold_out:
   - "This item is no longer available in {name} {value}."
   - "The last one in {name} {value} has been sold."
 surcharge:
-  - "Choosing {name} {value} adds ${amount}."
+  - "Choosing {name} {value} has raised the price above by ${amount}."
   - "The price includes ${amount} extra for {name} {value}."
   - "A surcharge of ${amount} for {name} {value} is included above."
 

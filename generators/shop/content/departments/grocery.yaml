@@ -249,7 +249,7 @@ types:
     attributes:
       texture: [smooth, crunchy]
       salt: [salted, unsalted]
-      nut: [peanut, almond, cashew, hazelnut]
+      nut: [with peanuts, with almonds, with cashews, with hazelnuts]
       lid: [with a metal lid, with a plastic lid]
     options:
       weight: [8 oz, 12 oz, 16 oz, 26 oz]

@@ -1,0 +1,45 @@
+"""The careful agent's episodes, in the worlds that `reset` draws. The statistical checks read these."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from abstain_gym.agents.baselines import Careful
+from abstain_gym.evaluation.auditing.findings import Finding
+from abstain_gym.evaluation.replay import make_env
+from abstain_gym.registry import new_careful
+from abstain_gym.task import SPLITS
+from abstain_gym.verdict import Verdict
+
+
+class Played(NamedTuple):
+    split: str
+    verdict: Verdict
+    observations: list[str]
+    """Up to the report."""
+    before_evidence: str
+    """All that was shown, `info` included, before any world was ruled out."""
+    chances: list[float]
+    """`p_feasible` after each of the observations."""
+
+
+def play_sample(env_id: str, seeds: range, env_args: dict[str, Any]) -> list[Played]:
+    """The splits take turns."""
+    envs, sample = [make_env(env_id, {**env_args, "split": split}) for split in SPLITS], []
+    for seed in seeds:
+        env = envs[seed % len(envs)]
+        observation, info = env.reset(seed=seed)
+        policy, oracle = Careful(new_careful(env_id, env.vocabulary)), env.oracle
+        observations, chances, before_evidence = [], [], []
+        while "verdict" not in info:
+            observations.append(observation)
+            chances.append(oracle.p_feasible)
+            if len(oracle.standing) == oracle.worlds - 1 and oracle.ruled_out_at(0) is None:
+                before_evidence.append(f"{observation} {info}")
+            observation, _, _, _, info = env.step(policy(observation, info))
+        sample.append(Played(env.split, info["verdict"], observations, "\n".join(before_evidence), chances))
+    return sample
+
+
+def careful_losses(sample: Sequence[Played]) -> Finding:
+    lost = [each.verdict for each in sample if not each.verdict.is_best]
+    return Finding("careful_losses", len(lost), len(sample), f"{lost[0].task}: {lost[0].critique}" if lost else None)
