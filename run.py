@@ -3,7 +3,8 @@
 python run.py          play the careful agent and the baselines, print when each one stopped, and write report.html
 python run.py test     run the tests (further arguments go to pytest)
 python run.py heavy    install what tests/heavy needs (PyTorch, TRL, Ray, Inspect, Playwright, FastAPI)
-python run.py lint     run ruff and mypy
+python run.py lint     run ruff, mypy and import-linter
+python run.py compat   check this Python against the frozen episodes; add `oldest` for the oldest dependencies
 python run.py docs     rewrite the generated parts of the docs
 python run.py bench    run the speed benchmark (needs Java)
 """
@@ -16,8 +17,6 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 SOURCES = ("agents", "cli", "core", "envs", "evaluation", "generators", "integrations", "leaderboard", "wrappers")
 
 # job: (the extra that it needs, its commands)
@@ -35,20 +34,32 @@ JOBS = {
             "-m ruff format --check",
             "-m mypy -p abstain_gym",
             "-m mypy run.py benchmarks docs examples",
+            "lint-imports --no-cache --no-logo",
         ],
     ),
+    "compat": ("compat", ["-m pytest -q tests/released tests/envs/test_vector.py tests/generators/test_packs.py"]),
     "docs": ("terminal", ["docs/generate.py"]),
     "bench": ("bench", ["benchmarks/speed.py"]),
 }
 
 
-def python(*arguments: str) -> None:
-    status = subprocess.call([str(PYTHON), *arguments], cwd=ROOT)
+def run(folder: Path, *words: str) -> None:
+    """With the virtual environment's Python, unless the first word is one of its programs."""
+    programs = folder / ("Scripts" if os.name == "nt" else "bin")
+    program, *arguments = words if words[0] == "lint-imports" else ("python", *words)
+    status = subprocess.call([str(programs / program), *arguments], cwd=ROOT)
     if status:
         sys.exit(status)
 
 
-def install(extra: str) -> None:
+def oldest_dependencies() -> list[str]:
+    import tomllib  # not at the top, since an older Python must get as far as the check of its version
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    return [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+
+
+def install(folder: Path, extra: str, pins: list[str]) -> None:
     """Install the checkout, unless it is installed already.
 
     A strict editable install, which mypy and editors can see, links file by file. So a new file needs a new install.
@@ -60,15 +71,17 @@ def install(extra: str) -> None:
         if path.suffix in (".py", ".yaml", ".css", ".js")
     )
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + repr(files).encode()).hexdigest()
-    stamp = VENV / f"installed-{extra}"
+    stamp = folder / f"installed-{extra}"
     if stamp.exists() and stamp.read_text() == wanted and any(ROOT.glob("build/__editable__*")):
         return
-    print("Setting up .venv ...", file=sys.stderr)
-    if not PYTHON.with_name("pip" + PYTHON.suffix).exists():
-        venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
+    print(f"Setting up {folder.relative_to(ROOT)} ...", file=sys.stderr)
+    if not any(folder.glob("*/pip*")):
+        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
     target = f".[{extra}]" if extra else "."
     quiet = ("--quiet", "--disable-pip-version-check")
-    python("-m", "pip", "install", *quiet, "--editable", target, "--config-settings", "editable_mode=strict")
+    run(
+        folder, "-m", "pip", "install", *quiet, *pins, "--editable", target, "--config-settings", "editable_mode=strict"
+    )
     stamp.write_text(wanted)
 
 
@@ -80,9 +93,14 @@ def main() -> None:
         print(__doc__, file=sys.stderr)
         sys.exit(2)
     extra, commands = JOBS[job]
-    install(extra)
+    folder, pins = ROOT / ".venv", []
+    if job == "compat":
+        age, rest = ("oldest", rest[1:]) if rest[:1] == ["oldest"] else ("newest", rest)
+        folder = ROOT / f".venv-{sys.version_info.major}.{sys.version_info.minor}-{age}"
+        pins = oldest_dependencies() if age == "oldest" else []
+    install(folder, extra, pins)
     for command in commands:
-        python(*command.split(), *rest)
+        run(folder, *command.split(), *rest)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from abstain_gym.wrappers import Batch
 
 __all__ = [
+    "MIX",
     "Batch",
     "ContractError",
     "Domain",

@@ -1,0 +1,40 @@
+"""What was released stays as it was: episodes by their hashes, and files that users stored."""
+
+import json
+from pathlib import Path
+
+import golden
+import pytest
+
+from abstain_gym.evaluation import score
+from abstain_gym.evaluation.examples import example_of
+from abstain_gym.evaluation.playbook import Playbook
+
+FROZEN = json.loads(golden.FILE.read_text())
+V1 = Path(__file__).with_name("v1")
+
+
+@pytest.mark.parametrize("name", sorted({*FROZEN, *golden.HASHES}))
+def test_transcripts_verdicts_and_rewards_are_as_released(name):
+    assert golden.hash_of(name) == FROZEN[name], "a changed episode needs a new id; see docs/development.md"
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_released_run_file_replays_and_scores_as_it_did(stored):
+    results = score(V1 / "run.jsonl", stored=stored)
+    lines = map(json.loads, (V1 / "run.jsonl").read_text().splitlines())
+    verdicts = {json.dumps(verdict.model_dump(), sort_keys=True) for verdict in results.verdicts}
+    assert verdicts == {json.dumps(line["verdict"], sort_keys=True) for line in lines}
+    assert [warning for warning in results.warnings if "replay" in warning] == []
+    expected = json.loads((V1 / "scores.json").read_text())
+    assert [{key: row[key] for key in old} for row, old in zip(results.rows(), expected, strict=True)] == expected
+
+
+def test_a_released_playbook_loads_and_its_demonstrations_replay():
+    playbook = Playbook.load(V1 / "playbook.yaml")
+    assert playbook.lessons
+    assert (
+        [len(example_of(shown.task, shown.actions, {}).steps) for shown in playbook.demonstrations]
+        == [len(shown.actions) for shown in playbook.demonstrations]
+        != []
+    )
