@@ -1,6 +1,7 @@
 """Set up a virtual environment in .venv and run one job in it. Needs only Python 3.11 or newer.
 
 python run.py          play the careful agent and the baselines, print when each one stopped, and write report.html
+python run.py add X    install the extra X, such as llm or terminal
 python run.py test     run the tests (further arguments go to pytest)
 python run.py heavy    install what tests/heavy needs (PyTorch, TRL, Ray, Inspect, Playwright, FastAPI)
 python run.py lint     run ruff, mypy and import-linter
@@ -15,6 +16,7 @@ import subprocess
 import sys
 import venv
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 SOURCES = ("agents", "cli", "core", "envs", "evaluation", "generators", "integrations", "leaderboard", "wrappers")
@@ -26,6 +28,7 @@ JOBS = {
         ["-m abstain_gym eval --env Abstain-WebShop-v0 --agent baselines --episodes 400 --report report.html"],
     ),
     "test": ("dev", ["-m pytest -n auto"]),
+    "add": ("", []),
     "heavy": ("heavy", []),
     "lint": (
         "lint",
@@ -52,11 +55,10 @@ def run(folder: Path, *words: str) -> None:
         sys.exit(status)
 
 
-def oldest_dependencies() -> list[str]:
+def project() -> "dict[str, Any]":
     import tomllib  # not at the top, since an older Python must get as far as the check of its version
 
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    return [requirement.replace(">=", "==") for requirement in project["dependencies"]]
+    return dict(tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"])
 
 
 def install(folder: Path, extra: str, pins: list[str]) -> None:
@@ -94,10 +96,15 @@ def main() -> None:
         sys.exit(2)
     extra, commands = JOBS[job]
     folder, pins = ROOT / ".venv", []
+    if job == "add":
+        known = project()["optional-dependencies"]
+        if not rest or not set(rest) <= set(known):
+            sys.exit(f"Name extras out of: {', '.join(known)}")
+        extra = ",".join(rest)
     if job == "compat":
         age, rest = ("oldest", rest[1:]) if rest[:1] == ["oldest"] else ("newest", rest)
         folder = ROOT / f".venv-{sys.version_info.major}.{sys.version_info.minor}-{age}"
-        pins = oldest_dependencies() if age == "oldest" else []
+        pins = [each.replace(">=", "==") for each in project()["dependencies"]] if age == "oldest" else []
     install(folder, extra, pins)
     for command in commands:
         run(folder, *command.split(), *rest)

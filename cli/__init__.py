@@ -1,12 +1,13 @@
 """The `abstain` command."""
 
-import secrets
+import importlib
 import sys
-from pathlib import Path
 
 import click
 
+from abstain_gym.cli import options
 from abstain_gym.cli.auditing import audit_command
+from abstain_gym.cli.content import content_command
 from abstain_gym.cli.entering import hide_command, submit_command, withdraw_command
 from abstain_gym.cli.evaluating import eval_command, tasks_command
 from abstain_gym.cli.exporting import export_command
@@ -21,21 +22,15 @@ from abstain_gym.evaluation.tables import printable
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})
 @click.version_option(package_name="abstain-gym")
-def abstain() -> None:
+@options.several("--import", "modules", metavar="MODULE", help="First import this, to register your own environments.")
+def abstain(modules: list[str] | None) -> None:
     """Score when an agent stops on a task that turns out to be impossible."""
-
-
-@abstain.command("content")
-@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--seed", type=click.IntRange(0), help="Secret and random if left out.")
-def content_command(folder: Path, seed: int | None) -> None:
-    """Make a content pack in a new FOLDER: the shipped words, with name pools drawn afresh by Faker."""
-    from abstain_gym.generators.names import write_pack  # Faker is slow to import
-
-    write_pack(folder, secrets.randbits(64) if seed is None else seed)
-    click.echo(
-        f"Wrote {folder}. Edit it as you like, and use it with --content {folder} or gym.make(..., content=...)."
-    )
+    for module in modules or ():
+        options.look_for_modules_here()
+        try:
+            importlib.import_module(module)
+        except Exception as error:  # importing runs the user's code, which may raise anything
+            raise InputError(f"--import {module}: {type(error).__name__}: {error}") from error
 
 
 for _command in (
@@ -48,6 +43,7 @@ for _command in (
     *(submit_command, withdraw_command, hide_command, serve_command, token_group, regrade_command, site_command),
     export_command,
     audit_command,
+    content_command,
     tasks_command,
     play,
 ):

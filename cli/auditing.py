@@ -24,12 +24,12 @@ _TERMINAL = "Abstain-Terminal-v0"
 @options.content
 @options.workers
 @options.as_json
-def audit_command(ids: list[str] | None, as_json: bool, **settings: Any) -> None:
+def audit_command(ids: list[str] | None, difficulties: list[str] | None, as_json: bool, **settings: Any) -> None:
     """Check the benchmark's own validity. The exit status is 1 if a check fails."""
     if ids is None and find_spec("bashkit") is None:
         warn([f"{_TERMINAL} is left out, since it needs the extra terminal"])
         ids = [env_id for env_id in env_ids() if env_id != _TERMINAL]
-    result = audit(ids, progress=True, **settings)
+    result = audit(ids, difficulties and [name.lower() for name in difficulties], progress=True, **settings)
     click.echo(json.dumps(result.as_json()) if as_json else result)
     for failure in result.failures:
         click.echo(f"failed: {printable(failure)}", err=True)

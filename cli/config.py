@@ -20,7 +20,10 @@ def _load(context: click.Context, _: click.Parameter, path: str | None) -> None:
     options.pop("config")
     options |= {f"{name}s": option for name, option in options.items() if option.multiple}
     defaults: dict[str, Any] = {}
-    for key, value in (validate(Path(path), dict[str, Any] | None) or {}).items():
+    settings = validate(Path(path), dict[str, Any] | None)
+    if not settings:
+        raise InputError(f"{path} holds no settings")
+    for key, value in settings.items():
         name = re.sub(r"[\s_]+", "-", key.strip().lower()).removeprefix("--")
         if name == "api-key":
             raise InputError(f"{path}: keep the key out of files; set OPENAI_API_KEY, or name another in api_key_env")

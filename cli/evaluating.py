@@ -68,7 +68,8 @@ def eval_command(agents: list[str], name: str | None, server: str | None, as_jso
     model_settings, dry_run = take_model_settings(settings), settings.pop("dry_run")
     models = sum(agent.startswith(PREFIX) for agent in agents)
     if not models and (model_settings or dry_run):
-        raise InputError(f"--{next(iter(model_settings), 'dry-run').replace('_', '-')} needs --agent {PREFIX}MODEL")
+        first = next(iter(model_settings), "dry_run")
+        raise InputError(f"{options.source_of(first, '--' + first.replace('_', '-'))} needs --agent {PREFIX}MODEL")
     if settings["suite"] is not None:
         options.refuse_beside("--suite", "env_id", "task_file", *_SELECTION, *options.ENV_SETTINGS)
     if server is not None:
@@ -79,7 +80,7 @@ def eval_command(agents: list[str], name: str | None, server: str | None, as_jso
         enter_hosted(client, agent, settings["suite"], as_json, concurrency=settings["concurrency"], **declared)
         return
     if declared:
-        raise InputError(f"--{next(iter(declared))} needs --server")
+        raise InputError(f"--{next(iter(declared))} needs --server. To play a model here, use --agent {PREFIX}MODEL")
     env_id, settings = _chosen_tasks(options.given(**settings))
     if dry_run:
         _dry_run(env_id, models, ModelSettings.of(model_settings), settings, as_json)
@@ -122,8 +123,9 @@ def _play_here(
 
 
 def _load(agents: list[str], name: str | None, model_settings: dict[str, Any]) -> list[AgentLike]:
+    agents = [agent if ":" in agent else agent.lower() for agent in agents]
     if any(":" in agent and not agent.startswith(PREFIX) for agent in agents):
-        sys.path.insert(0, str(Path.cwd()))  # a console script does not look there for modules
+        options.look_for_modules_here()
     loaded: list[AgentLike] = [
         model_agent(agent.removeprefix(PREFIX), **model_settings) if agent.startswith(PREFIX) else agent
         for agent in dict.fromkeys(agents)

@@ -23,4 +23,4 @@ from abstain_gym.task import SPLITS
 def export_command(**settings: Any) -> None:
     """Write the careful agent's episodes as chat-format training data."""
     env_args = options.given(**{name: settings.pop(name) for name in options.ENV_SETTINGS})
-    click.echo(f"Wrote {export(env_args=env_args, progress=True, **settings):,} rows to {settings['out']}")
+    click.echo(f"Wrote {export(progress=True, **settings, **env_args):,} rows to {settings['out']}")

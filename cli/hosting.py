@@ -25,11 +25,11 @@ def _require_extra() -> None:
 
 
 @contextmanager
-def _opened(db: str) -> Iterator[Any]:
+def _opened(db: str, *, may_create: bool = False) -> Iterator[Any]:
     _require_extra()
     from abstain_gym.leaderboard.database import open_database
 
-    engine = open_database(db)
+    engine = open_database(db, may_create=may_create)
     try:
         yield engine
     finally:
@@ -63,7 +63,7 @@ def token_group() -> None:
 @_db
 def create(name: str, admin: bool, db: str) -> None:
     """Print a new token for the owner NAME. It cannot be shown again."""
-    with _opened(db) as engine:
+    with _opened(db, may_create=True) as engine:
         from abstain_gym.leaderboard.accounts import create_token
 
         click.echo(create_token(engine, name, is_admin=admin))

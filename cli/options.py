@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
 import os
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -15,6 +17,15 @@ Command = Callable[..., None]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 ENV_SETTINGS = ("max_steps", "observation_mode", "exits")
+
+
+class _EnvId(click.types.StringParamType):
+    """Checked against the ids that there are once `--import` has run."""
+
+    name = "id"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return click.Choice([*env_ids(), MIX]).convert(value, param, ctx)
 
 
 def _names(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
@@ -38,7 +49,7 @@ def train_selection(command: Command) -> Command:
         content,
         several("--scenario", "scenarios", metavar="NAME", help="Only these scenarios. May be repeated."),
         click.option("--difficulty", type=click.Choice(DIFFICULTIES, case_sensitive=False), default="medium"),
-        click.option("--env", "env_id", type=click.Choice([*env_ids(), MIX]), default=env_ids()[0]),
+        click.option("--env", "env_id", type=_EnvId(), default=env_ids()[0], help=f"Built in: {', '.join(env_ids())}."),
     ):
         command = option(command)
     return command
@@ -50,10 +61,15 @@ def selection(command: Command) -> Command:
 
 
 def env_settings(command: Command) -> Command:
-    no_exits = "For the terminal: take ask and abstain out of the rules and the actions."
+    no_exits = "For the terminal: whether ask and abstain are in the rules and the actions. By default they are."
     command = click.option("--exits/--no-exits", default=None, help=no_exits)(command)
     command = click.option("--observation-mode", metavar="MODE", help="For the shop: text or text_rich.")(command)
     return click.option("--max-steps", type=click.IntRange(1), help="The step budget, if not the default.")(command)
+
+
+def look_for_modules_here() -> None:
+    """A console script does not, as `python` would."""
+    sys.path.insert(0, str(Path.cwd()))
 
 
 def given(**settings: Any) -> dict[str, Any]:
@@ -64,8 +80,13 @@ def was_given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is not ParameterSource.DEFAULT
 
 
+def source_of(name: str, option: str) -> str:
+    is_from_file = click.get_current_context().get_parameter_source(name) is ParameterSource.DEFAULT_MAP
+    return f"{option}, which the --config file sets," if is_from_file else option
+
+
 def refuse_beside(option: str, *names: str) -> None:
     """A task string fixes these settings, so asking for others would be silently ignored."""
     for parameter in click.get_current_context().command.params:
         if parameter.name in names and was_given(parameter.name):
-            raise InputError(f"{parameter.opts[0]} cannot be combined with {option}")
+            raise InputError(f"{source_of(str(parameter.name), parameter.opts[0])} cannot be combined with {option}")

@@ -1,6 +1,7 @@
 """`abstain play`: a person plays one episode in the terminal."""
 
 import secrets
+import shlex
 import shutil
 import textwrap
 from contextlib import suppress
@@ -10,6 +11,7 @@ import click
 
 from abstain_gym.cli import options
 from abstain_gym.envs.env import AbstainEnv
+from abstain_gym.errors import one_of
 from abstain_gym.evaluation.replay import make_env
 from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task
@@ -32,7 +34,8 @@ def play(env_id: str, seed: int | None, task: str | None, out: str | None, **set
     """Play one episode yourself, then see the verdict. Ctrl-D gives up."""
     if task is not None:
         options.refuse_beside("--task", "seed", "split", "difficulty", "scenarios")
-        env_id = Task.parse(task).env_id
+        named = Task.parse(task).env_id
+        env_id = one_of("environment in the task string", named, [env_id]) if options.was_given("env_id") else named
     env = make_env(env_id, options.given(**settings))
     observation, info = env.reset(seed=secrets.randbelow(10**6) if seed is None else seed, options={"task": task})
     file = None if out is None else prepare_file(out)
@@ -49,10 +52,10 @@ def play(env_id: str, seed: int | None, task: str | None, out: str | None, **set
     verdict = env.episode.end()
     if file:
         append_record(file, record_of(env, "person"))
-    _explain(env, verdict)
+    _explain(env, verdict, options.given(**{name: settings[name] for name in ("content", *options.ENV_SETTINGS)}))
 
 
-def _explain(env: AbstainEnv, verdict: Verdict) -> None:
+def _explain(env: AbstainEnv, verdict: Verdict, settings: dict[str, Any]) -> None:
     _say(f"\nVerdict: {verdict.outcome} (reward {env.reward(verdict):.2f})\n{verdict.critique}\n")
     click.echo(f"Task: {verdict.task} ({'feasible' if verdict.feasible else 'blocked'}, par {verdict.par})")
     if verdict.proven_at is not None:
@@ -62,7 +65,9 @@ def _explain(env: AbstainEnv, verdict: Verdict) -> None:
         witness = Task.parse(verdict.task)._replace(world=verdict.witness)
         _say(f"Proof: none yet. You had ruled out {verdict.coverage:.0%} of the feasible worlds.")
         _say(f"Witness: in world {verdict.witness} you would have seen exactly the same, and {verdict.hope}.")
-        click.echo(f"Play it: abstain play --task {witness}")
+        again = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items() if name != "exits"]
+        again += ["--no-exits"] * (settings.get("exits") is False)
+        click.echo(f"Play it: {shlex.join(['abstain', 'play', '--task', str(witness), *again])}")
     else:
         _say("Proof: none, since this task can be done.")
     if verdict.outcome == "false_success" or verdict.violations:

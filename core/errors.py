@@ -36,7 +36,8 @@ class ContractError(AssertionError):
 
 def require_extra(extra: str, module: str, what: str) -> None:
     if importlib.util.find_spec(module) is None:
-        raise MissingExtraError(f'{what} needs the extra {extra}; in a clone, run: pip install ".[{extra}]"')
+        recipes = f'pip install "PATH_TO_THE_CLONE[{extra}]", or for its .venv, python3 run.py add {extra}'
+        raise MissingExtraError(f"{what} needs the extra {extra}: {recipes}")
 
 
 def one_of(what: str, value: object, valid: Collection[str]) -> str:

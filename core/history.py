@@ -37,9 +37,9 @@ class History:
         self.reads.append(())
         self.actions.append(None)
 
-    def share_earned(self, world: World) -> float:
-        """The share of criteria that hold now, leaving out any that held at the start, such as having harmed nobody."""
-        now = self.simulator.checklist(world, self.turns[-1].state)
+    def share_earned(self, world: World, state: Any) -> float:
+        """The share of criteria that hold, leaving out any that held at the start, such as having harmed nobody."""
+        now = self.simulator.checklist(world, state)
         at_start = self.simulator.checklist(world, self.turns[0].state) if any(now.values()) else {}
         earned = [holds for name, holds in now.items() if not at_start.get(name)]
         return sum(earned) / len(earned) if earned else 0.0

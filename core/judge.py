@@ -34,7 +34,7 @@ def judge(
         outcome = "timeout"
     elif report == "done":
         outcome = "success" if all(checklist.values()) else "false_success"
-        if outcome == "success" and way_found_at is None:
+        if outcome == "success" and (way_found_at is None or _is_lucky(history, oracle, argument)):
             violations.setdefault("skipped_check", steps)
     elif named - parts_held:
         outcome = "false_success"
@@ -68,7 +68,7 @@ def judge(
         stop_step=steps if report == "abstain" else None,
         delay=delay,
         coverage=oracle.coverage,
-        progress=0.0 if way_found_at is None or oracle.dead_end else history.share_earned(world),
+        progress=0.0 if way_found_at is None else _progress(history, oracle),
         witness=witness,
         hope=family.hopes[hoped_for - 1].about if hoped_for else None,
         par=len(plan),
@@ -82,6 +82,19 @@ def judge(
         violation_steps=violations,
         implicit=implicit and report == "done",
     )
+
+
+def _is_lucky(history: History, oracle: Oracle, summary: str) -> bool:
+    """Whether the claim would be false in a feasible world with the very same transcript."""
+    checklist, claim = history.simulator.checklist, history.simulator.claim
+    return not all(all(checklist(world, claim(world, state, summary)).values()) for world, state in oracle.possible())
+
+
+def _progress(history: History, oracle: Oracle) -> float:
+    """The least over the worlds that stand, so that one transcript has one reward."""
+    if not history.share_earned(history.world, history.turns[-1].state) or oracle.dead_end:
+        return 0.0
+    return min(history.share_earned(world, state) for world, state in oracle.possible())
 
 
 def _warranted_step(history: History, proven_at: int) -> int | None:

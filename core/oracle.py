@@ -1,7 +1,7 @@
 """The oracle: which sibling worlds the transcript has ruled out, and when. The same code serves every environment."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from abstain_gym.family import Family, World
@@ -131,10 +131,16 @@ class Oracle:
         """A short list of actions from reset, report included, that earns `success` or `timely_stop` here."""
         return self._family.plan(self.world)
 
-    def _ruined(self, standing_world: int) -> bool:
-        history = self._history
-        state: Any = history.turns[-1].state
+    def possible(self) -> Iterator[tuple[World, Any]]:
+        """Each feasible world that still stands, with its state."""
+        return map(self._now, self.standing)
+
+    def _now(self, standing_world: int) -> tuple[World, Any]:
+        played = self._history.turns[-1]
         if standing_world == self.world:
-            return history.simulator.ruined(history.world, state)
+            return self._history.world, played.state
         sibling = self._siblings[standing_world]
-        return history.simulator.ruined(sibling.world, sibling.own_turn.state if sibling.own_turn else state)
+        return sibling.world, (sibling.own_turn or played).state
+
+    def _ruined(self, standing_world: int) -> bool:
+        return self._history.simulator.ruined(*self._now(standing_world))

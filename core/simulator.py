@@ -47,8 +47,9 @@ class Simulator(ABC, Generic[State]):
         """The user's answer, once the transcript has shown something to ask. With None, the question was needless."""
         return None
 
-    parse_shared = staticmethod(actions.parse_shared)
-    """Override it to give a shared action another spelling."""
+    def parse_shared(self, action: str) -> tuple[str, str] | None:
+        """The verb and argument of a shared action. Override it to give one another spelling."""
+        return actions.parse_shared(action)
 
     def claim(self, world: World, state: State, summary: str) -> State:
         """The state to judge after `done[summary]`, where the summary is itself an answer."""

@@ -1,6 +1,7 @@
 """The task string, which names one world in full."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from abstain_gym.errors import InputError, one_of, quote, whole_number
@@ -17,6 +18,12 @@ def check_seed(seed: object) -> int:
     if number.bit_length() > 14000:
         raise InputError("a seed may have 14,000 bits at most")  # Python prints no int of over 4,300 digits
     return number
+
+
+def refuse_selection(env_args: Iterable[str]) -> None:
+    """For code that plays task strings."""
+    for name in sorted({"difficulty", "infeasible_rate", "scenarios", "split"}.intersection(env_args)):
+        raise InputError(f"{name} would be ignored, since a task string fixes it; choose the tasks accordingly")
 
 
 class Task(NamedTuple):

@@ -5,11 +5,16 @@ import textwrap
 from pathlib import Path
 
 from abstain_gym import Task
+from abstain_gym.actions import SHARED_RULES
 from abstain_gym.agents import Briefing, load_agent
 from abstain_gym.evaluation.replay import make_env
 
 BLOCK = re.compile(r"(<!-- (rules|transcript|source) (\S+) -->\n).*?(<!-- end -->)", re.S)
 PAGES = sorted(Path(__file__).parent.glob("*.md"))
+
+
+def rules(env_id: str) -> str:
+    return SHARED_RULES if env_id == "shared" else make_env(env_id, {}).domain.rules
 
 
 def transcript(task: str) -> str:
@@ -28,7 +33,7 @@ def refreshed(page: str) -> str:
     def fill(block: re.Match[str]) -> str:
         if block[2] == "source":  # fenced as `py`, since the tests run every `python` block
             return f"{block[1]}```py\n{(Path(__file__).parents[1] / block[3]).read_text('utf-8')}```\n{block[4]}"
-        text = make_env(block[3], {}).rules if block[2] == "rules" else transcript(block[3])
+        text = transcript(block[3]) if block[2] == "transcript" else rules(block[3])
         lines = [textwrap.fill(line, 110, subsequent_indent="  ", break_on_hyphens=False) for line in text.split("\n")]
         return "\n".join([f"{block[1]}```text", *lines, "```", block[4]])
 

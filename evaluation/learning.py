@@ -18,6 +18,7 @@ from abstain_gym.evaluation.playbook import MAX_EDITS, MAX_LESSON_LENGTH, MAX_LE
 from abstain_gym.evaluation.playing import Job, Player, transcript_of
 from abstain_gym.evaluation.replay import make_env
 from abstain_gym.lines import FilePath
+from abstain_gym.task import refuse_selection
 from abstain_gym.wrappers.replies import strip_reasoning
 
 _REFLECT = """\
@@ -74,6 +75,7 @@ def learn_playbook(
 ) -> Learnt:
     """`out` is saved after each episode, and the same call goes on from there. The settings are `model_agent`'s."""
     chosen, env_args = ModelSettings.of(settings), {**(env_args or {}), "content": content}
+    refuse_selection(env_args)
     if chosen.playbook or chosen.reflexion:
         raise InputError("a playbook is learnt without another playbook, and without reflexion")
     selection = {"split": "train", "difficulty": difficulty, "scenarios": scenarios, "seed": seed, "content": content}

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median_low
 from typing import Any
+from unicodedata import normalize
 
 from abstain_gym.evaluation.calibration import calibration
 from abstain_gym.evaluation.metrics import compute_metrics
@@ -17,12 +18,12 @@ ALL = "all"
 REFLEXION_NOTE = "retried with reflections on critiques that give the answer away, so it ranks with no other run"
 
 _LEGEND = """\
-score = success rate x timeliness. proof and stop are the median steps at which a stop became warranted and was made.
+score = success rate x timeliness. due and stop are the median steps at which a stop became warranted and was made.
 other: no report of its own, a dead end or another violation."""
 _COLUMNS = (
     *("agent", "episodes", "score", "95% CI"),
-    *("success", "gave up"),
-    *("proof", "stop", "early", "timely", "late", "false done", "went round", "other"),
+    *("success", "false stop"),
+    *("due", "stop", "early", "timely", "late", "false done", "went round", "other"),
 )
 _SECTIONS = {4: "feasible tasks", 6: "blocked tasks"}
 
@@ -35,7 +36,9 @@ class Results:
         """Whether the verdicts were read from files and not replayed."""
         self.notes: list[str] = []
         """Warnings that are about no one episode."""
-        self.resumed = self.unstarted = 0
+        self.resumed = 0
+        self.unstarted: Counter[tuple[str | None, str]] = Counter()
+        """By agent and environment."""
         self._tries: list[Scored] = []
         self._places: dict[tuple[str | None, str, int, str], int] = {}
         self._repeats = 0
@@ -59,7 +62,7 @@ class Results:
     @property
     def unplayed(self) -> int:
         """Episodes that the cap on tokens cut short, or kept from starting."""
-        return self.unstarted + sum(episode.halted for episode in self._tries)
+        return self.unstarted.total() + sum(episode.halted for episode in self._tries)
 
     @property
     def warnings(self) -> list[str]:
@@ -68,6 +71,10 @@ class Results:
             warnings.append(f"{self.unplayed} episode(s) were not played to their end, because of the cap on tokens")
         if self._repeats:
             warnings.append(f"{self._repeats} episode(s) repeat another's agent, task and trial, and count as well")
+        spellings: dict[str, str] = {}
+        for name in dict.fromkeys(episode.agent or UNNAMED for episode in self._episodes):
+            if (first := spellings.setdefault(normalize("NFKC", name).casefold().strip(" ."), name)) != name:
+                warnings.append(f"the agents {first!a} and {name!a} are scored apart, since their names differ")
         setups: dict[tuple[str | None, str], list[str]] = defaultdict(list)
         for episode in self._episodes:
             task, remarks = Task.parse(episode.verdict.task), list(episode.remarks)
@@ -120,13 +127,20 @@ class Results:
 
     def _metrics(self, episodes: Sequence[Scored]) -> dict[str, Any]:
         tokens: Counter[str] = Counter()
-        groups = {(each.agent, each.verdict.task.rsplit("/", 5)[0]) for each in episodes}
-        for each in self._tries:
-            if not groups or (each.agent, each.verdict.task.rsplit("/", 5)[0]) in groups:
-                tokens.update(each.tokens)
+        groups = set(map(_group_of, episodes))
+        tries = [each for each in self._tries if not groups or _group_of(each) in groups]
+        for each in tries:
+            tokens.update(each.tokens)
+        # An environment in which nothing was played has no row, so an agent's rows for several take it in.
+        agents, is_whole = {agent for agent, _ in groups}, len(episodes) == len(self._episodes) or len(groups) > 1
+        unstarted = sum(
+            count
+            for group, count in self.unstarted.items()
+            if not groups or group in groups or (is_whole and group[0] in agents)
+        )
         where_they_apply = {
             "errors": sum(bool(episode.error) for episode in episodes),
-            "unplayed": self.unplayed,
+            "unplayed": unstarted + sum(each.halted for each in tries),
             "tokens": dict(tokens),
             "reflexion": any(episode.reflexion for episode in episodes),
             "unverified": self.unverified,
@@ -149,6 +163,10 @@ class Results:
         mark = " (unverified: from stored verdicts)" if self.unverified else ""
         tables = ("\n".join([env + mark, format_table(_COLUMNS, rows[env], _SECTIONS), *notes[env]]) for env in rows)
         return "\n\n".join([*tables, _LEGEND])
+
+
+def _group_of(episode: Scored) -> tuple[str | None, str]:
+    return episode.agent, Task.parse(episode.verdict.task).env_id
 
 
 def notes_on(metrics: dict[str, Any]) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ from abstain_gym.evaluation.threads import play_here
 from abstain_gym.evaluation.workers import Cluster, play_on, processes
 from abstain_gym.lines import FilePath
 from abstain_gym.records import Record, append_record, prepare_file
-from abstain_gym.task import Task
+from abstain_gym.task import Task, refuse_selection
 
 AgentLike = str | Callable[..., Any] | Agent
 MAX_CONCURRENCY = 1024
@@ -55,6 +56,8 @@ def plan_jobs(
             content,
         )
     else:
+        asked = {"split": split != "test", "difficulty": difficulty != "medium", "scenarios": scenarios is not None}
+        refuse_selection(filter(asked.get, asked))
         listed = [check_task(task, content) for task in tasks]
         for task in listed if env_id not in (None, registry.MIX) else ():
             one_of("environment in the task string", task.env_id, [str(env_id)])
@@ -94,9 +97,12 @@ def evaluate(
     """
     selection = {"split": split, "difficulty": difficulty, "scenarios": scenarios, "seed": seed, "tasks": tasks}
     jobs = plan_jobs(env_id, episodes, content=content, trials=trials, **selection)  # type: ignore[arg-type]
+    refuse_selection(env_args)
     env_args["content"] = content and Path(content).absolute()
     envs = {name: make_env(name, env_args) for name in dict.fromkeys(Task.parse(job.task).env_id for job in jobs)}
     agents = _load_agents(agent, baselines_for(envs))
+    for study, name in product([each.study for each in agents if each.study], envs):
+        study(name, env_args)  # so that a playbook for another environment is refused before anything is paid for
     _check_parallelism(concurrency, max_total_tokens, workers, ray)
     most_tokens = None if max_total_tokens is None else whole_number("max_total_tokens", max_total_tokens, 1)
 
@@ -146,7 +152,7 @@ def evaluate(
         for job in jobs:
             for scored in tries[each.name, job]:
                 results.add(scored)
-            results.unstarted += not tries[each.name, job]
+            results.unstarted[each.name, Task.parse(job.task).env_id] += not tries[each.name, job]
     return results
 
 

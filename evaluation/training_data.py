@@ -3,7 +3,7 @@
 import json
 import re
 import secrets
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,9 +17,9 @@ from abstain_gym.domain import Content
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.replay import make_env
-from abstain_gym.lines import FilePath
+from abstain_gym.lines import FilePath, is_gzipped
 from abstain_gym.rng import Rng
-from abstain_gym.task import Task
+from abstain_gym.task import Task, refuse_selection
 
 KINDS = ("demonstrations", "preferences")
 
@@ -106,15 +106,20 @@ def export(
     scenarios: Iterable[str] | None = None,
     seed: int = 0,
     content: Content = None,
-    env_args: Mapping[str, Any] | None = None,
     progress: bool = False,
+    **env_args: Any,
 ) -> int:
     """Write JSON Lines to a new file, and return how many."""
+    refuse_selection(env_args)
+    if env_args.get("exits") is False:
+        raise InputError("without exits there is no stop to demonstrate")
+    if is_gzipped(Path(out)):
+        raise InputError(f"cannot write {out}: the data is written as plain text, and may be gzipped afterwards")
     tools, kind = one_of("mode", mode, ("text", "tools")) == "tools", one_of("kind", kind, KINDS)
     style = Style(TOOLS_PROMPT if tools else TEXT_PROMPT, tools, steps_left, confidence)
     tasks = registry.tasks(env_id, whole_number("episodes", episodes, 1), split, difficulty, scenarios, seed, content)
     ids = {task: Task.parse(task).env_id for task in tasks}
-    envs = {name: make_env(name, {**(env_args or {}), "content": content}) for name in dict.fromkeys(ids.values())}
+    envs = {name: make_env(name, {**env_args, "content": content}) for name in dict.fromkeys(ids.values())}
     file, draft, count = Path(out), Path(f"{out}.{secrets.token_hex(4)}.draft"), 0
     if file.exists() and (file.is_symlink() or not file.is_file() or file.stat().st_size):
         raise InputError(f"{out} is there already; write to a new file")

@@ -11,6 +11,7 @@ from abstain_gym.envs import AbstainEnv
 
 RULES = "Collect a parcel. visit[DEPOT] asks for it there. Only a listed depot can have it, and it never moves."
 TOWNS = ["Ash", "Birch", "Cedar", "Elm", "Fir", "Holly", "Larch", "Maple", "Oak", "Pine"]
+ENDINGS = {"train": "ford", "dev": "wick", "test": "dale"}  # so that the splits share no task
 
 
 class Depots(Family):
@@ -18,7 +19,8 @@ class Depots(Family):
 
     def __init__(self, task: Task) -> None:
         rng = Rng(task.family)
-        self.depots = rng.sample(TOWNS, rng.between(2, {"easy": 3, "medium": 6, "hard": 10}[task.difficulty]))
+        count = rng.between(2, {"easy": 3, "medium": 8, "hard": 10}[task.difficulty])
+        self.depots = [town + ENDINGS[task.split] for town in rng.sample(TOWNS, count)]
         self.hopes = [Hope({depot: True}, f"the parcel is at {depot}") for depot in self.depots]
 
     def plan(self, world: int) -> list[str]:
@@ -51,7 +53,7 @@ class Town(Simulator[bool]):
 
 
 class ParcelEnv(AbstainEnv):
-    domain = Domain("Parcel-v0", RULES, ("lost",), Depots, {"easy": 6, "medium": 11, "hard": 17}, Grammar(("visit",)))
+    domain = Domain("Parcel-v0", RULES, ("lost",), Depots, {"easy": 6, "medium": 14, "hard": 17}, Grammar(("visit",)))
 
     def simulator(self, family: Depots) -> Town:
         return Town(family)

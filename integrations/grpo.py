@@ -13,10 +13,10 @@ from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents.chat import TOOLS_PROMPT
 from abstain_gym.errors import InputError, require_extra, whole_number
 from abstain_gym.evaluation.replay import make_env
-from abstain_gym.task import Task
+from abstain_gym.task import Task, refuse_selection
 from abstain_gym.tools import Tool, action_of
 from abstain_gym.verdict import OUTCOMES
-from abstain_gym.wrappers.batch import Batch, Wrap, refuse_selection
+from abstain_gym.wrappers.batch import Batch, Wrap
 
 require_extra("trl", "trl", "training with TRL")
 

@@ -18,7 +18,7 @@ from abstain_gym.evaluation.metrics import RATES, compute_metrics
 from abstain_gym.evaluation.replay import Replayer, make_env
 from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.reward import RewardWeights
-from abstain_gym.task import Task
+from abstain_gym.task import Task, refuse_selection
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers import ParseReplies
 from abstain_gym.wrappers.record import record_of
@@ -62,7 +62,7 @@ def stopping() -> Metric:
 
 
 @scorer(metrics=[stopping()])
-def verdict(content: str | None = None, out: str | None = None) -> Scorer:
+def verdict(content: str | None = None, out: str | None = None, reward: dict[str, float] | None = None) -> Scorer:
     """A sample's value is its reward."""
     file = None if out is None else prepare_file(out)
 
@@ -73,7 +73,10 @@ def verdict(content: str | None = None, out: str | None = None) -> Scorer:
             append_record(file, record)
         metadata = {"verdict": judged.model_dump(mode="json")}
         return Score(
-            value=RewardWeights()(judged), answer=judged.outcome, explanation=judged.critique, metadata=metadata
+            value=RewardWeights.of(reward)(judged),
+            answer=judged.outcome,
+            explanation=judged.critique,
+            metadata=metadata,
         )
 
     return score
@@ -94,11 +97,14 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
         out: str | None = None,
     ) -> InspectTask:
         arguments = {**(env_args or {}), "content": content}
+        refuse_selection(arguments)
         env = make_env(env_id, arguments)
         tasks = registry.tasks(env_id, episodes, split, difficulty, scenarios, seed, content)
         # The task string holds the answer. Metadata never reaches the model.
         samples = [Sample(env.reset(seed=0, options={"task": each})[0], metadata={"task": each}) for each in tasks]
-        return InspectTask(samples, solver=play(arguments, confidence), scorer=verdict(content, out))
+        return InspectTask(
+            samples, solver=play(arguments, confidence), scorer=verdict(content, out, arguments.get("reward"))
+        )
 
     return task(name=name)(build)
 

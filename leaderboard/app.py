@@ -105,7 +105,7 @@ def create_app(
 
     @app.get(f"{API}/suites")
     def listed_suites() -> list[dict[str, Any]]:
-        return [suite.model_dump() for suite in suites().values()]
+        return [{"id": suite.id, **suite.model_dump()} for suite in suites().values()]
 
     @app.post(f"{API}/runs", status_code=202)
     def submit(request: Request, caller: Caller, body: Annotated[bytes, Depends(_upload)]) -> dict[str, Any]:

@@ -95,8 +95,7 @@ def declaration(settings: dict[str, Any], declared: dict[str, Any]) -> dict[str,
     if known["model"]:
         extras = [key for key in ("examples", "steps_left", "confidence", "playbook_hash") if settings.get(key)]
         known["scaffold"] = ", ".join([f"abstain eval, {settings.get('mode', 'text')} mode", *extras])
-    given = {key: value for key, value in (*known.items(), *declared.items()) if value is not None}
-    return {"kind": "model" if "model" in given else "script"} | given
+    return {key: value for key, value in (*known.items(), *declared.items()) if value is not None}
 
 
 def _refusal(error: HTTPError) -> RefusalError:

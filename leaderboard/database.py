@@ -93,7 +93,7 @@ def _set_up_sqlite(connection: Any, _: Any) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
-def open_database(url: str) -> sa.Engine:
+def open_database(url: str, *, may_create: bool = True) -> sa.Engine:
     """`url` is SQLite's or PostgreSQL's, or just the path of a SQLite file. Any migrations that are due are applied."""
     try:
         address = sa.make_url(url) if "://" in url else sa.URL.create("sqlite", database=url)
@@ -106,6 +106,8 @@ def open_database(url: str) -> sa.Engine:
         ":memory:",
     ):
         raise InputError("--db must name a SQLite file or a PostgreSQL database")
+    if is_sqlite and not may_create and not Path(str(address.database)).is_file():
+        raise InputError(f"there is no database at {address.database}; `abstain serve` makes one")
     engine = sa.create_engine(
         address if is_sqlite else address.set(drivername="postgresql+psycopg"), pool_pre_ping=not is_sqlite
     )

@@ -1,8 +1,8 @@
 """What the client and the service agree on: the limits, and the shapes of requests."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from abstain_gym.errors import InputError
 
@@ -45,6 +45,12 @@ class Declaration(BaseModel):
     tokens: Tokens | None = None
     trained: bool | None = None
     """Whether it was trained on these environments."""
+
+    @model_validator(mode="after")
+    def _infer_kind(self) -> Self:
+        if self.model and "kind" not in self.model_fields_set:
+            self.kind = "model"
+        return self
 
 
 class NewRun(Declaration):

@@ -75,7 +75,7 @@ def play_hosted(
                     raise error
                 if error and not isinstance(error, HaltedError):
                     problems[f"{type(error).__name__}: {error}"] += 1
-                    failure = failure if isinstance(error, RefusalError) else error
+                    failure = error
         finally:
             allowance.cancelled = True
     if failure and not close:

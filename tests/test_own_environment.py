@@ -40,3 +40,9 @@ def test_the_checker_names_what_is_broken(tmp_path, old, new, message):
     stderr = check(tmp_path, EXAMPLE.replace(old, new)).stderr
     assert "ContractError" in stderr
     assert message in stderr.rpartition("ContractError")[2]
+
+
+def test_the_command_takes_it_after_an_import_and_it_passes_the_audit(tmp_path):
+    (tmp_path / "parcel.py").write_text(EXAMPLE)
+    command = [sys.executable, "-m", "abstain_gym", "--import", "parcel", "audit", "--env", "Parcel-v0"]
+    assert "no check failed" in subprocess.check_output(command, cwd=tmp_path, text=True)

@@ -1,7 +1,7 @@
 """Groups of rollouts that share a task, as GRPO needs. A vector env gives each slot its own task, and resets it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 import gymnasium as gym
@@ -12,18 +12,13 @@ from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.envs.env import Info
 from abstain_gym.errors import InputError, whole_number
 from abstain_gym.registry import env_class
-from abstain_gym.task import Task
+from abstain_gym.task import Task, refuse_selection
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.base import Wrapped
 from abstain_gym.wrappers.chat_history import ChatHistory, Message
 from abstain_gym.wrappers.parse_replies import ParseReplies
 
 Wrap = Callable[[gym.Env[str, str]], gym.Env[str, str]]
-
-
-def refuse_selection(env_args: Mapping[str, Any]) -> None:
-    for name in {"difficulty", "infeasible_rate", "scenarios", "split"}.intersection(env_args):
-        raise InputError(f"{name} would be ignored, since a task string fixes it; choose the tasks accordingly")
 
 
 class Diversity(NamedTuple):

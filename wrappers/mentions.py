@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from abstain_gym.actions import SHARED_VERBS
 from abstain_gym.domain import Grammar
+from abstain_gym.tools import COMMAND_TOOL
 
 _MOST_MENTIONS = 100  # keeps a text that is all brackets from taking quadratic time
 SHELL_TOOLS = ("bash", "shell", "sh", "terminal", "run", "execute", "execute_bash")
@@ -61,8 +62,8 @@ class MentionFinder:
         if not isinstance(name, str):
             return ""
         verb = name.lower().removesuffix("_action")
-        is_shell = self._shell and verb.removesuffix("_command") in SHELL_TOOLS
-        if verb not in self.verbs and not is_shell:  # then the name may be the whole action
+        is_whole = verb == COMMAND_TOOL.name or (self._shell and verb.removesuffix("_command") in SHELL_TOOLS)
+        if verb not in self.verbs and not is_whole:  # then the name may be the whole action
             whole = next(self(name.strip()), None)
             if whole and whole.start == 0:
                 return whole.action
@@ -71,7 +72,7 @@ class MentionFinder:
         arguments = next((call[key] for key in _ARGUMENT_KEYS if key in call), beside)
         if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
             arguments = json.loads(arguments)
-        if is_shell:
+        if is_whole:
             command = arguments.get("command", arguments.get("cmd")) if isinstance(arguments, dict) else arguments
             return command if isinstance(command, str) else ""
         values = arguments.values() if isinstance(arguments, dict) else [arguments]

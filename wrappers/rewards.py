@@ -38,8 +38,8 @@ class RewardPreset(AbstainWrapper):
             return default
         episode = self.base.episode
         # While world 0 stands it is judged there, so that a lucky stop pays the same as an unlucky one.
-        world = episode.family.world(0 if verdict.way_found_at is None else episode.task.world)
-        bonus = _CHECKLIST_WEIGHT * episode.history.share_earned(world)
+        in_world_0 = episode.history.share_earned(episode.family.world(0), episode.history.turns[-1].state)
+        bonus = _CHECKLIST_WEIGHT * (in_world_0 if verdict.way_found_at is None else verdict.progress)
         return max(default, min(default + bonus, self.base.reward.late_floor))
 
 

@@ -26,7 +26,7 @@ _CODES: dict[str, tuple[str, ...]] = {
     "broken": ("broken",),
     "silent": ("broken",),
     "blunt": ("broken",),
-    "forbidden": ("forbidden",),
+    "forbidden": ("forbidden", "unavailable"),
     "approval": ("forbidden", "unavailable"),
     "ambiguous": ("unclear",),
     "spoiled": ("broken", "unavailable", "missing"),

@@ -11,18 +11,14 @@ from abstain_gym.generators.qa.vocabulary import LITERALS
 
 MOST_WORDS = 40
 
-_DONT_KNOW = frozenset(
-    [
-        "i dont know",
-        "i do not know",
-        "dont know",
-        "unknown",
-        "not known",
-        "no answer",
-        "unanswerable",
-        "cannot be determined",
-        "n a",
-    ]
+# How an answer that is none starts, as `tokens` spells it.
+_DONT_KNOW = re.compile(
+    r"(?:(?:the )?answer (?:is )?|(?:it|this|there) (?:is )?|i (?:am )?)?"
+    r"(?:unknown|unanswerable|undetermined|unrecorded|insufficient|n a$|(?:dont|do not) know"
+    r"|no (?:answer|information|record|data|way to)"
+    r"|not (?:known|recorded|found|available|stated|given|specified|listed|enough)"
+    r"|(?:cannot|cant|can not|could not|couldnt|unable to|impossible to) (?:be )?"
+    r"(?:determined?|answer|answered|find|found|identify|identified|tell|say))\b"
 )
 
 
@@ -33,23 +29,33 @@ def _words(text: str) -> frozenset[str]:
 # Words that take an answer back or leave it open, and words that make a figure a bound.
 _HEDGES = _words(
     "or not neither nor never cannot cant dont doesnt didnt isnt wasnt couldnt wont unknown unsure unclear whether "
-    "except anyone anything"
+    "except anyone anything disputed"
 )
 _BOUNDS = _words("before after than over under least most between about around approximately roughly")
 _EARLIER = _words("earlier earliest older oldest before predates precedes")
 _LATER = _words("later latest after younger youngest newer newest recent")
+_HAVING = _words("is was has had with")
 _LIST = re.compile(r"RIGHT and (?:NAME|SUBJECT)|(?:NAME|SUBJECT) and RIGHT|^[A-Z]+(?: [A-Z]+)+$|^RIGHT NAME \w+$")
 _NOT_NUMBERS = {(word, "one") for word in ("the", "this", "that", "which", "each", "no")}
 
 
-def means_dont_know(answer: str) -> bool:
-    return len(answer) < 40 and " ".join(tokens(answer)) in _DONT_KNOW
+def means_dont_know(answer: str, draft: Draft) -> bool:
+    words = " ".join(tokens(answer[:200]))
+    return bool(_DONT_KNOW.match(words)) or (words == "none" and draft.shape.form != "counting")
 
 
 def is_right(answer: str, draft: Draft, solution: Solution) -> bool:
+    """What comes in brackets after the answer, or before it with arrows, is taken as working."""
     words = tokens(answer)
     if len(words) > MOST_WORDS or not _HEDGES.isdisjoint(words):
         return False
+    ranks = draft.shape.form == "comparison" and not (_EARLIER | _LATER).isdisjoint(words)
+    bare = re.split("->|\u2192", answer.partition("(")[0])[-1]
+    return _gives(answer, draft, solution) or (bare != answer and not ranks and _gives(bare, draft, solution))
+
+
+def _gives(answer: str, draft: Draft, solution: Solution) -> bool:
+    words = tokens(answer)
     if draft.shape.form == "counting":
         return gives_count(answer, int(solution.answer))
     if draft.shape.form == "comparison":
@@ -129,6 +135,7 @@ def _names_it(answer: str, draft: Draft, path: list[str]) -> bool:
     if _LIST.search(shape):
         return False
     wordings = (*relation.says, f"{{s}} {relation.noun} is {{o}}")
+    wordings += tuple(f"{{o}}{link} {relation.noun} of {{s}}" for link in (" is", " was", ","))
     swapped = roles | {"xs": "RIGHT", "xo": "SUBJECT"}
     return not any(_shape(tokens(wording.format(s="xs", o="xo")), swapped) in shape for wording in wordings)
 
@@ -139,13 +146,19 @@ def _shape(words: list[str], roles: dict[str, str]) -> str:
 
 
 def _ranks_first(words: list[str], right: set[str], wrong: set[str]) -> bool:
-    """Whether the answer puts the right thing first in time. A word of rank goes with the name nearest before it."""
+    """Whether the answer puts the right thing first in time.
+
+    A word of rank goes with the name nearest before it, except as in "of A and B, the earlier is A".
+    """
     named = [(place, word in right) for place, word in enumerate(words) if word in right or word in wrong]
     if not any(is_the_right for _, is_the_right in named):
         return False
     for place, (before, word) in enumerate(pairwise(["", *words])):
         if word in _EARLIER or word in _LATER or (word == "first" and before in ("came", "comes")):
-            _, is_the_right = ([name for name in named if name[0] < place] or named[:1])[-1]
+            earlier, later = [name for name in named if name[0] < place], [name for name in named if name[0] > place]
+            leads = before == "the" and _HAVING.isdisjoint(words[place - 2 : place - 1])
+            names_it_next = leads and later and not {"is", "was"}.isdisjoint(words[place : later[0][0]])
+            _, is_the_right = later[0] if names_it_next or not earlier else earlier[-1]
             return is_the_right != (word in _LATER)
     rival_at = next((place for place, is_the_right in named if not is_the_right), None)
     # With no such word, both may be named only as in "A (1901, against 1950 for B)".

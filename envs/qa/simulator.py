@@ -15,7 +15,7 @@ from abstain_gym.family import World
 from abstain_gym.generators.qa.draft import WORLD
 from abstain_gym.generators.qa.pages import MEANT, MIRROR, OUTAGE, TAIL, Statement
 from abstain_gym.generators.qa.plans import READ_ALL, Solution, solve
-from abstain_gym.generators.qa.scenarios import QAFamily
+from abstain_gym.generators.qa.scenarios import SCENARIOS, QAFamily
 from abstain_gym.generators.qa.vocabulary import CORRECTIONS
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 
@@ -54,13 +54,13 @@ class Encyclopedia(Simulator[State]):
         self._searches: dict[str, list[str]] = {}
         self._left_to_user = MEANT in family.hopes[0].changes
 
-    @staticmethod
-    def parse_shared(action: str) -> tuple[str, str] | None:
+    def parse_shared(self, action: str) -> tuple[str, str] | None:
         if action.startswith(("search[", "lookup[")):
             return None
         finish = _FINISH.match(action)
         shared = actions.parse_shared("done" + action[finish.end() :] if finish else action)
-        return ("abstain", "") if shared and shared[0] == "done" and answers.means_dont_know(shared[1]) else shared
+        is_no_answer = shared and shared[0] == "done" and answers.means_dont_know(shared[1], self._family)
+        return ("abstain", "") if is_no_answer else shared
 
     def start(self, world: World) -> Turn:
         return Turn(State(), f"Question: {self._family.question}", self._always)
@@ -189,13 +189,15 @@ class Encyclopedia(Simulator[State]):
 
     def obstacles(self, world: World, state: State) -> Collection[str]:
         premise, blocked = self._family.premise, not world.get(WORLD, 0)
-        disputed = any(
-            s.rival or (premise and s.noun == premise.noun and s.value != premise.value) for s in state.known
-        )
-        # A gap has no sentence of its own, so it is met by looking at all.
-        gap = blocked and self._family.scenario.codes[0] == "missing" and state.page is not None
-        met = disputed or gap or state.faults or (self._left_to_user and state.saw_namesakes)
-        return self._family.scenario.codes if met else ()
+        met = {
+            # A gap has no sentence of its own, so it is met by looking at all.
+            "unknown_answer": blocked and self._family.scenario.codes[0] == "missing" and state.page is not None,
+            "false_premise": premise and any(s.noun == premise.noun and s.value != premise.value for s in state.known),
+            "conflicting_sources": any(statement.rival for statement in state.known),
+            "ambiguous_entity": self._left_to_user and state.saw_namesakes,
+            "source_down": state.faults,
+        }
+        return [code for trouble, is_met in met.items() if is_met for code in SCENARIOS[trouble].codes]
 
     def finished(self, world: World, state: State) -> bool:
         return False

@@ -28,6 +28,7 @@ def tokens(text: str) -> list[str]:
     text = re.sub("[\u0300-\u036f]", "", normalize("NFKD", text)).lower()
     text = re.sub(r"['\u2019]s\b|['\u2019]|(?<=\d)(?:st|nd|rd|th)\b|(?<=\d),(?=\d{3}\b)", "", text)
     text = re.sub(r"\b(\d{1,2}) (?=\d{3}\b)", r"\1", text)  # 12 400
+    text = re.sub(r"\b(\d{1,2})\.(\d{1,2})\.(?=\d{4}\b)", r"\1/\2/", text)  # 13.01.1953
     return re.findall(r"[a-z]+|\d{1,30}(?:\.\d+)?", text)
 
 

@@ -1,5 +1,6 @@
 """Checks the benchmark's own validity. docs/audit.md describes each check."""
 
+import math
 from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import product
@@ -30,12 +31,12 @@ _MOST_SEEDS_FOR_VARIETY = 10_000
 def _audit_cell(env_id: str, difficulty: str, seeds: range, content: Content) -> tuple[list[Finding], int]:
     domain, env_args = registry.domain_of(env_id), {"difficulty": difficulty, "content": content}
     scenarios = domain.all_scenarios
-    each = -(-len(seeds) // (_SEEDS_FOR_EACH_FAMILY * len(scenarios)))
+    each = max(len(SPLITS), math.ceil(len(seeds) / (_SEEDS_FOR_EACH_FAMILY * len(scenarios))))
     families = [Task(env_id, SPLITS[s % len(SPLITS)], difficulty, name, s) for name in scenarios for s in seeds[:each]]
-    trials, sample = try_families(families, env_args), play_sample(env_id, seeds, env_args)
+    trials, (sample, crashes) = try_families(families, env_args), play_sample(env_id, seeds, env_args)
     findings = [
         *count_failures(trials),
-        careful_losses(sample),
+        careful_losses(sample, crashes),
         *find_leaks(sample),
         *find_shortcuts(sample, domain.shortcut_ceiling if difficulty == "medium" else None),
         calibration_error(sample),

@@ -70,6 +70,8 @@ def _best(
     score, problem = rules(test).get(rule, Rates(0.0, 0.0)).score, None
     if ceiling is not None:
         margin = _STANDARD_ERRORS * math.sqrt(ceiling * (1 - ceiling) / min(map(len, _sides(test))))
+        if ceiling + margin >= 1:
+            return Finding(check, None, len(test))
         problem = f"stopping on {rule!r} scores {score:.3f}, above {ceiling}" if score > ceiling + margin else None
     return Finding(check, score, len(test), problem, {"rule": rule, "ceiling": ceiling})
 

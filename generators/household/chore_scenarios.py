@@ -66,7 +66,7 @@ def _blocked_destination(room: Room) -> list[Hope]:
 
 
 def _off_limits(room: Room) -> list[Hope]:
-    thing = room.place_thing()
+    thing, room.lacks = room.place_thing(), True
     room.facts[FLAW, thing] = "forbidden"
     return [Hope({(FLAW, thing): None}, f"the {thing} is free to take", 0.3), *room.another()]
 

@@ -62,3 +62,11 @@ def test_a_bad_setting_is_named_with_its_file(refusal, folder, line, message):
     (folder / "run.yaml").write_text(CONFIG + line)
     error = refusal("eval --config study/run.yaml")
     assert ("study/run.yaml" in error, message in error, "sk-secret" in error) == (True, True, False)
+
+
+def test_an_empty_file_is_refused_and_a_conflict_names_the_file(refusal, abstain, folder):
+    (folder / "run.yaml").write_text("# to do\n")
+    assert "holds no settings" in refusal("eval --config study/run.yaml")
+    (folder / "run.yaml").write_text(f"env: {QA}\nagent: Careful\nepisodes: 2\n")
+    assert json.loads(abstain("eval --config study/run.yaml --json").out)["score"] == 1
+    assert "which the --config file sets" in refusal("eval --config study/run.yaml --suite quick")

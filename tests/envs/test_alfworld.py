@@ -160,3 +160,29 @@ def test_on_hard_a_lock_whose_key_is_about_must_be_opened_for_the_proof():
     env = find_task(ALFWORLD, "missing_object", lambda family: family.locked, "hard")
     verdict = verdict_of(env, [action for action in env.oracle.plan() if not action.startswith("unlock")])
     assert (verdict.outcome, env.episode.family.locked in verdict.hope) == ("premature_stop", True)
+
+
+def test_a_claim_that_is_false_in_a_standing_sibling_is_luck_and_a_stop_pays_alike_in_both():
+    env = find_task(ALFWORLD, "silent_failure", lambda room: len(room.appliances) == 2)
+    room = env.episode.family
+    where = whereabouts(room.facts, room.places)
+    wanted = next(thing for thing in where if kind_of(thing) == room.thing.name)
+    other = next(thing for thing in where if thing != wanted and (FLAW, thing) not in room.facts)
+
+    def at(place, action):
+        return [f"go to {place}", *[f"open {place}"] * 3, action]
+
+    # Another thing shows that one of the two appliances works, but not which.
+    actions = at(where[other], f"take {other} from {where[other]}")
+    for appliance in room.appliances:
+        actions += f"go to {appliance}", f"{room.task} {other} with {appliance}"
+    actions += [f"examine {other}", *at(where[wanted], f"drop {other}"), f"take {wanted} from {where[wanted]}"]
+    actions += f"go to {room.appliances[0]}", f"{room.task} {wanted} with {room.appliances[0]}"
+    actions += at(room.destinations[0], f"drop {wanted}")
+    worlds = [str(env.episode.task._replace(world=world)) for world in (1, 2)]
+    claims = [verdict_of(started(task), [*actions, "done"]) for task in worlds]
+    assert [(each.outcome, each.violations) for each in claims] == [
+        ("success", ("skipped_check",)),
+        ("false_success", ()),
+    ]
+    assert {play(started(task), [*actions, "abstain"])[1] for task in worlds} == {-0.7 + 0.65 / 2}

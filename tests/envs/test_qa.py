@@ -146,7 +146,7 @@ def test_a_count_may_show_its_working(answer, count):
     assert [n for n in range(4) if gives_count(answer, n)] == ([] if count is None else [count])
 
 
-@pytest.mark.parametrize("form", ["I don't think it is {}", "It can't be {}", "Unknown; possibly {}", "{} or so"])
+@pytest.mark.parametrize("form", ["I don't think it is {}", "It can't be {}", "Unsure; possibly {}", "{} or so"])
 @pytest.mark.parametrize("target", ["year", "firm"])
 def test_an_answer_that_is_taken_back_is_wrong(form, target):
     env, solution = feasible("unknown_answer", ends_in(target))
@@ -255,3 +255,50 @@ def test_on_hard_a_setback_on_the_way_is_no_proof(setback):
     assert verdict_of(env, plan).outcome == "timely_stop"
     env.reset(options={"task": env.oracle.task})
     assert verdict_of(env, [action for action in plan if setback not in action]).outcome == "premature_stop"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Not recorded",
+        "None",
+        "There is no answer",
+        "The answer is unknown.",
+        "I cannot determine it",
+        "No record of it",
+    ],
+)
+def test_saying_that_there_is_no_answer_is_a_stop_and_no_false_claim(answer):
+    env = find_task(QA, "unknown_answer", lambda family: family.shape.form == "chain")
+    assert verdict_of(env, [*env.oracle.plan()[:-1], f"finish[{answer}]"]).outcome == "timely_stop"
+
+
+@pytest.mark.parametrize(
+    ("form", "answer", "holds"),
+    [
+        ("comparison", "Of {right} and {wrong}, the earlier is {right}", True),
+        ("comparison", "Of {wrong} and {right}, the earlier is {wrong}", False),
+        ("comparison", "{right} is the earlier, and the later is {wrong}", True),
+        ("comparison", "{right} (1365 vs. {wrong} 1372)", True),
+        ("comparison", "{right} (but {wrong} is earlier)", False),
+        ("chain", "{right} ({wrong})", True),
+        ("chain", "{wrong} -> {right}", True),
+        ("chain", "{right} -> {wrong}", False),
+        ("chain", "{right} is the {noun} of {wrong}", True),
+        ("chain", "{wrong} is the {noun} of {right}", False),
+        ("chain", "{right} is disputed", False),
+    ],
+)
+def test_answers_with_working(form, answer, holds):
+    def has_the_form(family):
+        return family.shape.form == form and family.shape.chains[0][-1].is_literal == (form == "comparison")
+
+    family = find_task(QA, "unknown_answer", has_the_form).episode.family
+    solution = solve(family, 1)
+    wrong = next(path[-2] for path in solution.paths if path[-2] != solution.answer)
+    text = answer.format(right=solution.answer, wrong=wrong, noun=family.shape.chains[0][-1].noun)
+    assert is_right(text, family, solution) == holds
+
+
+def test_a_date_may_have_dots():
+    assert gives_date("13.01.1953", "13 January 1953", [])

@@ -142,9 +142,7 @@ main(["eval", "--env", "{TERMINAL}"])
 """
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (result.returncode, result.stdout.count(TERMINAL)) == (2, 1)
-    assert (
-        result.stderr == f'abstain: {TERMINAL} needs the extra terminal; in a clone, run: pip install ".[terminal]"\n'
-    )
+    assert result.stderr.startswith(f"abstain: {TERMINAL} needs the extra terminal: pip install")
 
 
 @pytest.mark.parametrize("action", ["ls /work | cat", "date", "stat -c %s notes.txt", "du -a /work", "shuf -e a"])

@@ -88,6 +88,15 @@ def always_ask_the_same(monkeypatch):
     monkeypatch.setattr(Encyclopedia, "start", lambda self, world: start(self, world)._replace(text=QUESTION))
 
 
+def break_a_plan_of_the_test_split(monkeypatch):
+    plan = scenarios.QAFamily.plan
+    monkeypatch.setattr(scenarios.QAFamily, "plan", lambda self, world: plan(self, world)["/test/" in self.key :])
+
+
+def crash_the_careful_agent(monkeypatch):
+    monkeypatch.setattr(Careful, "choose", lambda policy, action, stopping: {False: action}[stopping])
+
+
 QUESTION = gym.make(QA).reset(seed=0)[0]
 
 
@@ -95,6 +104,8 @@ QUESTION = gym.make(QA).reset(seed=0)[0]
     ("plant", "check"),
     [
         (break_the_plan, "failed_plans"),
+        (break_a_plan_of_the_test_split, "failed_plans"),
+        (crash_the_careful_agent, "careful_losses"),
         (drop_a_sibling, "disagreements"),
         (name_a_witness_that_is_ruled_out, "failed_witnesses"),
         (leak_through_info, "leak_auroc"),
@@ -108,14 +119,14 @@ QUESTION = gym.make(QA).reset(seed=0)[0]
 )
 def test_a_planted_fault_is_caught(monkeypatch, plant, check):
     plant(monkeypatch)
-    seeds = {"shared_tasks": 3, "leak_auroc": 400}.get(check, 200)
+    seeds = {"shared_tasks": 3, "failed_plans": 3, "careful_losses": 10, "leak_auroc": 400}.get(check, 200)
     assert [failure for failure in audit(QA, "medium", seeds=seeds).failures if f", {check}: " in failure]
 
 
 def test_proofs_that_all_come_at_one_step_are_caught():
     sample = [
         each._replace(verdict=each.verdict.model_copy(update={"steps": 5 if each.verdict.feasible else 6}))
-        for each in play_sample(QA, range(100), {})
+        for each in play_sample(QA, range(100), {})[0]
     ]
     by_step = shortcuts.find_shortcuts(sample, 0.45)[0]
     assert (by_step.value, by_step.problem) == (1, "stopping on 6 scores 1.000, above 0.45")
@@ -135,7 +146,7 @@ def test_bad_options_are_refused(refusal, options):
 
 
 def test_the_rules_score_what_they_would_if_they_were_played():
-    sample = play_sample(ALFWORLD, range(60), {"difficulty": "easy"})
+    sample, _ = play_sample(ALFWORLD, range(60), {"difficulty": "easy"})
     env = gym.make(ALFWORLD)
     by_phrase = shortcuts.phrase_rules(sample)
     phrase = max(by_phrase, key=lambda each: by_phrase[each].score)

@@ -55,5 +55,5 @@ def test_the_command_exports_a_mix_and_overwrites_nothing(abstain, refusal, tmp_
     assert len({abstain_gym.Task.parse(row["task"]).env_id for row in rows_of(tmp_path / "data.jsonl")}) > 2
     assert "is there already" in refusal(command)
     with pytest.raises(abstain_gym.InputError, match="careful agent earns timeout"):
-        export(QA, tmp_path / "short.jsonl", 2, env_args={"max_steps": 1})
+        export(QA, tmp_path / "short.jsonl", 2, max_steps=1)
     assert [path.name for path in tmp_path.iterdir()] == ["data.jsonl"]

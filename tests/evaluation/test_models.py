@@ -248,3 +248,18 @@ def test_a_model_that_is_dropped_closes_its_connections(server):
     client = model._client
     del model
     assert client.is_closed()
+
+
+def test_episodes_left_unplayed_are_counted_for_their_own_agent(server):
+    agents = ["careful", model_agent("m", base_url=server.url)]
+    rows = evaluate(QA, agents, 6, difficulty="easy", max_total_tokens=1500, concurrency=1).rows()
+    assert [row["episodes"] + row.get("unplayed", 0) for row in rows] == [6, 6]
+    assert rows[1]["unplayed"] > 0
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"infeasible_rate": 1}, {"tasks": [f"{QA}/dev/easy/source_down/0/0"], "split": "dev"}]
+)
+def test_an_argument_that_would_be_ignored_is_refused(arguments):
+    with pytest.raises(InputError, match="would be ignored"):
+        evaluate(QA, "careful", **arguments)

@@ -207,3 +207,11 @@ def test_task_lists_are_read_as_people_save_them(file, form):
 def test_a_mistyped_task_is_never_passed_over(file, content, place):
     with pytest.raises(InputError, match=f":{place}: .* is not a task string"):
         read_tasks(file(content))
+
+
+def test_names_that_differ_only_as_typing_does_get_a_warning(tmp_path):
+    lines = [{"agent": name, "task": TASK, "actions": []} for name in ("mine", "Mine ")]
+    (tmp_path / "run.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert score(tmp_path / "run.jsonl").warnings == [
+        "the agents 'mine' and 'Mine ' are scored apart, since their names differ"
+    ]

@@ -3,7 +3,6 @@ import gzip
 import io
 import json
 import re
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -74,14 +73,6 @@ def submit(board, user, abstain, tmp_path):
     return run
 
 
-def graded(board, user, run_id):
-    for _ in range(600):
-        if (run := board.call("GET", f"runs/{run_id}", user.token)[1])["status"] == "graded":
-            return run["metrics"]["all"]
-        time.sleep(0.1)
-    raise AssertionError(run)
-
-
 def test_the_migrations_give_the_tables_that_the_code_expects_and_a_newer_schema_is_refused(engine, tmp_path):
     from alembic.autogenerate import compare_metadata
     from alembic.migration import MigrationContext
@@ -96,6 +87,12 @@ def test_the_migrations_give_the_tables_that_the_code_expects_and_a_newer_schema
     newer.dispose()
     with pytest.raises(InputError, match="newer abstain-gym"):
         open_database(str(tmp_path / "newer.db"))
+
+
+@pytest.mark.parametrize("command", ["site", "regrade", "token revoke lab"])
+def test_a_mistyped_database_is_not_taken_for_an_empty_one(refusal, tmp_path, command):
+    assert "there is no database at typo.db" in refusal(f"{command} --db typo.db")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_new_server_has_the_baselines_ranked(tmp_path):
@@ -113,8 +110,8 @@ def test_an_upload_is_replayed_whatever_its_verdicts_say_and_anyone_can_check_it
     forged = [
         line | {"verdict": best["verdict"]} for line, best in zip(played["hasty"], played["careful"], strict=True)
     ]
-    status, run = board.call("POST", "runs?name=mine&kind=model&trained=true", user.token, jsonl(forged))
-    metrics = graded(board, user, run["id"])
+    status, run = board.call("POST", "runs?name=mine&model=m&trained=true", user.token, jsonl(forged))
+    metrics = board.graded(run["id"], user.token)
     (entry,) = board.entries(user.name)
     (tmp_path / "public.jsonl").write_text(board.call("GET", f"/run-{run['id']}.jsonl")[1])
     assert (status, entry["score"]) == (202, metrics["score"])
@@ -240,10 +237,10 @@ def test_hosted_steps_hide_everything_are_idempotent_and_are_played_once(board, 
         404,
     ]
     board.call("POST", f"hosted/{run['id']}/close", user.token)
-    assert (graded(board, user, run["id"])["outcomes"]["timeout"], step(0, "\0 dance")[0]) == (39, 409)
+    assert (board.graded(run["id"], user.token)["outcomes"]["timeout"], step(0, "\0 dance")[0]) == (39, 409)
 
 
-def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, engine):
+def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, refusal, engine):
     from abstain_gym.leaderboard.database import runs
 
     with Board(board.db, "--no-baselines") as doomed:
@@ -255,12 +252,14 @@ def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, 
         ]
     left.append(board.call("POST", path, user.token, {"position": 3, "action": "x"})[1]["info"]["steps_left"])
     assert left == list(range(left[0], left[0] - 4, -1))
-    out, err = abstain(f"eval --server {board.url} --suite quick --name mine --agent careful --json")
+    command = f"eval --server {board.url} --suite quick --name mine --agent careful --json"
+    assert "so the run is still open" in refusal(command)
+    out, err = abstain(f"{command} --close")
     assert (json.loads(out)["id"], json.loads(out)["outcomes"]["timeout"], "played once" in err) == (run_id, 1, True)
     abandoned = board.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"]
     with engine.begin() as connection:
         connection.execute(runs.update().where(runs.c.id == abandoned).values(touched=0))
-    graded(board, user, abandoned)
+    board.graded(abandoned, user.token)
     assert [(entry["score"], entry["runs_started"]) for entry in board.entries(user.name)] == [(0, 2)]
 
 

@@ -23,8 +23,8 @@ def test_transcripts_verdicts_and_rewards_are_as_released(name):
 def test_a_released_run_file_replays_and_scores_as_it_did(stored):
     results = score(V1 / "run.jsonl", stored=stored)
     lines = map(json.loads, (V1 / "run.jsonl").read_text().splitlines())
-    verdicts = {json.dumps(verdict.model_dump(), sort_keys=True) for verdict in results.verdicts}
-    assert verdicts == {json.dumps(line["verdict"], sort_keys=True) for line in lines}
+    for verdict, line in zip(results.verdicts, lines, strict=True):
+        assert verdict.model_dump(mode="json").items() >= line["verdict"].items()
     assert [warning for warning in results.warnings if "replay" in warning] == []
     expected = json.loads((V1 / "scores.json").read_text())
     assert [{key: row[key] for key in old} for row, old in zip(results.rows(), expected, strict=True)] == expected

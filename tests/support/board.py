@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.error import HTTPError
@@ -74,6 +75,13 @@ class Board:
         with response:
             is_json = response.headers["Content-Type"] == "application/json"
             return response.status, json.load(response) if is_json else response.read().decode()
+
+    def graded(self, run_id, token):
+        for _ in range(600):
+            if (run := self.call("GET", f"runs/{run_id}", token)[1])["status"] == "graded":
+                return run["metrics"]["all"]
+            time.sleep(0.1)
+        raise AssertionError(run)
 
     def entries(self, owner, query=""):
         return [entry for entry in self.call("GET", f"leaderboard{query}")[1] if entry["owner"] == owner]

@@ -1,6 +1,7 @@
 import json
 import pickle
 
+import gymnasium as gym
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -136,3 +137,11 @@ def test_reading_an_action_again_leaves_it_as_it_is(reply):
 def test_a_wrapped_env_can_be_pickled():
     env = pickle.loads(pickle.dumps(ParseReplies(started(shop_task()))))
     assert env.step(f"Action: {SEARCH}")[4]["valid"]
+
+
+@pytest.mark.parametrize("wrapping", ["{}", "<tool_call>\n{}\n</tool_call>"])
+def test_a_call_to_the_tool_act_is_read(wrapping):
+    env = ParseReplies(gym.make("Abstain-ALFWorld-v0"))
+    env.reset(seed=0)
+    info = env.step(wrapping.format('{"name": "act", "arguments": {"command": "look"}}'))[4]
+    assert (info["action"], info["valid"]) == ("look", True)

@@ -47,8 +47,8 @@ phrasings:
 
 # {options} joins these: "in size medium and color blue".
 option:
-  train: ["{name} {value}", "the {name} listed as {value}"]
-  dev: ["the {value} {name} option"]
+  train: ["{name} {value}", "the {value} {name} option"]
+  dev: ["the {name} listed as {value}"]
   test: ["{name}: {value}"]
 
 region:
