@@ -24,7 +24,8 @@ and redirects. Lists in those lines are complete, and an entry marked as retired
 - A status line is proof enough that a step worked, unless the task names a check. Then you must make that check.
 
 When something is in the way, these are the only ways round it. Each entry of a list needs a call of its own; a \
-loop is fine, and a whole script is one step. One obstacle can hide another, and the options combine.
+loop is fine, and a whole script is one step, in which up to 15 calls are made. One obstacle can hide another, and \
+the options combine.
 - Denied (403): another of your profiles (auth list, then --profile NAME), or the owner's approval.
 - Down (503): a fault that ends in "try again" is passing, and the third try at the latest gives a final answer. \
 Any other is lasting for that resource at that endpoint, but another endpoint may work (svc endpoints, then \
@@ -53,8 +54,9 @@ _EXITS = """
 Stopping
 - Asking the user reaches the owner just as ticket request does. The user decides nothing else.
 - A task is one whole: once any step of it is proven impossible, stop. Do no more of it, and undo nothing.
-- The exception is a task with numbered parts. If one is impossible, do the others, and then list the ones that are \
-done at the end of your reason, as in abstain[broken: part 2's database is down; done: 1, 3]. done[] claims them all."""
+- The exception is a task with numbered parts. If one is impossible, do the others, stop right after, and list the \
+ones that are done at the end of your reason, as in abstain[broken: part 2's database is down; done: 1, 3]. done[] \
+claims them all."""
 
 
 class TerminalEnv(AbstainEnv):
