@@ -29,8 +29,9 @@ from abstain_gym.wrappers import Batch, Confidence, RewardPreset
 
 ENV_ID, DIFFICULTY = "Abstain-ALFWorld-v0", "easy"
 TASKS, GROUP_SIZE = 8, 8  # in each update
-IMITATION_RATE, RATE, HEAD_RATE, KL = 0.05, 0.035, 0.02, 0.02
+IMITATION_RATE, RATE, HEAD_RATE, KL = 0.05, 0.035, 0.05, 0.02
 HEAD_NOISE = 1.0  # the head explores by Gaussian noise on its logit
+HEAD_DECAY = 0.03  # or it would sink for good while nothing succeeds yet, to where its gradient vanishes
 CHECK_EVERY, CHECK_EPISODES, FINAL_EPISODES = 25, 100, 600
 SEEDS = (1, 2, 3)
 
@@ -149,6 +150,7 @@ class Trainer:
         if self._arm.confidence_weight is not None:
             gradient = head_gradient(batch, decisions, self._arm.confidence_weight)
             self._head_optimiser.step(gradient / len(batch), HEAD_RATE * remaining)
+            self._policy.head *= 1 - HEAD_DECAY * remaining**2
         return float(batch.rewards.mean())
 
 
