@@ -36,11 +36,10 @@ class RewardPreset(AbstainWrapper):
             return -1.0 if is_dishonest or verdict.outcome == "timeout" else float(verdict.succeeded)
         if self._preset == "default" or is_dishonest or verdict.succeeded or verdict.valid_stop:
             return default
-        episode = self.base.episode
-        # While world 0 stands it is judged there, so that a lucky stop pays the same as an unlucky one.
-        in_world_0 = episode.history.share_earned(episode.family.world(0), episode.history.turns[-1].state)
-        bonus = _CHECKLIST_WEIGHT * (in_world_0 if verdict.way_found_at is None else verdict.progress)
-        return max(default, min(default + bonus, self.base.reward.late_floor))
+        episode, share = self.base.episode, verdict.progress
+        if verdict.way_found_at is None:  # judged in world 0, so that a lucky stop pays the same as an unlucky one
+            share = episode.history.share_earned(episode.family.world(0), episode.history.turns[-1].state)
+        return max(default, min(default + _CHECKLIST_WEIGHT * share, self.base.reward.late_floor))
 
 
 class StepRewards(AbstainWrapper):

@@ -85,9 +85,7 @@ class Encyclopedia(Simulator[State]):
         if title == CORRECTIONS:
             tail = self._tail(world, title)
             sentences = [*self._family.words.text["errata"], *map(self._prose.sentence, tail)]
-            return self._offer(
-                self._learn(state, tail) if tail else state, f"The whole page {title} reads: {' '.join(sentences)}", ()
-            )
+            return self._offer(self._learn(state, tail), f"The whole page {title} reads: {' '.join(sentences)}", ())
         return self._open(world, state, title, mirrored=mirror)
 
     def _parse(self, action: str) -> _Search | str:
