@@ -4,18 +4,33 @@ import gzip
 import json
 from pathlib import Path
 
-from board import Board
+import pytest
+from board import Board, postgres
 
-NEEDS = ("alembic", "fastapi")
+NEEDS = ("alembic", "fastapi", "psycopg")
 V1 = Path(__file__).parents[1] / "released/v1"
 
 
-def test_its_entries_tokens_pages_and_open_run_are_as_they_were(tmp_path, abstain):
-    db = tmp_path / "board.db"
-    db.write_bytes(gzip.decompress((V1 / "leaderboard.db.gz").read_bytes()))
-    then = json.loads((V1 / "leaderboard.json").read_text())
+@pytest.fixture(params=["sqlite", "postgresql"])
+def released(request, tmp_path):
+    """The address of a copy of the database, and what the release showed of it."""
+    if request.param == "sqlite":
+        file = tmp_path / "board.db"
+        file.write_bytes(gzip.decompress((V1 / "leaderboard.db.gz").read_bytes()))
+        yield str(file), json.loads((V1 / "leaderboard.json").read_text())
+        return
+    import psycopg
+
+    with postgres() as url:
+        with psycopg.connect(url) as connection:
+            connection.execute(gzip.decompress((V1 / "leaderboard.postgres.sql.gz").read_bytes()))
+        yield url, json.loads((V1 / "leaderboard.postgres.json").read_text())
+
+
+def test_its_entries_tokens_pages_and_open_run_are_as_they_were(released, abstain):
+    db, then = released
     assert "->" not in abstain(f"regrade --db {db}").out
-    with Board(str(db), "--no-baselines") as board:
+    with Board(db, "--no-baselines") as board:
         now = {entry["id"]: entry for entry in board.call("GET", "leaderboard")[1]}
         for entry in then["entries"]:
             assert now[entry["id"]].items() >= entry.items()
