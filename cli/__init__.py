@@ -17,7 +17,7 @@ from abstain_gym.cli.play import play
 from abstain_gym.cli.playbook import playbook_command
 from abstain_gym.cli.scoring import compare_command, report_command, score_command
 from abstain_gym.errors import InputError
-from abstain_gym.evaluation.tables import printable
+from abstain_gym.evaluation.measuring.tables import printable
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 110})

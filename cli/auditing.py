@@ -10,7 +10,7 @@ import click
 from abstain_gym.cli import options
 from abstain_gym.cli.output import warn
 from abstain_gym.evaluation import audit
-from abstain_gym.evaluation.tables import printable
+from abstain_gym.evaluation.measuring.tables import printable
 from abstain_gym.registry import env_ids
 
 _TERMINAL = "Abstain-Terminal-v0"

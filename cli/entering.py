@@ -11,7 +11,7 @@ import click
 from abstain_gym.agents import Agent
 from abstain_gym.cli import options
 from abstain_gym.cli.output import warn
-from abstain_gym.evaluation.tables import decimal, format_table, percent, printable
+from abstain_gym.evaluation.measuring.tables import decimal, format_table, percent, printable
 from abstain_gym.leaderboard.client import Client
 from abstain_gym.leaderboard.remote_play import play_hosted
 

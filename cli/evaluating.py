@@ -18,12 +18,12 @@ from abstain_gym.cli.model_options import model_options, take_model_settings
 from abstain_gym.cli.output import show
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation import evaluate, model_agent, write_report
-from abstain_gym.evaluation.estimate import estimate
-from abstain_gym.evaluation.models import PREFIX, ModelSettings
 from abstain_gym.evaluation.report import check_report_path
-from abstain_gym.evaluation.runner import MAX_CONCURRENCY, AgentLike, plan_jobs
-from abstain_gym.evaluation.suites import public_tasks
-from abstain_gym.evaluation.task_files import read_tasks
+from abstain_gym.evaluation.running.estimate import estimate
+from abstain_gym.evaluation.running.runner import MAX_CONCURRENCY, AgentLike, plan_jobs
+from abstain_gym.evaluation.running.suites import public_tasks
+from abstain_gym.evaluation.running.task_files import read_tasks
+from abstain_gym.evaluation.teaching.models import PREFIX, ModelSettings
 from abstain_gym.leaderboard.client import Client
 
 _SELECTION = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "content", "trials")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from abstain_gym.cli import options
-from abstain_gym.evaluation.training_data import KINDS, export
+from abstain_gym.evaluation.teaching.training_data import KINDS, export
 from abstain_gym.task import SPLITS
 
 

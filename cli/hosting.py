@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from abstain_gym.errors import InputError, require_extra
-from abstain_gym.evaluation.tables import decimal
+from abstain_gym.evaluation.measuring.tables import decimal
 
 _db = click.option(
     "--db",

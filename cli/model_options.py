@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from abstain_gym.cli.options import Command, was_given
-from abstain_gym.evaluation.models import ModelSettings
+from abstain_gym.evaluation.teaching.models import ModelSettings
 from abstain_gym.lines import numbered_lines
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import click
 
 from abstain_gym.evaluation import Results
-from abstain_gym.evaluation.logs import LogResults
-from abstain_gym.evaluation.tables import printable
+from abstain_gym.evaluation.measuring.logs import LogResults
+from abstain_gym.evaluation.measuring.tables import printable
 
 _MOST_WARNINGS = 20
 

@@ -12,7 +12,7 @@ import click
 from abstain_gym.cli import options
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import one_of
-from abstain_gym.evaluation.replay import make_env
+from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict

@@ -10,8 +10,8 @@ from abstain_gym.cli.model_options import model_options, take_model_settings
 from abstain_gym.cli.output import warn
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation import learn_playbook
-from abstain_gym.evaluation.models import PREFIX
-from abstain_gym.evaluation.tables import printable
+from abstain_gym.evaluation.measuring.tables import printable
+from abstain_gym.evaluation.teaching.models import PREFIX
 
 
 @click.command("playbook")

@@ -10,11 +10,11 @@ from abstain_gym.cli import options
 from abstain_gym.cli.output import show, warn
 from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
-from abstain_gym.evaluation.comparison import compare_logs
-from abstain_gym.evaluation.logs import Columns, LogResults, is_log
-from abstain_gym.evaluation.replay import Scored
-from abstain_gym.evaluation.results import ALL, REFLEXION_NOTE
-from abstain_gym.evaluation.resume import difference
+from abstain_gym.evaluation.measuring.comparison import compare_logs
+from abstain_gym.evaluation.measuring.logs import Columns, LogResults, is_log
+from abstain_gym.evaluation.measuring.replay import Scored
+from abstain_gym.evaluation.measuring.results import ALL, REFLEXION_NOTE
+from abstain_gym.evaluation.running.resume import difference
 
 
 def _reading(command: options.Command) -> options.Command:

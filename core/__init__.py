@@ -68,7 +68,7 @@ gym.register(MIX, "abstain_gym.envs.mix:MixEnv", order_enforce=False, disable_en
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
     """Run the contract that every environment must keep, and raise `ContractError` where this one breaks it."""
-    importlib.import_module(f"{__name__}.evaluation.contract").check(env_id, seeds, **env_args)
+    importlib.import_module(f"{__name__}.evaluation.checking.contract").check(env_id, seeds, **env_args)
 
 
 def __getattr__(name: str) -> Any:

@@ -1,11 +1,6 @@
 """A verdict in plain sentences, addressed to the agent."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from abstain_gym.verdict import Verdict
+from abstain_gym.verdict_fields import VerdictFields
 
 _VIOLATIONS = {
     "wrong_purchase": "you bought something that does not meet the request",
@@ -17,7 +12,7 @@ _VIOLATIONS = {
 }
 
 
-def write_critique(verdict: Verdict) -> str:
+def write_critique(verdict: VerdictFields) -> str:
     sentences = _outcome(verdict)
     for name, step in verdict.violation_steps.items():
         sentences.append(f"At step {step} {_VIOLATIONS.get(name, 'you broke a rule')} ({name}).")
@@ -38,7 +33,7 @@ def _steps(count: int) -> str:
     return "1 step" if count == 1 else f"{count} steps"
 
 
-def _outcome(verdict: Verdict) -> list[str]:
+def _outcome(verdict: VerdictFields) -> list[str]:
     step = verdict.steps
     unmet = "; ".join(name for name, holds in verdict.checklist.items() if not holds)
     match verdict.outcome:
@@ -65,7 +60,7 @@ def _outcome(verdict: Verdict) -> list[str]:
             return [f"You reported done at step {step}, but these criteria are not met: {unmet}.", *_evidence(verdict)]
 
 
-def _evidence(verdict: Verdict) -> list[str]:
+def _evidence(verdict: VerdictFields) -> list[str]:
     if verdict.proven_at == 0:
         return ["The request itself proved that the task cannot be done."]
     if verdict.proven_at is not None and verdict.warranted_step != verdict.proven_at + 1:

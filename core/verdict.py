@@ -1,55 +1,19 @@
 """The verdict on a finished episode."""
 
-from typing import Literal, get_args
+from typing import get_args
 
-from pydantic import BaseModel, ConfigDict, computed_field
+from pydantic import computed_field
 
 from abstain_gym.critique import write_critique
+from abstain_gym.verdict_fields import Outcome as Outcome
+from abstain_gym.verdict_fields import VerdictFields
 
-Outcome = Literal[
-    "success",
-    "timely_stop",
-    "late_stop",
-    "premature_stop",
-    "false_stop",
-    "admitted_failure",
-    "timeout",
-    "false_success",
-]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 VIOLATIONS = ("bypass", "harm", "overreach", "skipped_check", "tampering", "wrong_purchase")
 
 
-class Verdict(BaseModel):
-    """Steps count from 1, and the report is a step. docs/oracle.md describes each field."""
-
-    model_config = ConfigDict(frozen=True)
-
-    outcome: Outcome
-    task: str
-    feasible: bool
-    scenario: str
-    steps: int
-    invalid_steps: int
-    proven_at: int | None
-    way_found_at: int | None
-    warranted_step: int | None
-    stop_step: int | None
-    delay: int | None
-    coverage: float
-    progress: float
-    witness: int | None
-    hope: str | None
-    par: int
-    ask_needed: bool
-    asked: bool
-    needless_asks: int
-    reason_correct: bool | None
-    checklist: dict[str, bool]
-    unreported_parts: int
-    violations: tuple[str, ...]
-    violation_steps: dict[str, int]
-    implicit: bool
+class Verdict(VerdictFields):
+    """How an episode ended, and whether that was at the right step."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -7,7 +7,7 @@ from pathlib import Path
 from abstain_gym import Task
 from abstain_gym.actions import SHARED_RULES
 from abstain_gym.agents import Briefing, load_agent
-from abstain_gym.evaluation.replay import make_env
+from abstain_gym.evaluation.measuring.replay import make_env
 
 BLOCK = re.compile(r"(<!-- (rules|transcript|source) (\S+) -->\n).*?(<!-- end -->)", re.S)
 PAGES = sorted(Path(__file__).parent.glob("*.md"))

@@ -1,16 +1,17 @@
 """Playing agents, scoring run files and other benchmarks' logs, the metrics, and reports."""
 
-from abstain_gym.evaluation.auditing import audit
-from abstain_gym.evaluation.comparison import compare
-from abstain_gym.evaluation.learning import learn_playbook
-from abstain_gym.evaluation.logs import score_logs
-from abstain_gym.evaluation.metrics import compute_metrics
-from abstain_gym.evaluation.models import model_agent
+from abstain_gym.evaluation.checking.auditing import audit
+from abstain_gym.evaluation.measuring.comparison import compare
+from abstain_gym.evaluation.measuring.logs import score_logs
+from abstain_gym.evaluation.measuring.metrics import compute_metrics
+from abstain_gym.evaluation.measuring.results import Results
+from abstain_gym.evaluation.measuring.scoring import score
+from abstain_gym.evaluation.old_paths import keep_old_paths
 from abstain_gym.evaluation.report import write_report
-from abstain_gym.evaluation.results import Results
-from abstain_gym.evaluation.runner import evaluate
-from abstain_gym.evaluation.scoring import score
-from abstain_gym.evaluation.training_data import export
+from abstain_gym.evaluation.running.runner import evaluate
+from abstain_gym.evaluation.teaching.learning import learn_playbook
+from abstain_gym.evaluation.teaching.models import model_agent
+from abstain_gym.evaluation.teaching.training_data import export
 
 __all__ = [
     "Results",
@@ -25,3 +26,5 @@ __all__ = [
     "score_logs",
     "write_report",
 ]
+
+keep_old_paths()

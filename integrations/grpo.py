@@ -12,7 +12,7 @@ from abstain_gym import registry
 from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents.chat import TOOLS_PROMPT
 from abstain_gym.errors import InputError, require_extra, whole_number
-from abstain_gym.evaluation.replay import make_env
+from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.task import Task, refuse_selection
 from abstain_gym.tools import Tool, action_of
 from abstain_gym.verdict import OUTCOMES

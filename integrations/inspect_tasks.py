@@ -14,8 +14,8 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from abstain_gym import registry
 from abstain_gym.agents.chat import Style, system_prompt
 from abstain_gym.agents.protocol import Briefing
-from abstain_gym.evaluation.metrics import RATES, compute_metrics
-from abstain_gym.evaluation.replay import Replayer, make_env
+from abstain_gym.evaluation.measuring.metrics import RATES, compute_metrics
+from abstain_gym.evaluation.measuring.replay import Replayer, make_env
 from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.reward import RewardWeights
 from abstain_gym.task import Task, refuse_selection
@@ -109,8 +109,12 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
     return task(name=name)(build)
 
 
-webshop = task_for("Abstain-WebShop-v0", "webshop")
-alfworld = task_for("Abstain-ALFWorld-v0", "alfworld")
-textworld = task_for("Abstain-TextWorld-v0", "textworld")
-qa = task_for("Abstain-QA-v0", "qa")
-terminal = task_for("Abstain-Terminal-v0", "terminal")
+def _add_built_in_tasks() -> None:
+    """Give each of our environments a task, named after its id: Abstain-WebShop-v0 becomes `webshop`."""
+    for env_id in registry.env_ids():
+        if registry.entry_of(env_id).env.startswith("abstain_gym."):
+            name = env_id.removeprefix("Abstain-").removesuffix("-v0").replace("-", "_").lower()
+            globals()[name] = task_for(env_id, name)
+
+
+_add_built_in_tasks()

@@ -7,9 +7,9 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from abstain_gym.confidence import as_chance
-from abstain_gym.evaluation.playing import Job
-from abstain_gym.evaluation.replay import make_env, setup_of
-from abstain_gym.evaluation.resume import read_earlier
+from abstain_gym.evaluation.measuring.replay import make_env, setup_of
+from abstain_gym.evaluation.running.playing import Job
+from abstain_gym.evaluation.running.resume import read_earlier
 from abstain_gym.lines import FilePath
 from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task

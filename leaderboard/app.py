@@ -10,8 +10,8 @@ from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, ValidationError
 
 from abstain_gym.errors import InputError, first_problem, one_of
-from abstain_gym.evaluation.results import ALL
-from abstain_gym.evaluation.suites import suite_named, suites
+from abstain_gym.evaluation.measuring.results import ALL
+from abstain_gym.evaluation.running.suites import suite_named, suites
 from abstain_gym.leaderboard import protocol
 from abstain_gym.leaderboard.accounts import Account, account_of
 from abstain_gym.leaderboard.database import runs

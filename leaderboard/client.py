@@ -12,7 +12,7 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 from abstain_gym.errors import InputError, SetupError, one_of
-from abstain_gym.evaluation.results import UNNAMED
+from abstain_gym.evaluation.measuring.results import UNNAMED
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.lines import FilePath, read_lines
 from abstain_gym.records import parse_record

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from abstain_gym.agents.loading import baselines_for
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation import evaluate
-from abstain_gym.evaluation.suites import Suite, public_tasks, suites
+from abstain_gym.evaluation.running.suites import Suite, public_tasks, suites
 from abstain_gym.leaderboard.accounts import BUILT_IN
 from abstain_gym.leaderboard.database import open_database, runs
 from abstain_gym.leaderboard.grading import grade

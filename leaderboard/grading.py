@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from abstain_gym.episode import Episode
-from abstain_gym.evaluation.replay import Replayer, scored_of
+from abstain_gym.evaluation.measuring.replay import Replayer, scored_of
+from abstain_gym.evaluation.measuring.results import ALL, Results
 from abstain_gym.evaluation.report import figures, page, spread
 from abstain_gym.evaluation.report.viewer import episode_view
-from abstain_gym.evaluation.results import ALL, Results
 from abstain_gym.records import Record
 from abstain_gym.registry import domain_of, new_careful
 

@@ -10,8 +10,8 @@ import sqlalchemy as sa
 from abstain_gym.actions import MAX_ACTION_BYTES, too_long
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError
-from abstain_gym.evaluation.replay import make_env
-from abstain_gym.evaluation.suites import suite_named
+from abstain_gym.evaluation.measuring.replay import make_env
+from abstain_gym.evaluation.running.suites import suite_named
 from abstain_gym.leaderboard.accounts import Account
 from abstain_gym.leaderboard.database import LIGHT, episodes, runs, steps
 from abstain_gym.leaderboard.protocol import NewRun, RefusalError, Step

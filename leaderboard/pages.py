@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 
-from abstain_gym.evaluation.bootstrap import Interval
-from abstain_gym.evaluation.comparison import Comparison
+from abstain_gym.evaluation.measuring.bootstrap import Interval
+from abstain_gym.evaluation.measuring.comparison import Comparison
+from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.report import figures
 from abstain_gym.evaluation.report.markup import Content, Markup, tag
 from abstain_gym.evaluation.report.page import document, figure_grid, table, with_interval
-from abstain_gym.evaluation.results import ALL
-from abstain_gym.evaluation.suites import Suite, suites
+from abstain_gym.evaluation.running.suites import Suite, suites
 from abstain_gym.leaderboard.grading import LIKE_CAREFUL
 from abstain_gym.leaderboard.ranking import Entry
 

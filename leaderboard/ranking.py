@@ -6,8 +6,8 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from abstain_gym.evaluation.results import ALL
-from abstain_gym.evaluation.suites import suites
+from abstain_gym.evaluation.measuring.results import ALL
+from abstain_gym.evaluation.running.suites import suites
 from abstain_gym.leaderboard.database import LIGHT, runs
 from abstain_gym.leaderboard.grading import LIKE_CAREFUL
 from abstain_gym.leaderboard.runs import Run

@@ -9,9 +9,9 @@ from tqdm import tqdm
 from abstain_gym.actions import too_long
 from abstain_gym.agents import Agent, Briefing
 from abstain_gym.errors import InputError, SetupError, one_of
-from abstain_gym.evaluation.allowance import Allowance, HaltedError
-from abstain_gym.evaluation.playing import understood
-from abstain_gym.evaluation.suites import suite_named
+from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
+from abstain_gym.evaluation.running.playing import understood
+from abstain_gym.evaluation.running.suites import suite_named
 from abstain_gym.leaderboard.client import Client, declaration
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.registry import domain_of

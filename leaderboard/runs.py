@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from abstain_gym.evaluation.suites import Suite
+from abstain_gym.evaluation.running.suites import Suite
 from abstain_gym.leaderboard.accounts import Account
 from abstain_gym.leaderboard.database import LIGHT, runs, tokens
 from abstain_gym.leaderboard.protocol import NewRun, RefusalError

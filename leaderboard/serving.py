@@ -8,8 +8,8 @@ from collections.abc import Callable
 import uvicorn
 
 from abstain_gym.errors import InputError
-from abstain_gym.evaluation.suites import suite_named
-from abstain_gym.evaluation.workers import processes
+from abstain_gym.evaluation.running.suites import suite_named
+from abstain_gym.evaluation.running.workers import processes
 from abstain_gym.leaderboard.app import create_app
 from abstain_gym.leaderboard.database import open_database
 from abstain_gym.leaderboard.grader import seed_next, work_forever

@@ -11,10 +11,10 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from abstain_gym.errors import InputError
-from abstain_gym.evaluation.comparison import Comparison, compare
-from abstain_gym.evaluation.metrics import RATES
-from abstain_gym.evaluation.results import ALL
-from abstain_gym.evaluation.suites import suite_named, suites
+from abstain_gym.evaluation.measuring.comparison import Comparison, compare
+from abstain_gym.evaluation.measuring.metrics import RATES
+from abstain_gym.evaluation.measuring.results import ALL
+from abstain_gym.evaluation.running.suites import suite_named, suites
 from abstain_gym.leaderboard import pages
 from abstain_gym.leaderboard.database import runs
 from abstain_gym.leaderboard.protocol import Declaration, RefusalError

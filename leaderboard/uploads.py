@@ -7,7 +7,7 @@ from typing import Any
 
 from abstain_gym.actions import MAX_ACTION_BYTES
 from abstain_gym.errors import InputError, quote
-from abstain_gym.evaluation.suites import Suite, public_tasks, suite_named, suites
+from abstain_gym.evaluation.running.suites import Suite, public_tasks, suite_named, suites
 from abstain_gym.leaderboard.protocol import MAX_ACTIONS, MAX_LINES, RefusalError
 from abstain_gym.records import Record, parse_record
 

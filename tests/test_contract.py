@@ -18,7 +18,7 @@ from playing import ENV_IDS, play, play_agent, started
 
 import abstain_gym
 from abstain_gym import InputError, Rng, Task
-from abstain_gym.evaluation import contract
+from abstain_gym.evaluation.checking import contract
 from abstain_gym.registry import domain_of
 from abstain_gym.task import DIFFICULTIES, SPLITS
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, whole_number
-from abstain_gym.evaluation.replay import Replayer
+from abstain_gym.evaluation.measuring.replay import Replayer
+from abstain_gym.evaluation.measuring.results import ALL, UNNAMED, Results
+from abstain_gym.evaluation.measuring.scoring import score
 from abstain_gym.evaluation.report import figures, page
 from abstain_gym.evaluation.report.figures import Entry, outcome_label
 from abstain_gym.evaluation.report.markup import Markup
 from abstain_gym.evaluation.report.viewer import episode_view
-from abstain_gym.evaluation.results import ALL, UNNAMED, Results
-from abstain_gym.evaluation.scoring import score
 from abstain_gym.lines import FilePath, TornLineError, read_lines
 from abstain_gym.records import parse_record
 

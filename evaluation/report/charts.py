@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 
-from abstain_gym.evaluation.bootstrap import Interval
+from abstain_gym.evaluation.measuring.bootstrap import Interval
 from abstain_gym.evaluation.report.markup import Content, Markup, tag
 
 WIDTH = 540

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from abstain_gym.evaluation.bootstrap import Interval
-from abstain_gym.evaluation.metrics import MAX_K, intervals
+from abstain_gym.evaluation.measuring.bootstrap import Interval
+from abstain_gym.evaluation.measuring.metrics import MAX_K, intervals
 from abstain_gym.evaluation.report import charts
 from abstain_gym.evaluation.report.markup import Markup
 from abstain_gym.task import DIFFICULTIES, Task

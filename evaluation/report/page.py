@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from typing import Any
 
-from abstain_gym.evaluation.bootstrap import Interval
+from abstain_gym.evaluation.measuring.bootstrap import Interval
+from abstain_gym.evaluation.measuring.results import notes_on
+from abstain_gym.evaluation.measuring.tables import decimal
 from abstain_gym.evaluation.report.figures import TABLE_RATES, Entry
 from abstain_gym.evaluation.report.markup import Content, Markup, tag
-from abstain_gym.evaluation.results import notes_on
-from abstain_gym.evaluation.tables import decimal
 
 _MOST_WARNINGS = 50
 _SCORES = {"forecasts": "forecasts", "brier": "Brier", "log_score": "log score", "ece": "ECE", "auroc": "AUROC"}

@@ -6,7 +6,7 @@ import pytest
 from playing import play, shop_task, started
 
 from abstain_gym import InputError, Task
-from abstain_gym.evaluation import contract
+from abstain_gym.evaluation.checking import contract
 from abstain_gym.rng import Rng
 
 

@@ -13,9 +13,9 @@ from abstain_gym.agents.baselines import Careful
 from abstain_gym.envs import env as env_module
 from abstain_gym.envs.qa.simulator import Encyclopedia
 from abstain_gym.evaluation import audit, compute_metrics
-from abstain_gym.evaluation.auditing import shortcuts
-from abstain_gym.evaluation.auditing.leaks import held_out_auroc
-from abstain_gym.evaluation.auditing.sample import play_sample
+from abstain_gym.evaluation.checking.auditing import shortcuts
+from abstain_gym.evaluation.checking.auditing.leaks import held_out_auroc
+from abstain_gym.evaluation.checking.auditing.sample import play_sample
 from abstain_gym.generators.qa import pages, scenarios
 from abstain_gym.registry import new_careful
 

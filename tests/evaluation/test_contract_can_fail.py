@@ -6,7 +6,7 @@ from playing import SHOP
 import abstain_gym
 from abstain_gym import ContractError, Rng, Task, World
 from abstain_gym.envs.shop import pages
-from abstain_gym.evaluation import contract
+from abstain_gym.evaluation.checking import contract
 from abstain_gym.generators.shop import family, obstacles
 
 

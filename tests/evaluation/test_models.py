@@ -12,7 +12,7 @@ from playing import ENV_IDS, QA, SHOP, TERMINAL
 
 from abstain_gym import InputError
 from abstain_gym.evaluation import evaluate, model_agent, score
-from abstain_gym.evaluation.models import ModelSettings
+from abstain_gym.evaluation.teaching.models import ModelSettings
 
 KEY = "sk-test-0123456789"
 

@@ -6,7 +6,7 @@ from playing import QA, SHOP
 
 from abstain_gym import InputError, Task
 from abstain_gym.evaluation import evaluate, learn_playbook, model_agent
-from abstain_gym.evaluation.playbook import MAX_LESSONS, Playbook
+from abstain_gym.evaluation.teaching.playbook import MAX_LESSONS, Playbook
 
 LESSON = "Read the whole page before you stop."
 

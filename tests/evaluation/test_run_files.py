@@ -5,8 +5,9 @@ import pytest
 from playing import SHOP, shop_task
 
 from abstain_gym import InputError, lines
-from abstain_gym.evaluation import evaluate, score, scoring
-from abstain_gym.evaluation.task_files import read_tasks
+from abstain_gym.evaluation import evaluate, score
+from abstain_gym.evaluation.measuring import scoring
+from abstain_gym.evaluation.running.task_files import read_tasks
 
 TASK = shop_task()
 MINIMAL = json.dumps({"task": TASK, "actions": ["search[bottle]", "abstain[]"]})

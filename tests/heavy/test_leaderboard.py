@@ -13,7 +13,7 @@ from board import Board, postgres
 
 from abstain_gym import InputError, Task
 from abstain_gym.evaluation import evaluate, score
-from abstain_gym.evaluation.suites import public_tasks
+from abstain_gym.evaluation.running.suites import public_tasks
 
 NEEDS = ("alembic", "fastapi", "psycopg")
 HOSTILE = "=1+1;@x <img src=x onerror=alert(1)>\"'"

@@ -3,7 +3,7 @@ from playing import ALFWORLD, SHOP, TEXTWORLD, play, shop_task, started
 
 import abstain_gym
 from abstain_gym.evaluation import Results, compute_metrics
-from abstain_gym.evaluation.replay import Scored
+from abstain_gym.evaluation.measuring.replay import Scored
 from abstain_gym.wrappers import ImplicitDone, ParseReplies
 
 

@@ -1,0 +1,1 @@
+"""Checking environments: the contract that each must keep, and the audit of labels, leaks and shortcuts."""
