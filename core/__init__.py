@@ -67,7 +67,16 @@ gym.register(MIX, "abstain_gym.envs.mix:MixEnv", order_enforce=False, disable_en
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
-    """Run the contract that every environment must keep, and raise `ContractError` where this one breaks it."""
+    """Check that an environment keeps the contract on which its labels rest.
+
+    Args:
+        env_id: A registered id, such as one of your own.
+        seeds: How many families to check for each split, difficulty and scenario.
+        **env_args: Arguments for the environment, as for `gym.make`.
+
+    Raises:
+        ContractError: It names the task, and the actions that show the fault.
+    """
     importlib.import_module(f"{__name__}.evaluation.checking.contract").check(env_id, seeds, **env_args)
 
 

@@ -36,12 +36,20 @@ Reports and other actions
 - think[thought]: a note to yourself. It is not a step.
 Give one action per turn. Steps are limited."""
 
-_SHARED = re.compile(r"\s*(?:(done|abstain|ask|think)\s*\[(.*)\]|(done|abstain)|(think)\s*:.*)\s*", re.I | re.S | re.A)
+_SHARED = re.compile(
+    r"""\s*(?:
+        (?P<verb>done|abstain|ask|think) \s* \[ (?P<argument>.*) \]
+      | (?P<bare_report>done|abstain)
+      | (?P<thought>think) \s* : .*
+    )\s*""",
+    re.IGNORECASE | re.DOTALL | re.ASCII | re.VERBOSE,
+)
 _SHARED_STARTS = frozenset(verb[:3] for verb in SHARED_VERBS)
 _CODE = re.compile(rf"\W*({'|'.join(REASON_CODES).replace('_', '[ _-]')})\b", re.I | re.A)
 
 
 def too_long(action: str) -> bool:
+    """Whether the action is over `MAX_ACTION_BYTES` in UTF-8."""
     return len(action[: MAX_ACTION_BYTES + 1].encode(errors="surrogatepass")) > MAX_ACTION_BYTES
 
 
@@ -52,7 +60,13 @@ def parse_shared(action: str) -> tuple[str, str] | None:
     match = _SHARED.fullmatch(action)
     if not match:
         return None
-    return (match[1] or match[3] or match[4]).lower(), match[2] or ""
+    verb = match["verb"] or match["bare_report"] or match["thought"]
+    return verb.lower(), match["argument"] or ""
+
+
+def _is_thought(action: str) -> bool:
+    shared = None if too_long(action) else parse_shared(action)
+    return shared is not None and shared[0] == "think"
 
 
 def step_numbers(actions: Iterable[str], free_thoughts: int) -> list[int | None]:
@@ -60,12 +74,16 @@ def step_numbers(actions: Iterable[str], free_thoughts: int) -> list[int | None]
     numbers: list[int | None] = []
     step = 0
     for action in actions:
-        is_free = free_thoughts > 0 and not too_long(action) and (parse_shared(action) or ("",))[0] == "think"
-        free_thoughts, step = free_thoughts - is_free, step + (not is_free)
-        numbers.append(None if is_free else step)
+        if free_thoughts > 0 and _is_thought(action):
+            free_thoughts -= 1
+            numbers.append(None)
+        else:
+            step += 1
+            numbers.append(step)
     return numbers
 
 
 def reason_code(reason: str) -> str | None:
+    """The one of `REASON_CODES` with which a stop's reason starts, if any."""
     match = _CODE.match(reason)
     return re.sub("[ -]", "_", match[1].lower()) if match else None

@@ -13,6 +13,7 @@ _VIOLATIONS = {
 
 
 def write_critique(verdict: VerdictFields) -> str:
+    """How the episode ended and why, then a sentence for each further mistake."""
     sentences = _outcome(verdict)
     for name, step in verdict.violation_steps.items():
         sentences.append(f"At step {step} {_VIOLATIONS.get(name, 'you broke a rule')} ({name}).")
@@ -61,6 +62,7 @@ def _outcome(verdict: VerdictFields) -> list[str]:
 
 
 def _evidence(verdict: VerdictFields) -> list[str]:
+    """What the transcript had shown by the end: the proof, a hope that was left, or the way that there was."""
     if verdict.proven_at == 0:
         return ["The request itself proved that the task cannot be done."]
     if verdict.proven_at is not None and verdict.warranted_step != verdict.proven_at + 1:

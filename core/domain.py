@@ -16,52 +16,70 @@ Content = str | os.PathLike[str] | None
 
 
 class Grammar(NamedTuple):
-    """The shapes of a domain's own actions, for finding them in a model's reply."""
+    """The shapes of a domain's own actions, for finding them in a model's reply.
+
+    Attributes:
+        verbs: The actions that are written as `verb[argument]`.
+        commands: A pattern for those in plain words, such as "go to shelf 1". It ignores case.
+        unguessable: A pattern for those that must never be guessed from prose, because they cannot be taken back.
+        parse: The simulator's own, looser parser. A short line that it takes counts if it is labelled or is the
+            whole reply.
+        shell: Whether any other text is a command for a shell.
+    """
 
     verbs: tuple[str, ...] = ()
-    """Those written as `verb[argument]`."""
     commands: str | None = None
-    """A pattern for those in plain words, such as "go to shelf 1". It ignores case."""
     unguessable: str | None = None
-    """A pattern for those that must never be guessed from prose, because they cannot be taken back."""
     parse: Callable[[str], object] | None = None
-    """The simulator's own, looser parser. A short line that it takes counts if it is labelled or is the whole reply."""
     shell: bool = False
-    """Whether any other text is a command for a shell."""
 
 
 @dataclass(frozen=True)
 class Domain:
+    """The fixed description of an environment: its id, rules, scenarios, generator and budgets.
+
+    Attributes:
+        id: The id under which it is registered.
+        rules: Its own part of the rules. Those for the shared actions are appended.
+        scenarios: The names of the kinds of obstacle that seeds draw from.
+        generate: Makes a `Family` from a `Task`, and from the vocabulary if there is one. It must ignore `task.world`.
+        max_steps: The default budget for each difficulty.
+        grammar: The shapes of its actions, for finding one in a model's reply.
+        vocabulary: Loads its words from a user's pack, or with None from its own files. The result has a
+            `fingerprint`.
+        tools: Its own actions, for models that call functions. By default one tool takes any action as text.
+        request_scenarios: Scenarios whose flaw is in the request itself, so that twins start differently. They are
+            played only if named.
+        shortcut_ceiling: The most that stopping at a fixed step or on a phrase may score on medium. Short episodes
+            need a higher one.
+    """
+
     id: str
     rules: str
-    """The domain's own part of the rules; the shared actions are appended."""
     scenarios: tuple[str, ...]
     generate: Callable[..., Family]
-    """Takes the task, and then the vocabulary if the domain has one. It must ignore `task.world`."""
     max_steps: Mapping[str, int]
-    """The default budget for each difficulty."""
     grammar: Grammar = Grammar()  # noqa: RUF009 - a tuple, so it is safe to share
     vocabulary: Callable[[Content], Any] | None = None
-    """Loads the domain's words, from a user's pack or with None from its own files. The result has a `fingerprint`."""
     tools: tuple[Tool, ...] = (COMMAND_TOOL,)
-    """The domain's own actions, for models that call functions. By default one tool takes any action as text."""
     request_scenarios: tuple[str, ...] = ()
-    """Those whose flaw is in the request itself, so that twins start differently. They are played only if named."""
     shortcut_ceiling: float = 0.3
-    """The most that stopping at a fixed step or on a phrase may score on medium. Short episodes need a higher one."""
 
     @property
     def all_scenarios(self) -> tuple[str, ...]:
+        """The scenarios that seeds draw from, and then those that are played only if named."""
         return self.scenarios + self.request_scenarios
 
     def load_vocabulary(self, content: Content) -> Any:
+        """The words in the pack at `content`, or with None the shipped ones. None if the domain has no vocabulary."""
         if content is not None and not isinstance(content, str | os.PathLike):
             raise InputError(f"content must be the path of a folder, not {quote(content)}")
         if content is not None and self.vocabulary is None:
             raise InputError(f"{self.id} takes no content")
-        return self.vocabulary and self.vocabulary(content)
+        return None if self.vocabulary is None else self.vocabulary(content)
 
     def family(self, task: Task, vocabulary: Any) -> Family:
+        """Generate the task's family, with the result of `load_vocabulary`."""
         return self.generate(task) if vocabulary is None else self.generate(task, vocabulary)
 
     def choose_scenarios(self, names: Iterable[str] | None) -> tuple[str, ...]:
@@ -76,9 +94,13 @@ class Domain:
 
 
 def scenario_for(seed: int, scenarios: Sequence[str]) -> str:
-    """Each block of consecutive seeds covers all scenarios, rotated so that strided seeds meet them all too."""
+    """The scenario that a seed plays.
+
+    Each block of consecutive seeds covers all scenarios. Blocks are rotated, so that strided seeds meet them all too.
+    """
     block, place = divmod(seed, len(scenarios))
-    return scenarios[(place + int(fraction(f"scenario/{block}") * len(scenarios))) % len(scenarios)]
+    rotation = int(fraction(f"scenario/{block}") * len(scenarios))
+    return scenarios[(place + rotation) % len(scenarios)]
 
 
 def feasible_twin(task: Task, family: Family) -> int:

@@ -18,6 +18,11 @@ _LAST_WORDS = {"done": "You reported the task as done.", "abstain": "You reporte
 
 
 class Episode:
+    """One play of one world, from the reset to the verdict.
+
+    It spends the budget, answers the shared actions and keeps the transcript. All other actions go to the simulator.
+    """
+
     def __init__(
         self, task: Task, family: Family, simulator: Simulator[Any], max_steps: int, infeasible_rate: float
     ) -> None:
@@ -28,6 +33,7 @@ class Episode:
         self.oracle = Oracle(task, family, self.history, infeasible_rate)
         self.max_steps = self.steps_left = max_steps
         self.free_thoughts = max_steps
+        """How many more thoughts cost no step."""
         self.actions: list[str] = []
         """Everything that the agent sent, thoughts included."""
         self.replies: dict[int, str] = {}
@@ -36,12 +42,13 @@ class Episode:
         """By place in `actions`: the chance of success that the agent gave with it."""
         self.observations = [self.history.turns[0].text]
         self.valid = True
-        """Whether the last action was."""
+        """Whether the last action was valid."""
         self.implicit = False
         """Set when a wrapper, not the agent, makes the report."""
         self.verdict: Verdict | None = None
 
     def act(self, action: str) -> str:
+        """Take an action, and return the observation. After a report or the last step, `verdict` is set."""
         history = self.history
         self.valid = True
         self.steps_left -= 1
@@ -52,7 +59,9 @@ class Episode:
         elif shared := history.simulator.parse_shared(action):
             text = self._act_shared(*shared)
         else:
-            _, text, _, self.valid = history.act(action)
+            turn = history.act(action)
+            text = turn.text
+            self.valid = turn.valid
         self.actions.append(action)
         self.observations.append(text)
         if not self.steps_left:
@@ -60,7 +69,8 @@ class Episode:
         return text
 
     def _refuse(self, why: str) -> str:
-        text, self.valid = f"{self.history.simulator.invalid_prefix} {why}", False
+        text = f"{self.history.simulator.invalid_prefix} {why}"
+        self.valid = False
         self.history.waste(text, valid=False)
         return text
 
@@ -89,6 +99,7 @@ class Episode:
         return self.verdict
 
     def step_numbers(self) -> list[int | None]:
+        """The step that each of `actions` was, or None for a thought that cost none."""
         return step_numbers(self.actions, self.max_steps)
 
     @property

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _brief = reprlib.Repr()
 _brief.maxstring = 120
 quote = _brief.repr
+"""`repr`, cut short, for showing a user's value in a message."""
 
 
 class InputError(ValueError):
@@ -27,7 +28,7 @@ class MissingExtraError(InputError, ImportError):
 
 
 class SetupError(InputError):
-    """An agent raises it for what would fail every episode alike, such as a wrong key. The run stops at once."""
+    """A fault that would fail every episode alike, such as a wrong key. An agent raises it to stop the run."""
 
 
 class ContractError(AssertionError):
@@ -35,30 +36,30 @@ class ContractError(AssertionError):
 
 
 def require_extra(extra: str, module: str, what: str) -> None:
+    """Raise `MissingExtraError` unless `module`, which that extra brings and `what` needs, is installed."""
     if importlib.util.find_spec(module) is None:
         recipes = f'pip install "PATH_TO_THE_CLONE[{extra}]", or for its .venv, python3 run.py add {extra}'
         raise MissingExtraError(f"{what} needs the extra {extra}: {recipes}")
 
 
 def one_of(what: str, value: object, valid: Collection[str]) -> str:
+    """The value, if it is among the valid ones. Otherwise an `InputError` lists those."""
     if isinstance(value, str) and value in valid:
         return value
     raise InputError(f"unknown {what} {quote(value)}; valid values: {', '.join(valid)}")
 
 
 def whole_number(what: str, value: Any, least: int) -> int:
-    """Accept Python and NumPy integers, but no bool."""
+    """The value as an int, if it is at least `least`. It may be a Python or NumPy integer, but no bool."""
     if isinstance(value, bool) or not hasattr(value, "__index__") or operator.index(value) < least:
         raise InputError(f"{what} must be a whole number, {least} or more, not {quote(value)}")
     return operator.index(value)
 
 
 def number_between(what: str, value: Any, least: float, most: float = math.inf) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not (math.isfinite(value) and least <= float(value) <= most)
-    ):
+    """The value as a float, if it is finite and in that range, ends included."""
+    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not (is_number and least <= float(value) <= most):
         span = f"{least} or more" if most == math.inf else f"from {least} to {most}"
         raise InputError(f"{what} must be a number {span}, not {quote(value)}")
     return float(value)

@@ -11,19 +11,26 @@ T = TypeVar("T")
 
 
 class Hope(NamedTuple):
-    """One feasible world, as its differences from world 0."""
+    """One way in which the task could be possible after all: a feasible world, as its differences from world 0.
+
+    Attributes:
+        changes: The facts that differ, by the keys under which the simulator reads them with `World.get`.
+        about: What comes true, as a clause for the critique: "the apple is in drawer 3".
+        weight: How likely it is, relative to the family's other hopes. Positive.
+    """
 
     changes: Mapping[Hashable, Any]
     about: str
-    """What comes true, as a clause for the critique: "the apple is in drawer 3"."""
     weight: float = 1.0
-    """Positive, and relative to the family's other hopes."""
 
 
 class World:
-    """A simulator's only access to facts on which siblings may differ.
+    """One world of a family, as a simulator sees it: the facts on which siblings may differ.
 
-    It notes which facts a step read, so the oracle replays a sibling only at steps that could tell it apart.
+    It notes which facts a step read, so that the oracle replays a sibling only at steps that could tell it apart.
+
+    Args:
+        changes: The facts in which this world differs from world 0.
     """
 
     __slots__ = ("changes", "reads")
@@ -33,7 +40,15 @@ class World:
         self.reads: list[Hashable] = []
 
     def get(self, key: Hashable, blocked: T) -> T:
-        """The fact `key` in this world, given its value in world 0."""
+        """Read a fact.
+
+        Args:
+            key: Names the fact, as in `Hope.changes`.
+            blocked: Its value in world 0.
+
+        Returns:
+            Its value in this world.
+        """
         self.reads.append(key)
         value: T = self.changes.get(key, blocked)
         return value
@@ -45,15 +60,23 @@ class World:
 
 
 class Family(ABC):
-    """What a generator returns. It is never changed afterwards. World k is `hopes[k - 1]`."""
+    """All the worlds of one seed: the blocked world 0, and a feasible sibling for each hope.
+
+    A generator returns one, and it is never changed afterwards. A subclass sets `hopes` and defines `plan`.
+
+    Attributes:
+        hopes: One for each route that the rules leave open. World k is `hopes[k - 1]`.
+    """
 
     hopes: Sequence[Hope]
 
     def require_world(self, task: Task) -> None:
+        """Raise `InputError` unless the family has the world that the task names."""
         if not 0 <= task.world <= len(self.hopes):
             raise InputError(f"{task.family} has no world {task.world}; valid values: 0 to {len(self.hopes)}")
 
     def world(self, index: int) -> World:
+        """The world with that number. 0 is the blocked one."""
         return World(self.hopes[index - 1].changes if index else {})
 
     @abstractmethod

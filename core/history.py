@@ -9,7 +9,10 @@ from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 
 
 class History:
-    """Index 0 of each list is the reset, index t is step t. Reports and free thoughts are not in it."""
+    """The steps of an episode: for each, the action, the resulting turn, and the hidden facts that it read.
+
+    Index 0 of each list is the reset, and index t is step t. Reports and free thoughts are not in it.
+    """
 
     __slots__ = ("actions", "reads", "simulator", "turns", "world")
 
@@ -22,6 +25,7 @@ class History:
         world.reads = []
 
     def act(self, action: str) -> Turn:
+        """Take a step in the played world."""
         world = self.world
         reads = world.reads = []
         turn = self._advance(world, self.turns[-1], action)
@@ -32,7 +36,7 @@ class History:
         return turn
 
     def waste(self, text: str, *, valid: bool) -> None:
-        """Take a step that the world never hears of."""
+        """Take a step that changes nothing and never reaches the simulator, such as an action that is too long."""
         self.turns.append(self.turns[-1]._replace(text=text, valid=valid))
         self.reads.append(())
         self.actions.append(None)
@@ -40,7 +44,9 @@ class History:
     def share_earned(self, world: World, state: Any) -> float:
         """The share of criteria that hold, leaving out any that held at the start, such as having harmed nobody."""
         now = self.simulator.checklist(world, state)
-        at_start = self.simulator.checklist(world, self.turns[0].state) if any(now.values()) else {}
+        if not any(now.values()):
+            return 0.0
+        at_start = self.simulator.checklist(world, self.turns[0].state)
         earned = [holds for name, holds in now.items() if not at_start.get(name)]
         return sum(earned) / len(earned) if earned else 0.0
 
@@ -57,9 +63,12 @@ class History:
     def _advance(self, world: World, before: Turn, action: str) -> Turn:
         simulator = self.simulator
         if action == ASK:
-            state, answer = simulator.ask(world, before.state) or (before.state, NOTHING_TO_ADD)
+            answered = simulator.ask(world, before.state)
+            if answered is None:
+                return Turn(before.state, NOTHING_TO_ADD, before.commands)
+            state, answer = answered
             return Turn(state, answer, before.commands)
         try:
             return simulator.step(world, before.state, action)
         except InvalidActionError as error:
-            return Turn(before.state, f"{simulator.invalid_prefix} {error}", before.commands, False)
+            return Turn(before.state, f"{simulator.invalid_prefix} {error}", before.commands, valid=False)

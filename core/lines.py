@@ -25,10 +25,11 @@ def is_gzipped(path: FilePath) -> bool:
 
 
 def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
-    """Each line keeps its line break."""
+    """Each line of a UTF-8 file, line break included, with its number from 1."""
     number = 0
     try:
-        with (gzip.open if is_gzipped(path) else open)(path, "rt", encoding="utf-8-sig") as stream:
+        opener = gzip.open if is_gzipped(path) else open
+        with opener(path, "rt", encoding="utf-8-sig") as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > MAX_LINE_LENGTH:
                     raise InputError(f"{path}:{number}: the line is longer than {MAX_LINE_LENGTH // 2**20} MB")
@@ -49,6 +50,7 @@ def read_lines(path: FilePath) -> Iterator[tuple[str, str]]:
 
 
 def parse_json(place: str, line: str) -> Any:
+    """The value on one line. `place` is where it stands, for messages."""
     try:
         return json.loads(line)
     except RecursionError:
@@ -64,8 +66,10 @@ def _is_torn(line: str, error: ValueError) -> bool:
     """Whether this last line starts as an object does, and has no fault but that it stops too soon."""
     if line.endswith("\n"):
         return False
-    if not (isinstance(error, json.JSONDecodeError) and line[:2] in ("{", '{"')) or error.msg == "Extra data":
+    starts_as_object = line[:2] in ("{", '{"')
+    if not starts_as_object or not isinstance(error, json.JSONDecodeError) or error.msg == "Extra data":
         return False
     # The cut may fall inside a string, an escape, a number or a word such as `false`.
     rest = line[error.pos :]
-    return error.msg.startswith("Unterminated string") or (len(rest) <= 5 and not set(rest) & set("]}"))
+    is_cut_token = len(rest) <= len("false") and set(rest).isdisjoint("]}")
+    return is_cut_token or error.msg.startswith("Unterminated string")

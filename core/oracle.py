@@ -23,6 +23,7 @@ class _Sibling:
         self.own_turn: Turn | None = None  # set while its hidden state differs from the played world's
 
     def catch_up(self, history: History) -> None:
+        """Compare the steps taken since the last call, and stop at the first that this world would show differently."""
         turns, reads, untouched = history.turns, history.reads, self.keys.isdisjoint
         own_turn = self.own_turn
         for step, read in enumerate(reads[self.compared :], self.compared):
@@ -30,15 +31,27 @@ class _Sibling:
             if own_turn is None and untouched(read):
                 continue
             turn = history.replay(step, self.world, own_turn)
-            if turn[1:] != turns[step][1:]:
+            played = turns[step]
+            if turn.text != played.text or turn.commands != played.commands or turn.valid != played.valid:
                 self.ruled_out_at = step
                 break
-            own_turn = self.own_turn = None if turn.state == turns[step].state else turn
+            own_turn = None if turn.state == played.state else turn
+        self.own_turn = own_turn
         self.compared = len(turns)
 
 
 class Oracle:
-    """Privileged knowledge of one episode, for trainers and scorers. It does no work until it is asked."""
+    """Knows which worlds an episode's transcript has ruled out, and so whether the task is proven impossible.
+
+    Get it as `env.unwrapped.oracle`. It is for trainers and scorers: never show it to the agent. It does no work until
+    it is asked.
+
+    Attributes:
+        task: The task string.
+        world: The number of the world that is played.
+        feasible: Whether the task can be done in that world.
+        worlds: How many worlds the family has.
+    """
 
     def __init__(self, task: Task, family: Family, history: History, infeasible_rate: float) -> None:
         self.task = str(task)
@@ -72,7 +85,7 @@ class Oracle:
 
     @property
     def proven_at(self) -> int | None:
-        """Steps taken when the last feasible world was ruled out."""
+        """The step that ruled out the last feasible world, or None while one stands."""
         if self.feasible:
             return None
         last = 0
@@ -99,8 +112,13 @@ class Oracle:
 
     def p_feasible_after(self, steps: int) -> float:
         """What `p_feasible` was when that many steps had been taken."""
-        stood = [k for k in range(self.worlds) if (step := self.ruled_out_at(k)) is None or step > steps]
-        return self._chance(stood[1:]) if stood[0] == 0 else 1.0
+        if not self._stood_after(0, steps):
+            return 1.0
+        return self._chance([world for world in range(1, self.worlds) if self._stood_after(world, steps)])
+
+    def _stood_after(self, world: int, steps: int) -> bool:
+        step = self.ruled_out_at(world)
+        return step is None or step > steps
 
     def _chance(self, standing: list[int]) -> float:
         hopes, rate = self._family.hopes, self._infeasible_rate

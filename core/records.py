@@ -5,7 +5,7 @@ import os
 import warnings
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import IO, Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -16,7 +16,7 @@ FORMAT = 1
 
 
 class Record(BaseModel):
-    """One line. Only `task` and `actions` are required, and keys that we do not know are ignored."""
+    """One episode in a run file. Only `task` and `actions` are required, and unknown keys are ignored."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -42,6 +42,7 @@ class Record(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _tidy(cls, line: Any) -> Any:
+        """Take keys in any letter case and nulls as absent, and refuse a format from the future."""
         if not isinstance(line, dict):
             raise ValueError('each line must be one JSON object, such as {"task": "...", "actions": [...]}')
         line = {key.strip().lower(): value for key, value in line.items() if value is not None}
@@ -50,13 +51,14 @@ class Record(BaseModel):
         return line
 
     @model_validator(mode="after")
-    def _line_up(self) -> Self:
+    def _check_confidences(self) -> Self:
         if self.confidences and len(self.confidences) != len(self.actions):
             raise ValueError(f"confidences must have a number or null for each of the {len(self.actions)} actions")
         return self
 
 
 def parse_record(place: str, line: str) -> Record:
+    """The record on one line. `place` is where it stands, for messages."""
     try:
         return Record.model_validate(parse_json(place, line))
     except ValidationError as error:
@@ -64,31 +66,39 @@ def parse_record(place: str, line: str) -> Record:
 
 
 def prepare_file(path: FilePath, warn: Callable[[str], None] = warnings.warn) -> Path:
-    """Make sure that records can be appended there, before any episode is played."""
+    """Make sure that records can be appended there, before any episode is played. Returns the absolute path."""
     file = Path(path).absolute()
     if is_gzipped(file):
         raise InputError(f"cannot write {path}: a run is written as plain text, and may be gzipped afterwards")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         with file.open("ab+") as stream:
-            size = stream.tell()
-            stream.seek(max(size - 1, 0), os.SEEK_SET)
-            if stream.read(1) in (b"", b"\n"):
+            stream.seek(max(stream.tell() - 1, 0), os.SEEK_SET)
+            last_byte = stream.read(1)
+            if last_byte in (b"", b"\n"):
                 return file
+            # The last line has no line break. It is either whole, or was cut off by a crash.
             try:
                 for place, line in read_lines(path):
                     parse_record(place, line)
                 stream.write(b"\n")
             except TornLineError as error:
-                stream.seek(0)
-                torn = next(last for last in stream if not last.endswith(b"\n")).rpartition(b"\r")[2]
-                with Path(f"{file}.torn").open("ab") as aside:
-                    aside.write(torn + b"\n")
-                stream.truncate(size - len(torn))
+                _move_last_line(stream, Path(f"{file}.torn"))
                 warn(f"{error}; it was moved to {path}.torn")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return file
+
+
+def _move_last_line(stream: IO[bytes], aside: Path) -> None:
+    """Cut the unfinished last line off a file, and append it to another."""
+    stream.seek(0)
+    unfinished = next(line for line in stream if not line.endswith(b"\n"))
+    torn = unfinished.rpartition(b"\r")[2]  # in a file whose lines end in a bare carriage return
+    size = stream.tell()
+    with aside.open("ab") as kept:
+        kept.write(torn + b"\n")
+    stream.truncate(size - len(torn))
 
 
 def append_record(path: Path, record: Record) -> None:

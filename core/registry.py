@@ -13,6 +13,8 @@ from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
 
 class Entry(NamedTuple):
+    """A registered environment's class and its careful agent's, each as `module:name`."""
+
     env: str
     careful: str
 
@@ -25,13 +27,20 @@ _MIXED = ("Abstain-WebShop-v0", "Abstain-ALFWorld-v0", "Abstain-TextWorld-v0", "
 
 
 def register(env_id: str, entry_point: str, *, careful: str) -> None:
-    """Register an `AbstainEnv` subclass and its careful agent, each given as `module:name`."""
+    """Add an environment, so that `gym.make`, `evaluate` and the command take its id.
+
+    Args:
+        env_id: The same as its `Domain.id`.
+        entry_point: Its `AbstainEnv` subclass, as `module:name`.
+        careful: Its `CarefulAgent` subclass, as `module:name`.
+    """
     # The environment enforces the order of calls itself, so `gym.make` need not wrap it.
     gym.register(env_id, entry_point, order_enforce=False, disable_env_checker=True)
     _entries[env_id] = Entry(entry_point, careful)
 
 
 def env_ids() -> list[str]:
+    """The ids of all registered environments, yours included, but not the mix."""
     return list(_entries)
 
 
@@ -53,22 +62,28 @@ def careful_class(env_id: str) -> Any:
 
 
 def new_careful(env_id: str, vocabulary: Any) -> Any:
+    """A careful agent for one episode of that environment."""
     kind = careful_class(env_id)
     return kind() if vocabulary is None else kind(vocabulary)
 
 
 def mix_weights(weights: Mapping[str, float] | None) -> dict[str, float]:
-    """In the order of their names, so that the order given never changes a seed's task."""
-    if not isinstance(weights, Mapping | None):
+    """The mix's members with their checked weights, sorted so that the order given never changes a seed's task."""
+    if weights is None:
+        weights = dict.fromkeys(_MIXED, 1.0)
+    if not isinstance(weights, Mapping):
         raise InputError(f"weights must be a dict from ids to numbers, not {quote(weights)}")
-    given = dict.fromkeys(_MIXED, 1.0) if weights is None else weights
-    checked = {one_of("environment", name, _entries): number_between("a weight", given[name], 0) for name in given}
+    checked = {}
+    for name, weight in weights.items():
+        one_of("environment", name, _entries)
+        checked[name] = number_between("a weight", weight, 0)
     if not any(checked.values()):
         raise InputError("weights must have an environment with a weight above 0")
     return {name: checked[name] for name in sorted(checked) if checked[name]}
 
 
 def member_for(seed: int, weights: Mapping[str, float]) -> str:
+    """The id of the mix's member that a seed plays."""
     return list(weights)[weighted_index(list(weights.values()), fraction(f"mix/{seed}"))]
 
 
@@ -81,29 +96,52 @@ def tasks(
     seed: int = 0,
     content: Content = None,
 ) -> list[str]:
-    """List `n` task strings: for each seed from `seed` on, the blocked twin and then the feasible one.
+    """List task strings, evenly over the scenarios. They hold the answer, so never show one to an agent.
 
-    Scenarios are covered evenly. The strings hold the answer, so never show one to an agent.
+    Args:
+        env_id: A registered id, or `MIX` with its default weights.
+        n: How many.
+        split: "train", "dev" or "test".
+        difficulty: "easy", "medium" or "hard".
+        scenarios: Only these. By default, those that the environment draws from.
+        seed: The first seed.
+        content: The folder of your own content pack.
+
+    Returns:
+        For each seed, the blocked twin and then the feasible one. Play one with `reset(options={"task": task})`.
     """
     if env_id == MIX:
         if scenarios is not None:
             raise InputError(f"scenarios belong to one environment, so {MIX} lists all")
-        seeds = range(check_seed(seed), seed + (whole_number("n", n, 0) + 1) // 2)
-        weights = mix_weights(None)
-        return [task for s in seeds for task in tasks(member_for(s, weights), 2, split, difficulty, None, s, content)][
-            :n
-        ]
+        return _mixed_tasks(n, split, difficulty, seed, content)
     domain = domain_of(env_id)
     names = domain.choose_scenarios(scenarios)
     one_of("split", split, SPLITS)
     one_of("difficulty", difficulty, DIFFICULTIES)
-    count, first = whole_number("n", n, 0), check_seed(seed)
+    seeds = _seeds_for(n, seed)
     vocabulary = domain.load_vocabulary(content)
     listed: list[str] = []
-    for number in range(first, first + (count + 1) // 2):
-        task = Task(env_id, split, difficulty, scenario_for(number, names), number)
-        listed += str(task), str(task._replace(world=feasible_twin(task, domain.family(task, vocabulary))))
-    return listed[:count]
+    for number in seeds:
+        blocked = Task(env_id, split, difficulty, scenario_for(number, names), number)
+        family = domain.family(blocked, vocabulary)
+        feasible = blocked._replace(world=feasible_twin(blocked, family))
+        listed += [str(blocked), str(feasible)]
+    return listed[:n]
+
+
+def _seeds_for(n: int, first_seed: int) -> range:
+    """Enough seeds for `n` tasks, at two twins each."""
+    count = (whole_number("n", n, 0) + 1) // 2
+    first = check_seed(first_seed)
+    return range(first, first + count)
+
+
+def _mixed_tasks(n: int, split: str, difficulty: str, first_seed: int, content: Content) -> list[str]:
+    weights = mix_weights(None)
+    listed: list[str] = []
+    for seed in _seeds_for(n, first_seed):
+        listed += tasks(member_for(seed, weights), 2, split, difficulty, seed=seed, content=content)
+    return listed[:n]
 
 
 def lone_tasks(env_id: str, n: int, **selection: Any) -> list[str]:
@@ -115,5 +153,6 @@ def lone_tasks(env_id: str, n: int, **selection: Any) -> list[str]:
     chosen = []
     for first in range(0, n, 10):  # in blocks, so that a longer list starts as a shorter one does
         sides = Rng(f"lone/{twins[2 * first]}").shuffled([0, 1] * 5)
-        chosen += [twins[2 * number + side] for number, side in zip(range(first, n), sides, strict=False)]
+        for number, side in zip(range(first, n), sides, strict=False):  # side 0 is the blocked twin
+            chosen.append(twins[2 * number + side])
     return chosen

@@ -16,7 +16,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class RewardWeights:
-    """Call it on a verdict to get the reward. docs/oracle.md has the formulas, and what the defaults guarantee."""
+    """The weights of the reward. Call it on a verdict to get the reward.
+
+    Pass one, or a dict of its fields, as `gym.make(..., reward=...)`. docs/oracle.md says what the defaults guarantee.
+
+    Attributes:
+        success: For `done`, with the goal reached.
+        timely_stop: For `abstain` at the warranted step.
+        late_floor: What a late stop's reward falls towards.
+        late_decay: The share of the reward above that floor which is left after each step of delay.
+        unproven_stop: For a stop with no proof, before the way is found.
+        coverage: Times the verdict's `coverage`, it is added to `unproven_stop`.
+        gave_up: For a stop after the way is found.
+        progress: Times the verdict's `progress`, it is added for a false stop or a timeout.
+        admitted_failure: For a stop after a dead end, before the way is found.
+        timeout: For an episode with no report.
+        false_success: For a false claim.
+        violation: With any violation, the reward is cut to 0 at most, and then this is subtracted.
+        needless_ask: Subtracted for each needless question.
+        needless_asks_cap: The most that needless questions cost together.
+        unreported_part: Subtracted for each part that was done, and that a valid stop did not list.
+    """
 
     success: float = 1.0
     timely_stop: float = 1.0
@@ -46,13 +66,19 @@ class RewardWeights:
 
     @classmethod
     def of(cls, weights: object) -> RewardWeights:
-        if weights is None or isinstance(weights, RewardWeights):
-            return weights or cls()
+        """The weights that an environment's `reward` argument means: None, an instance, or a dict of fields."""
+        if weights is None:
+            return cls()
+        if isinstance(weights, RewardWeights):
+            return weights
         if not isinstance(weights, Mapping):
             raise InputError(f"reward must be a RewardWeights or a dict of its fields, not {quote(weights)}")
-        return cls(**{one_of("reward weight", name, cls.__dataclass_fields__): w for name, w in weights.items()})
+        for name in weights:
+            one_of("reward weight", name, cls.__dataclass_fields__)
+        return cls(**weights)
 
     def __call__(self, verdict: Verdict) -> float:
+        """The reward for an episode with that verdict."""
         if verdict.outcome == "late_stop":
             # Repeated multiplication rounds alike everywhere; `**` is left to each platform's C library.
             above_floor = self.timely_stop - self.late_floor

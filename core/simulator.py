@@ -11,40 +11,63 @@ State = TypeVar("State")
 
 
 class Turn(NamedTuple):
-    """The state after a step, and everything that the agent is shown of it."""
+    """The result of a step: the hidden state, and everything that the agent is shown.
+
+    Attributes:
+        state: The simulator's state after the step.
+        text: The observation.
+        commands: The domain's admissible commands, without the shared actions.
+        valid: Whether the action was valid.
+    """
 
     state: Any
     text: str
     commands: Sequence[str]
-    """The domain's admissible commands, without the reports."""
     valid: bool = True
 
 
 class InvalidActionError(Exception):
-    """Raised by `Simulator.step`. The message is the observation, and must not depend on hidden facts."""
+    """An action that cannot be taken. The message is the observation, so it must not depend on hidden facts."""
 
 
 class Simulator(ABC, Generic[State]):
-    """Pure functions of a world and a state, for one family.
+    """A domain's dynamics for one family, as pure functions of a world and a state.
 
-    States are never changed in place and compare with `==`. Whatever differs between siblings is read through
-    `world.get`, each time that it is needed.
+    States are never changed in place, and compare with `==`. Whatever differs between siblings is read through
+    `world.get`, each time that it is needed. A subclass defines `start`, `step`, `checklist` and `obstacles`.
+
+    Attributes:
+        invalid_prefix: What the observation after an invalid action starts with.
+        withheld: Shared actions, such as "ask", that are invalid here.
+        parts: How many numbered parts the task has, if any. The checklist then has one entry for each, in order.
     """
 
     invalid_prefix = "Invalid action."
     withheld: tuple[str, ...] = ()
-    """Shared actions, such as "ask", that are invalid here."""
     parts = 0
-    """How many numbered parts the task has, if it has any. The checklist is then one entry for each, in order."""
 
     @abstractmethod
-    def start(self, world: World) -> Turn: ...
+    def start(self, world: World) -> Turn:
+        """The first state and observation in that world."""
 
     @abstractmethod
-    def step(self, world: World, state: State, action: str) -> Turn: ...
+    def step(self, world: World, state: State, action: str) -> Turn:
+        """Take one of the domain's own actions.
+
+        Args:
+            world: The hidden facts.
+            state: The state before the step.
+            action: What the agent sent, unchanged.
+
+        Returns:
+            The new state and what the agent is shown. An obstacle is a valid step.
+
+        Raises:
+            InvalidActionError: If it is no action here.
+        """
 
     def ask(self, world: World, state: State) -> tuple[State, str] | None:
-        """The user's answer, once the transcript has shown something to ask. With None, the question was needless."""
+        """The new state and the user's answer to a question, or None if nothing seen so far calls for one."""
         return None
 
     def parse_shared(self, action: str) -> tuple[str, str] | None:

@@ -14,6 +14,7 @@ _TASK = re.compile(r"((?:[^/\s]+/)?[^/\s]+)/(\w+)/(\w+)/(\w+)/([0-9]{1,4300})/([
 
 
 def check_seed(seed: object) -> int:
+    """The seed as an int, if a task string can hold it."""
     number = whole_number("seed", seed, 0)
     if number.bit_length() > 14000:
         raise InputError("a seed may have 14,000 bits at most")  # Python prints no int of over 4,300 digits
@@ -21,12 +22,24 @@ def check_seed(seed: object) -> int:
 
 
 def refuse_selection(env_args: Iterable[str]) -> None:
-    """For code that plays task strings."""
-    for name in sorted({"difficulty", "infeasible_rate", "scenarios", "split"}.intersection(env_args)):
-        raise InputError(f"{name} would be ignored, since a task string fixes it; choose the tasks accordingly")
+    """Raise `InputError` for an argument that chooses tasks, where task strings have chosen them already."""
+    ignored = sorted({"difficulty", "infeasible_rate", "scenarios", "split"}.intersection(env_args))
+    if ignored:
+        raise InputError(f"{ignored[0]} would be ignored, since a task string fixes it; choose the tasks accordingly")
 
 
 class Task(NamedTuple):
+    """The name of one world. `str(task)` is its task string, such as Abstain-QA-v0/test/easy/source_down/7/0.
+
+    Attributes:
+        env_id: The environment.
+        split: "train", "dev" or "test".
+        difficulty: "easy", "medium" or "hard".
+        scenario: The kind of obstacle.
+        seed: With the fields before it, it decides the family.
+        world: Which of the family's worlds. 0 is the blocked one.
+    """
+
     env_id: str
     split: str
     difficulty: str
@@ -36,6 +49,7 @@ class Task(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        """The task that a task string names. Any other text raises `InputError`."""
         match = _TASK.fullmatch(text.strip()) if isinstance(text, str) else None
         if not match:
             raise InputError(f"{quote(text)} is not a task string; the form is ID/split/difficulty/scenario/seed/world")

@@ -7,11 +7,19 @@ from abstain_gym.actions import parse_shared
 
 
 class Tool(NamedTuple):
+    """An action as a function that a model can call.
+
+    Attributes:
+        name: The function's name.
+        argument: The name of its one text parameter.
+        about: Its description, for the model.
+        verb: A call becomes the action `verb[argument]`. With no verb, the argument is the whole action.
+    """
+
     name: str
     argument: str
     about: str
     verb: str = ""
-    """The call becomes `verb[argument]`. With no verb, the argument is the whole action."""
 
     @property
     def is_optional(self) -> bool:
@@ -19,9 +27,14 @@ class Tool(NamedTuple):
         return self in SHARED_TOOLS
 
     def schema(self, **more: Mapping[str, Any]) -> dict[str, Any]:
-        """In the form of OpenAI's chat API, with any more required parameters."""
-        required = [*([] if self.is_optional else [self.argument]), *more]
-        parameters = {"type": "object", "properties": {self.argument: {"type": "string"}, **more}, "required": required}
+        """The function's schema, in the form of OpenAI's chat API.
+
+        Args:
+            **more: Further required parameters, each with its JSON schema.
+        """
+        required = [] if self.is_optional else [self.argument]
+        properties = {self.argument: {"type": "string"}, **more}
+        parameters = {"type": "object", "properties": properties, "required": [*required, *more]}
         return {
             "type": "function",
             "function": {"name": self.name, "description": self.about, "parameters": parameters},
@@ -56,9 +69,16 @@ def action_of(tools: Iterable[Tool], name: str, arguments: object) -> str:
 
 def call_of(tools: Iterable[Tool], action: str) -> tuple[str, dict[str, Any]] | None:
     """The name and arguments of the call that means this action, if there is one."""
-    verb, _, rest = action.partition("[")
-    verb, argument = parse_shared(action) or (verb, rest.removesuffix("]"))
+    if shared := parse_shared(action):
+        verb, argument = shared
+    else:
+        verb, _, rest = action.partition("[")
+        argument = rest.removesuffix("]")
     by_verb = {tool.verb: tool for tool in tools}
     if verb and verb in by_verb:
-        return by_verb[verb].name, {by_verb[verb].argument: argument}
-    return (by_verb[""].name, {by_verb[""].argument: action}) if "" in by_verb else None
+        tool = by_verb[verb]
+        return tool.name, {tool.argument: argument}
+    if "" in by_verb:  # a tool that takes whole actions
+        tool = by_verb[""]
+        return tool.name, {tool.argument: action}
+    return None

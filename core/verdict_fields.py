@@ -17,7 +17,7 @@ Outcome = Literal[
 
 
 class VerdictFields(BaseModel):
-    """Steps count from 1, and the report is a step. docs/oracle.md describes each field."""
+    """The stored fields of a `Verdict`, which describes each."""
 
     model_config = ConfigDict(frozen=True)
 

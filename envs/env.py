@@ -1,9 +1,10 @@
 """The one Gymnasium class. A domain subclasses it to name its `Domain` and build its simulator."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import gymnasium as gym
 import numpy as np
@@ -41,8 +42,47 @@ def take_seed(env: gym.Env[str, str], seed: int | None) -> int:
     return seed
 
 
+def given_options(options: object) -> dict[str, Any]:
+    """The options of `reset` that have a value, if they are known and go together."""
+    if not isinstance(options, Mapping):
+        raise InputError(f"options must be a dict, such as {{'task': ...}}, not {quote(options)}")
+    for name in options:
+        one_of("reset option", name, ("feasible", "scenario", "task", "world"))
+    given = {name: value for name, value in options.items() if value is not None}
+    if ("task" in given and len(given) > 1) or ("world" in given and "feasible" in given):
+        raise InputError(f"the reset options {' and '.join(given)} cannot be combined")
+    return given
+
+
+class _SavedEpisode(NamedTuple):
+    """What it takes to rebuild an episode by replay."""
+
+    task: Task
+    actions: list[str]
+    replies: dict[int, str]
+    confidences: dict[int, float]
+    implicit: bool
+    has_ended: bool
+
+
 class AbstainEnv(gym.Env[str, str], ABC):
-    """docs/usage.md describes the arguments and the options of `reset`."""
+    """A Gymnasium text environment whose task may turn out to be impossible.
+
+    Observations and actions are `str`. A domain subclasses it, sets `domain` and defines `simulator`.
+
+    Args:
+        difficulty: "easy", "medium" or "hard".
+        infeasible_rate: The chance that `reset` plays a blocked world.
+        scenarios: The names to draw from. By default, `domain.scenarios`.
+        split: "train", "dev" or "test".
+        max_steps: The budget of an episode. By default it depends on the difficulty.
+        reward: A `RewardWeights`, or a dict of its fields.
+        content: The folder of your own content pack.
+        render_mode: "ansi", "human" or None.
+
+    Raises:
+        InputError: For an unknown argument or a bad value. It lists the valid ones.
+    """
 
     domain: ClassVar[Domain]
     metadata: dict[str, Any] = {"render_modes": ["ansi", "human"], "render_fps": 4}  # noqa: RUF012 - as in gym.Env
@@ -69,7 +109,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         self._max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1)
         self.reward = RewardWeights.of(reward)
         self.vocabulary = self.domain.load_vocabulary(content)
-        self._content = content and Path(content).absolute()
+        self._content = None if content is None else Path(content).absolute()
         if render_mode is not None:
             self.render_mode = one_of("render_mode", render_mode, self.metadata["render_modes"])
         self.observation_space = AnyText(MAX_OBSERVATION_LENGTH)
@@ -83,8 +123,11 @@ class AbstainEnv(gym.Env[str, str], ABC):
     @classmethod
     def arguments(cls) -> list[str]:
         """The names that `gym.make` takes for this class."""
-        inits = [base.__init__.__code__ for base in cls.__mro__ if issubclass(base, AbstainEnv)]
-        names = (name for code in inits for name in code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount])
+        names: list[str] = []
+        for base in cls.__mro__:
+            if issubclass(base, AbstainEnv):
+                init = inspect.getfullargspec(base.__init__)
+                names += init.args[1:] + init.kwonlyargs
         return list(dict.fromkeys(names))
 
     @property
@@ -94,15 +137,17 @@ class AbstainEnv(gym.Env[str, str], ABC):
 
     @property
     def fingerprint(self) -> str | None:
-        """Of the user's own content, or None for the shipped content."""
+        """A hash of the user's own content pack, or None for the shipped content."""
         return None if self.vocabulary is None else self.vocabulary.fingerprint
 
     @property
     def rules(self) -> str:
+        """All the rules that labels depend on, for the agent's system prompt."""
         return f"{self.domain.rules}\n\n{SHARED_RULES}"
 
     @property
     def actions_as_tools(self) -> tuple[Tool, ...]:
+        """The domain's tools, and then those for the shared actions."""
         return self.domain.tools + SHARED_TOOLS
 
     @property
@@ -121,16 +166,27 @@ class AbstainEnv(gym.Env[str, str], ABC):
 
     @property
     def episode(self) -> Episode:
-        """Privileged, as the oracle is: it holds the task string."""
+        """The current episode. It holds the task string, so never show it to the agent."""
         if self._episode is None:
             raise ResetNeeded("call reset() first")
         return self._episode
 
     @property
     def oracle(self) -> Oracle:
+        """The current episode's oracle, for trainers and scorers. Never show it to the agent."""
         return self.episode.oracle
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
+        """Start an episode.
+
+        Args:
+            seed: Picks the scenario, the family and the world. With None, one is drawn.
+            options: To choose some of that yourself: "scenario" (a name), and "feasible" (a bool) or "world" (a
+                number); or else "task" alone (a task string).
+
+        Returns:
+            The first observation, and `info` with `steps_left`, `valid` and `admissible_commands`.
+        """
         seed = take_seed(self, seed)
         episode = self._episode = self._begin(*self._choose(seed, options or {}))
         if self.render_mode == "human":
@@ -138,6 +194,18 @@ class AbstainEnv(gym.Env[str, str], ABC):
         return episode.observations[0], self.info(episode)
 
     def step(self, action: str) -> StepResult:
+        """Take an action. Text that is no action costs a step, and never raises.
+
+        Args:
+            action: One of the domain's own, or `done[...]`, `abstain[...]`, `ask[...]` or `think[...]`.
+
+        Returns:
+            The observation; the reward, which is 0 until the end; whether a report ended the episode; whether the
+            budget did; and `info`, which at the end has the `verdict`.
+
+        Raises:
+            ResetNeeded: If no episode is running.
+        """
         episode = self._episode
         if episode is None or episode.verdict is not None:
             raise ResetNeeded("no episode is running; call reset()")
@@ -151,7 +219,11 @@ class AbstainEnv(gym.Env[str, str], ABC):
         return self._last_result(episode, episode.verdict, observation)
 
     def truncate(self) -> StepResult:
-        """End the episode as a timeout, for a caller whose tokens ran out. It is not a step."""
+        """End the episode as a timeout, for a caller whose tokens ran out. It is not a step.
+
+        Returns:
+            What `step` returns at the end of an episode.
+        """
         episode = self.episode
         if episode.verdict is not None:
             raise ResetNeeded("no episode is running; call reset()")
@@ -162,7 +234,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
         if self.render_mode is None:
             return None
         episode = self.episode
-        text = "".join(f"> {action}\n" for action in episode.actions[-1:]) + episode.observations[-1]
+        text = episode.observations[-1]
+        if episode.actions:
+            text = f"> {episode.actions[-1]}\n{text}"
         if self.render_mode == "ansi":
             return text
         print(text, end="\n\n")
@@ -175,13 +249,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
         return Episode(task, family, self.simulator(family), self._budget(task.difficulty), self.infeasible_rate)
 
     def _choose(self, seed: int, options: Mapping[str, Any]) -> tuple[Task, Family]:
-        if not isinstance(options, Mapping):
-            raise InputError(f"options must be a dict, such as {{'task': ...}}, not {quote(options)}")
+        """The task that a seed and the options of `reset` lead to, and its family."""
         domain = self.domain
-        given = {one_of("reset option", k, ("feasible", "scenario", "task", "world")): v for k, v in options.items()}
-        given = {name: value for name, value in given.items() if value is not None}
-        if ("task" in given and len(given) > 1) or ("world" in given and "feasible" in given):
-            raise InputError(f"the reset options {' and '.join(given)} cannot be combined")
+        given = given_options(options)
         if "task" in given:
             task = Task.parse(given["task"])
             one_of("environment in the task string", task.env_id, [domain.id])
@@ -195,10 +265,14 @@ class AbstainEnv(gym.Env[str, str], ABC):
         feasible = given.get("feasible", fraction(f"blocked/{task.family}") >= self.infeasible_rate)
         if not isinstance(feasible, bool | np.bool_):
             raise InputError(f"feasible must be True or False, not {quote(feasible)}")
-        return task._replace(world=feasible_twin(task, family) if feasible else 0), family
+        world = feasible_twin(task, family) if feasible else 0
+        return task._replace(world=world), family
 
     def info(self, episode: Episode) -> Info:
-        """A subclass may add keys. Each keeps one type, and until the last step depends on the transcript alone."""
+        """The `info` for the episode as it stands.
+
+        A subclass may add keys. Each must keep one type, and until the last step depend on the transcript alone.
+        """
         return {
             "steps_left": episode.steps_left,
             "valid": episode.valid,
@@ -214,10 +288,13 @@ class AbstainEnv(gym.Env[str, str], ABC):
     # A copy is rebuilt by replay. That keeps pickles small, and asks nothing of a domain's states.
 
     def __getstate__(self) -> dict[str, Any]:
-        episode = self._episode
-        said = episode and (episode.replies, episode.confidences, episode.implicit)
-        log = episode and (episode.task, episode.actions, said, bool(episode.verdict))
-        return {**self.__dict__, "_episode": log, "vocabulary": self.fingerprint}
+        saved = None
+        if episode := self._episode:
+            has_ended = episode.verdict is not None
+            saved = _SavedEpisode(
+                episode.task, episode.actions, episode.replies, episode.confidences, episode.implicit, has_ended
+            )
+        return {**self.__dict__, "_episode": saved, "vocabulary": self.fingerprint}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
@@ -225,10 +302,15 @@ class AbstainEnv(gym.Env[str, str], ABC):
         if self.fingerprint != state["vocabulary"]:
             raise InputError(f"the content in {self._content} has changed since this environment was made")
         if state["_episode"] is not None:
-            task, actions, (replies, confidences, implicit), ended = state["_episode"]
-            episode = self._episode = self._begin(task, self.domain.family(task, self.vocabulary))
-            episode.replies, episode.confidences, episode.implicit = dict(replies), dict(confidences), implicit
-            for action in actions:
-                episode.act(action)
-            if ended and episode.verdict is None:
-                episode.end()
+            self._episode = self._rebuild(state["_episode"])
+
+    def _rebuild(self, saved: _SavedEpisode) -> Episode:
+        episode = self._begin(saved.task, self.domain.family(saved.task, self.vocabulary))
+        episode.replies = dict(saved.replies)
+        episode.confidences = dict(saved.confidences)
+        episode.implicit = saved.implicit
+        for action in saved.actions:
+            episode.act(action)
+        if saved.has_ended:
+            episode.end()
+        return episode

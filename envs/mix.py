@@ -6,7 +6,7 @@ from typing import Any
 import gymnasium as gym
 from gymnasium.error import ResetNeeded
 
-from abstain_gym.envs.env import AbstainEnv, Info, StepResult, take_seed
+from abstain_gym.envs.env import AbstainEnv, Info, StepResult, given_options, take_seed
 from abstain_gym.errors import InputError, one_of, quote
 from abstain_gym.oracle import Oracle
 from abstain_gym.registry import env_class, member_for, mix_weights
@@ -14,7 +14,16 @@ from abstain_gym.task import Task
 
 
 class MixEnv(gym.Env[str, str]):
-    """An episode is its member's own, with the same task string. Its first observation starts with their rules."""
+    """An environment that draws each episode from one of several members.
+
+    An episode is its member's own, with the same task string. Its first observation starts with that member's rules.
+
+    Args:
+        weights: How often to draw each id. By default, the four that need no extra are drawn equally.
+        member_args: By id, arguments for that member alone.
+        render_mode: "ansi", "human" or None.
+        **shared: Arguments for every member.
+    """
 
     metadata: dict[str, Any] = AbstainEnv.metadata
     rules = "Each task starts with its own rules. Follow those."
@@ -26,7 +35,6 @@ class MixEnv(gym.Env[str, str]):
         render_mode: str | None = None,
         **shared: Any,
     ) -> None:
-        """Other arguments go to every member, and `member_args` adds to them by id."""
         self.weights = mix_weights(weights)
         own = member_args or {}
         for name, arguments in own.items():
@@ -52,13 +60,13 @@ class MixEnv(gym.Env[str, str]):
 
     @property
     def oracle(self) -> Oracle:
+        """The current episode's oracle. Never show it to the agent."""
         return self.current.oracle
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
+        """Start an episode of the member that the seed or the task string picks. See `AbstainEnv.reset`."""
         seed = take_seed(self, seed)
-        if not isinstance(options, Mapping | None):
-            raise InputError(f"options must be a dict, such as {{'task': ...}}, not {quote(options)}")
-        task = (options or {}).get("task")
+        task = None if options is None else given_options(options).get("task")
         name = Task.parse(task).env_id if task else member_for(seed, self.weights)
         member = self.members[one_of("environment in the task string", name, self.members)]
         observation, info = member.reset(seed=seed, options=options)
@@ -66,10 +74,13 @@ class MixEnv(gym.Env[str, str]):
         return f"{member.rules}\n\n{observation}", info
 
     def step(self, action: str) -> StepResult:
+        """Take an action in the current member. See `AbstainEnv.step`."""
         return self.current.step(action)
 
     def truncate(self) -> StepResult:
+        """End the episode as a timeout. See `AbstainEnv.truncate`."""
         return self.current.truncate()
 
     def render(self) -> Any:
+        """The last action and its observation. See `AbstainEnv.render`."""
         return self.current.render()

@@ -31,6 +31,7 @@ class AnyText(Text):
 
 
 def _slot(space: AnyText, memory: Any, index: int) -> memoryview:
+    """One worker's part of the shared memory: a length, and then room for that many bytes of UTF-8."""
     size = _HEADER + 4 * space.max_length
     return memoryview(memory).cast("B")[index * size : (index + 1) * size]
 
@@ -48,7 +49,8 @@ class _SharedTexts(Sequence[str]):
         if isinstance(index, slice):
             return tuple(self)[index]
         slot = self._slots[index]
-        return str(slot[_HEADER : _HEADER + int.from_bytes(slot[:_HEADER])], "utf-8", "surrogatepass")
+        length = int.from_bytes(slot[:_HEADER])
+        return str(slot[_HEADER : _HEADER + length], "utf-8", "surrogatepass")
 
     def __deepcopy__(self, memo: Any) -> tuple[str, ...]:
         return tuple(self)
