@@ -2,9 +2,13 @@
 
 import re
 import runpy
+import tomllib
 from pathlib import Path
+from xml.etree import ElementTree
 
+import gymnasium as gym
 import pytest
+import yaml
 
 from abstain_gym import RewardWeights, Verdict
 from abstain_gym.evaluation import compute_metrics
@@ -22,7 +26,7 @@ def test_the_examples_run(code, tmp_path, monkeypatch):
     exec(code, {})
 
 
-def test_the_rules_and_transcripts_are_current():
+def test_the_generated_blocks_are_current():
     refreshed = runpy.run_path(str(ROOT / "docs/generate.py"))["refreshed"]
     assert [path.name for path, text in PAGES.items() if refreshed(text) != text] == [], "run: python3 run.py docs"
 
@@ -39,7 +43,58 @@ def test_every_field_is_documented(page, names):
     assert [name for name in names if f"`{name}`" not in PAGES[ROOT / "docs" / page]] == []
 
 
-def test_links_lead_somewhere():
-    links = [path.parent / link for path, text in PAGES.items() for link in re.findall(r"\]\(([\w./-]+)[#)]", text)]
-    assert links
-    assert [link for link in links if not link.exists()] == []
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page, flags=re.S)
+
+
+def anchors_in(page):
+    """The ids that a link can name: GitHub's for the headings, and those written out."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    slugs = [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+    return slugs + re.findall(r'<a id="(.*?)">', page)
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_to_a_file_and_a_place_in_it(path):
+    for file, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", prose_of(PAGES[path])):
+        target = (path.parent / file).resolve() if file else path
+        assert target.exists()
+        if anchor:
+            assert anchor in anchors_in(target.read_text("utf-8")), target.name
+
+
+def test_the_readme_links_to_every_page():
+    readme = PAGES[ROOT / "README.md"]
+    assert [path.name for path in ROOT.glob("docs/*.md") if f"(docs/{path.name})" not in readme] == []
+
+
+def test_the_glossary_names_fields_that_the_verdict_and_the_oracle_have():
+    glossary = PAGES[ROOT / "docs/glossary.md"]
+    env = gym.make("Abstain-QA-v0").unwrapped
+    env.reset(seed=0)
+    *_, info = env.step("abstain")
+    owners = {"verdict": info["verdict"], "oracle": env.oracle}
+    named = re.findall(r"`(verdict|oracle)\.(\w+)", glossary)
+    assert named
+    assert [name for owner, name in named if not hasattr(owners[owner], name)] == []
+
+
+def test_the_diagram_shows_the_worked_examples_steps():
+    """The diagram is drawn by hand, so it is compared with the generated table of steps."""
+    steps = re.findall(r"^\| [1-9] \| `(.*)` \| .* \| (.*) \|$", PAGES[ROOT / "docs/oracle.md"], re.M)
+    diagram = ElementTree.parse(ROOT / "docs/ruling-out.svg")
+    drawn_actions = [text.text for text in diagram.iterfind(".//*[@class='action']")]
+    assert drawn_actions == [action for action, _ in steps]
+    for world in ("1", "2", "3"):
+        steps_stood = len([standing for _, standing in steps if world in standing])
+        row = diagram.find(f".//*[@id='world-{world}']")
+        answers = re.findall("“(.*?)”", "".join(row.itertext()))
+        assert answers == ["does not have it"] * steps_stood + ["hands it over"]
+
+
+def test_the_citation_is_of_this_version():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    assert citation["title"] == project["name"]
+    assert citation["version"] == project["version"]
+    assert citation["license"] == project["license"]
