@@ -1,4 +1,4 @@
-"""Reading the YAML files that hold a domain's words.
+"""Reading the YAML files that hold a domain's words, and small helpers for those words.
 
 A user's pack is validated at load. Shipped content is validated by the tests, which keeps pydantic out of start-up.
 """
@@ -12,39 +12,50 @@ import yaml
 
 from abstain_gym.errors import InputError
 
+# A phrase that starts with a vowel sound: "an oak", "an 8 pack", "an hour", but "a USB hub", "a one-piece".
 _TAKES_AN = re.compile(r"(?!US|one|uni)[aeiouAEIOU]|8|1[18]\b|hour|LED|HD")
 
 
 def read(path: Path) -> Any:
+    """The data in a YAML file. A file that cannot be read or parsed raises an `InputError` of one line."""
     try:
         return yaml.load(path.read_bytes(), yaml.CSafeLoader)
     except (OSError, ValueError, yaml.YAMLError) as error:
-        raise InputError(f"{path}: {' '.join(str(error).split())}") from None
+        one_line = " ".join(str(error).split())
+        raise InputError(f"{path}: {one_line}") from None
 
 
 def all_splits(pools: Mapping[str, Sequence[str]]) -> list[str]:
+    """The items of every split's pool, in one list."""
     return [item for pool in pools.values() for item in pool]
 
 
 def strings_in(*data: Any) -> list[str]:
-    """All the strings among these values, and in their lists and mappings."""
+    """All the strings among these values, and in their lists and mappings at any depth. Keys are left out."""
     found: list[str] = []
-    for each in data:
-        if isinstance(each, str):
-            found.append(each)
+    for value in data:
+        if isinstance(value, str):
+            found.append(value)
+        elif isinstance(value, dict):
+            found += strings_in(*value.values())
         else:
-            found += strings_in(*(each.values() if isinstance(each, dict) else each))
+            found += strings_in(*value)
     return found
 
 
 def words(text: str) -> list[str]:
+    """The runs of ASCII letters and digits in a text, in lower case."""
     return re.findall(r"[a-z0-9]+", text.lower())
 
 
 def with_article(phrase: str) -> str:
-    return f"{'an' if _TAKES_AN.match(phrase) else 'a'} {phrase}"
+    """The phrase with "a" or "an" before it."""
+    article = "an" if _TAKES_AN.match(phrase) else "a"
+    return f"{article} {phrase}"
 
 
 def listed(items: Sequence[str]) -> str:
-    """Joined as in "a, b and c"."""
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else items[0]
+    """One or more items, joined as in "a, b and c"."""
+    if len(items) > 1:
+        return f"{', '.join(items[:-1])} and {items[-1]}"
+    return items[0]

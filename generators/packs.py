@@ -17,15 +17,19 @@ MAX_FILE_BYTES = 2 * 1024 * 1024
 
 
 class Vocabulary:
-    """The words of a domain, and nothing about any one world. It is never changed after loading."""
+    """The base class for a domain's words, as read from its YAML files.
+
+    It holds nothing about any one world, so careful agents may use it. It is shared, and never changed after loading.
+    """
 
     name: ClassVar[str]
-    """Its folder in a pack."""
+    """The name of the domain's folder in a pack."""
     shipped: ClassVar[Path]
+    """The folder of the content that comes with the package."""
     validator: ClassVar[str]
-    """`module:function` that checks a folder."""
+    """`module:function` that checks a folder. It is named, not imported, so that only a pack loads pydantic."""
     fingerprint: str | None = None
-    """None for the shipped content."""
+    """A hash of a pack's data, or None for the shipped content."""
     phrasings: Sequence[str] = ()
     """Every template that a request is worded by. No two splits may use the same one."""
     names: Mapping[str, Any] = {}
@@ -37,42 +41,63 @@ class Vocabulary:
         """What each file that was read holds."""
 
     def read(self, name: str) -> Any:
+        """The data in one file of the folder. Only files that are read this way count towards the fingerprint."""
         self.data[name] = read(self._folder / name)
         return self.data[name]
 
     @classmethod
     def load(cls, pack: str | os.PathLike[str] | None = None) -> Self:
-        kind: Any = cls
-        vocabulary: Self = _load_shipped(kind) if pack is None else _load_pack(kind, *_locate(pack, cls.name))
+        """The vocabulary in a pack, or with None the shipped one. It is cached until the pack's files are edited."""
+        subclass: Any = cls  # mypy does not take a class for hashable, as the caches need
+        vocabulary: Self
+        if pack is None:
+            vocabulary = _load_shipped(subclass)
+        else:
+            folder = _domain_folder(pack, cls.name)
+            vocabulary = _load_pack(subclass, folder, _digest_of_files(folder))
         return vocabulary
 
     def key(self, task: Task) -> str:
-        """Names a family's random stream. A pack changes it, so a public seed says nothing of a private one."""
-        return task.family if self.fingerprint is None else f"{task.family}/{self.fingerprint}"
+        """The key of a family's random stream. A pack changes it, so a public seed says nothing of a private one."""
+        if self.fingerprint is None:
+            return task.family
+        return f"{task.family}/{self.fingerprint}"
 
 
-def _locate(pack: str | os.PathLike[str], name: str) -> tuple[Path, bytes]:
-    """The domain's folder in a pack, and a digest that tells when its files have been edited."""
+def require_small(path: Path) -> None:
+    """Refuse a file that is too large to be content."""
+    if path.stat().st_size > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB")
+
+
+def _domain_folder(pack: str | os.PathLike[str], name: str) -> Path:
     folder = Path(pack).absolute() / name
     if not folder.is_dir():
         raise InputError(f"content: {pack} has no folder {name}; `abstain content DIR` makes a pack to start from")
+    return folder
+
+
+def _digest_of_files(folder: Path) -> bytes:
+    """A hash that changes with any edit to the folder's YAML files."""
     digest = hashlib.sha256()
     for path in sorted(folder.rglob("*.yaml")):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB")
+        require_small(path)
         digest.update(bytes(path) + path.read_bytes())
-    return folder, digest.digest()
+    return digest.digest()
 
 
 @cache
-def _load_shipped(kind: Any) -> Any:
-    return kind(kind.shipped)
+def _load_shipped(subclass: Any) -> Any:
+    return subclass(subclass.shipped)
 
 
 @lru_cache(maxsize=8)
-def _load_pack(kind: Any, folder: Path, digest: bytes) -> Any:
-    pkgutil.resolve_name(kind.validator)(folder)
-    vocabulary = kind(folder)
+def _load_pack(subclass: Any, folder: Path, digest: bytes) -> Any:
+    """Validate and read a domain's folder in a pack. `digest` is only part of the cache's key."""
+    validate_folder = pkgutil.resolve_name(subclass.validator)
+    validate_folder(folder)
+    vocabulary = subclass(folder)
     # Over the parsed data, so that comments, line endings and the pack's location change nothing.
-    vocabulary.fingerprint = hashlib.sha256(json.dumps(vocabulary.data).encode()).hexdigest()[:16]
+    data = json.dumps(vocabulary.data).encode()
+    vocabulary.fingerprint = hashlib.sha256(data).hexdigest()[:16]
     return vocabulary

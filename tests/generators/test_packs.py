@@ -48,7 +48,8 @@ def test_a_pack_shares_no_name_with_the_shipped_content(fresh):
 
 
 def test_the_fingerprint_follows_the_data_and_not_how_it_is_saved(fresh, pack):
-    fingerprint, file = gym.make(ALFWORLD, content=fresh).fingerprint, pack / "household/chores.yaml"
+    fingerprint = gym.make(ALFWORLD, content=fresh).fingerprint
+    file = pack / "household/chores.yaml"
     file.write_bytes(b"\xef\xbb\xbf# mine\r\n" + file.read_bytes().replace(b"\n", b"\r\n"))
     env = gym.make(ALFWORLD, content=str(pack))
     env.reset(seed=0)
@@ -56,7 +57,8 @@ def test_the_fingerprint_follows_the_data_and_not_how_it_is_saved(fresh, pack):
     assert pickle.loads(pickled).fingerprint == fingerprint
     edit(file, "apple", "quince")
     changed = gym.make(ALFWORLD, content=pack)
-    assert (changed.fingerprint != fingerprint, "quince" in changed.vocabulary.things) == (True, True)
+    assert changed.fingerprint != fingerprint
+    assert "quince" in changed.vocabulary.things
     with pytest.raises(InputError, match="has changed"):
         pickle.loads(pickled)
 
