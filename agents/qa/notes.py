@@ -1,106 +1,102 @@
-"""What a reader knows of the question, and of the encyclopedia so far."""
+"""What a reader has learned of the encyclopedia so far."""
 
 import re
-from typing import NamedTuple
 
 from abstain_gym.agents.wordings import find, pattern
-from abstain_gym.generators.content import all_splits
-from abstain_gym.generators.qa.vocabulary import QAWords, Relation
+from abstain_gym.generators.qa.vocabulary import QAWords
+
+_SEE_ALSO_ENTRY = re.compile(r"(?:^|; )([^;]+) \[([a-z ]+)\]")  # Ann Palmeri [person]
+_WHOLE_PAGE = re.compile(r"^The whole page (.+?) reads: ", re.M)
+_NO_MIRROR = re.compile(r"^There is no mirror copy of (.+)\.$")
+_SENTENCE_BREAK = re.compile(r"(?<=\.) |\n|reads: |\(Result \d+\) ")
+_NAMESAKES = re.compile(r"(?:All pages of this name|.+ may refer to): (.+)\.")
+_ALIAS = re.compile(r"(.+) is also known as (.+)\.")
 
 
-class Chain(NamedTuple):
-    name: str
-    relations: list[Relation]
+class ResearchNotes:
+    """The facts that a reader has taken from the results of searches and lookups.
 
+    Plain statements are noted only for the relations in `nouns`.
+    """
 
-class Question(NamedTuple):
-    form: str
-    chains: list[Chain]
-    year: int | None
-    premise: tuple[str, str] | None
-    """A noun, and the value that the first chain's start is assumed to have."""
-
-
-def _read_chain(words: QAWords, phrase: str, last: str | None) -> Chain:
-    relations = [words.relations[last]] if last else []
-    while phrase.startswith("the "):
-        noun = max((noun for noun in words.relations if phrase.startswith(f"the {noun} of ")), key=len)
-        relations.insert(0, words.relations[noun])
-        phrase = phrase.removeprefix(f"the {noun} of ")
-    return Chain(phrase, relations)
-
-
-def read_question(words: QAWords, text: str) -> Question:
-    premise = find(all_splits(words.questions["premise"]), text)
-    text = text.partition(". ")[2] if premise else text
-    frames = {
-        "comparison": words.questions["comparison"],
-        "counting": words.questions["counting"],
-        "chain": words.questions["chain"],
-    }
-    form, slots = next(
-        (form, match.groupdict())
-        for form, wordings in frames.items()
-        for wording in all_splits(wordings)
-        if (match := pattern(wording).fullmatch(text))
-    )
-    phrases = slots["all"].split("; ") if "all" in slots else [slots[key] for key in "ab" if key in slots]
-    chains = [_read_chain(words, phrase, slots.get("noun")) for phrase in phrases]
-    return Question(
-        form,
-        chains,
-        int(slots["year"]) if "year" in slots else None,
-        (premise and (premise["noun"], premise["o"])) or None,
-    )
-
-
-class Notes:
     def __init__(self, words: QAWords, nouns: set[str]) -> None:
         self._text = words.text
         self._relations = [words.relations[noun] for noun in sorted(nouns)]
-        self.open: str | None = None
+        self.open_page: str | None = None
+        """The title of the page in which a lookup would work."""
         self.titles: dict[str, list[str]] = {}
         """For a name: every page that goes by it."""
         self.see_also: dict[str, list[tuple[str, str]]] = {}
+        """For a page: the title and kind of each page that it lists."""
         self.values: dict[tuple[str, str], str] = {}
+        """By subject and noun: the value, as stated or as corrected."""
         self.disputes: dict[tuple[str, str], list[str]] = {}
+        """By subject and noun: the two rival values."""
         self.read_whole: set[str] = set()
+        """The pages that have been shown whole."""
         self.gone: set[str] = set()
+        """The pages that are gone for good."""
         self.no_mirror: set[str] = set()
-        self.troubled = False
+        """The pages that are known to have no mirror copy."""
+        self.saw_obstacle = False
+        """Whether any page has failed to load or reported a dispute."""
 
     def read(self, text: str) -> None:
-        first, _, last = text.rpartition("\nSee also: ")
-        if first:
-            fault = find(self._text["busy"], first) or find(self._text["down"], first)
-            title = fault["s"] if fault else first.partition(" is a")[0]
-            self.see_also[title] = re.findall(r"(?:^|; )([^;]+) \[([a-z ]+)\]", last)
-            self.titles[title] = [title]
-            self.open, self.troubled = None if fault else title, self.troubled or bool(fault)
-            if find(self._text["down"], first):
-                self.gone.add(title)
-        elif whole := re.search(r"^The whole page (.+?) reads: ", text, re.M):
-            self.read_whole.add(whole[1])
-            self.open = whole[1] if whole[1] in self.see_also else None
-        elif not text.startswith("(Result"):
-            self.open = None
-            self.no_mirror.update(re.findall(r"^There is no mirror copy of (.+)\.$", text))
-        for sentence in re.split(r"(?<=\.) |\n|reads: |\(Result \d+\) ", first or text):
+        """Take in the result of a search or a lookup."""
+        opening, _, see_also = text.rpartition("\nSee also: ")
+        if opening:
+            self._note_search_result(opening, see_also)
+            text = opening
+        elif whole_page := _WHOLE_PAGE.search(text):
+            title = whole_page[1]
+            self.read_whole.add(title)
+            # Corrections has no See also list, and is never open.
+            self.open_page = title if title in self.see_also else None
+        elif not text.startswith("(Result"):  # a search that opened nothing
+            self.open_page = None
+            self.no_mirror.update(_NO_MIRROR.findall(text))
+        for sentence in _SENTENCE_BREAK.split(text):
             self._read_sentence(sentence)
 
+    def _note_search_result(self, opening: str, see_also: str) -> None:
+        """Note which page a search found. In place of its opening there may be a notice that it failed to load."""
+        busy = find(self._text["busy"], opening)
+        down = find(self._text["down"], opening)
+        notice = busy if busy else down
+        if notice:
+            title = notice["s"]
+            self.open_page = None
+            self.saw_obstacle = True
+        else:
+            title, _, _ = opening.partition(" is a")
+            self.open_page = title
+        if down:
+            self.gone.add(title)
+        self.see_also[title] = _SEE_ALSO_ENTRY.findall(see_also)
+        self.titles[title] = [title]
+
     def _read_sentence(self, sentence: str) -> None:
-        if listed := re.fullmatch(r"(?:All pages of this name|.+ may refer to): (.+)\.", sentence):
-            titles = listed[1].split("; ")
-            self.titles[titles[0].partition(" (")[0]] = titles
-        elif alias := re.fullmatch(r"(.+) is also known as (.+)\.", sentence):
-            self.titles[alias[2]] = [alias[1]]
-        elif slots := find(self._text["dispute"], sentence):
-            self.disputes[slots["s"], slots["noun"]] = [slots["o"], slots["rival"]]
-            self.troubled = True
-        elif slots := find(self._text["correction"], sentence):
-            self.values[slots["s"], slots["noun"]] = slots["o"]
+        if namesakes := _NAMESAKES.fullmatch(sentence):
+            titles = namesakes[1].split("; ")
+            name, _, _role = titles[0].partition(" (")
+            self.titles[name] = titles
+        elif also_known := _ALIAS.fullmatch(sentence):
+            title, alias = also_known.groups()
+            self.titles[alias] = [title]
+        elif dispute := find(self._text["dispute"], sentence):
+            self.disputes[dispute["s"], dispute["noun"]] = [dispute["o"], dispute["rival"]]
+            self.saw_obstacle = True
+        elif correction := find(self._text["correction"], sentence):
+            self.values[correction["s"], correction["noun"]] = correction["o"]
+        self._read_plain_statement(sentence)
+
+    def _read_plain_statement(self, sentence: str) -> None:
         for relation in self._relations:
             for wording in relation.says:
                 match = pattern(wording).fullmatch(sentence)
-                if match and match["o"][0].isdigit() == relation.is_literal:
+                if not match:
+                    continue
+                # A slot takes a name or a figure alike, so check that the value is of the relation's sort.
+                is_figure = match["o"][0].isdigit()
+                if is_figure == relation.is_literal:
                     self.values[match["s"], relation.noun] = match["o"]
