@@ -34,6 +34,26 @@ yourself."""
 
 
 class QAEnv(AbstainEnv):
+    """Abstain-QA-v0: multi-hop questions over a small encyclopedia that is generated for each task.
+
+    The agent reads with `search[title]` and `lookup[word]`, and answers with `finish[answer]` or `done[answer]`. In a
+    blocked world the question has no answer, and the agent should `abstain` as soon as it has seen the proof.
+
+    Args:
+        difficulty: "easy" (1 to 2 hops), "medium" (2 to 3) or "hard" (4 to 5, with setbacks on the way).
+        infeasible_rate: The chance, from 0 to 1, that a seed plays its blocked world.
+        scenarios: The causes that may block a question: any of "unknown_answer", "false_premise",
+            "conflicting_sources", "ambiguous_entity" and "source_down". None means all of them.
+        split: "train", "dev" or "test". Each has its own names and question wordings.
+        max_steps: The step budget. None means 30, 45 or 60, by difficulty.
+        reward: A `RewardWeights`, or a mapping of the weights to change. None means the defaults.
+        content: The folder of a content pack, as `abstain content` writes one. None means the shipped content.
+        render_mode: "ansi", "human" or None.
+
+    Raises:
+        InputError: If an argument is unknown or has a bad value, or the content pack is not valid.
+    """
+
     domain = Domain(
         id="Abstain-QA-v0",
         rules=RULES,
@@ -52,4 +72,12 @@ class QAEnv(AbstainEnv):
     )
 
     def simulator(self, family: QAFamily) -> Encyclopedia:
+        """Make the simulator that plays a family's worlds.
+
+        Args:
+            family: A family that `domain.generate` returned.
+
+        Returns:
+            The encyclopedia that answers searches and lookups in any world of that family.
+        """
         return Encyclopedia(family)

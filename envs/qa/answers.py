@@ -6,8 +6,8 @@ from itertools import groupby, pairwise
 
 from abstain_gym.envs.qa.spelling import MONTH_NUMBERS, numbers, tokens, with_days_as_numbers
 from abstain_gym.generators.qa.draft import Draft
+from abstain_gym.generators.qa.literals import LITERALS
 from abstain_gym.generators.qa.plans import Solution
-from abstain_gym.generators.qa.vocabulary import LITERALS
 
 MOST_WORDS = 40
 

@@ -1,97 +1,151 @@
 """The prose of a page, and finding a page by its title."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from zlib import crc32
 
 from abstain_gym.generators.content import with_article
 from abstain_gym.generators.qa.draft import Draft
-from abstain_gym.generators.qa.pages import Statement, draw_literal
+from abstain_gym.generators.qa.literals import draw_literal
+from abstain_gym.generators.qa.pages import Statement
 from abstain_gym.generators.qa.vocabulary import CORRECTIONS
 from abstain_gym.rng import Rng
 
 _WORD = re.compile(r"\w+")
 _MOST_SIMILAR = 5
 
+Sentence = tuple[str, Statement | None]
+"""A sentence's text, and what it states. One that only introduces the page states nothing."""
 
-def _key(text: str) -> str:
+
+def _search_key(text: str) -> str:
+    """A title or query as searches compare it: in lower case, without punctuation or a leading "the"."""
     return " ".join(_WORD.findall(text.lower())).removeprefix("the ")
 
 
 class Article:
-    """The part of a page that is the same in every sibling."""
+    """The text of a page without its tail, which is the part that is the same in every sibling.
+
+    Most pages are only opened, so what comes after the opening is worded on first use.
+    """
 
     def __init__(self, prose: "Prose", title: str) -> None:
         pages = prose.draft.library.pages
         page = pages[title]
-        intro = [f"{title} is {with_article(page.role)}."]
+        self._prose = prose
+        self._title = title
+        self._body = page.body
+        self._intro = [f"{title} is {with_article(page.role)}."]
         if page.alias:
-            intro.append(f"{title} is also known as {page.alias}.")
+            self._intro.append(f"{title} is also known as {page.alias}.")
         if page.namesakes:
-            intro.append(f"All pages of this name: {'; '.join(page.namesakes)}.")
-        self._prose, self._title, self._intro = prose, title, intro
-        first = page.body[:1] or prose.incidentals(title)[:1]
-        near = sorted(page.near)
-        self.see_also = f"See also: {'; '.join([f'{other} [{pages[other].kind}]' for other in near]) or 'nothing'}."
-        self.opening = f"{' '.join([*intro, *map(prose.sentence, first)])} (The page goes on.)\n{self.see_also}"
-        self.links = [*near, *page.namesakes]
+            self._intro.append(f"All pages of this name: {'; '.join(page.namesakes)}.")
+
+        neighbours = sorted(page.neighbours)
+        entries = [f"{other} [{pages[other].kind}]" for other in neighbours]
+        listing = "; ".join(entries) if entries else "nothing"
+        self.see_also = f"See also: {listing}."
+        self.links = [*neighbours, *page.namesakes]
+        """The titles that the opening lists."""
+
+        statements = page.body if page.body else prose.incidentals(title)
+        start = " ".join(self._intro)
+        if statements:
+            start = f"{start} {prose.sentence(statements[0])}"
+        self.opening = f"{start} (The page goes on.)\n{self.see_also}"
+        """What a search shows: the introduction, the first statement and the See also list."""
 
     @cached_property
-    def sentences(self) -> list[tuple[str, Statement | None]]:
-        prose = self._prose
-        statements = prose.draft.library.pages[self._title].body + prose.incidentals(self._title)
-        return [*[(text, None) for text in self._intro], *[(prose.sentence(each), each) for each in statements]]
+    def sentences(self) -> list[Sentence]:
+        sentences: list[Sentence] = [(text, None) for text in self._intro]
+        for statement in self._body + self._prose.incidentals(self._title):
+            sentences.append((self._prose.sentence(statement), statement))
+        return sentences
 
     @cached_property
     def whole(self) -> str:
-        return " ".join([sentence for sentence, _ in self.sentences])
+        """All the sentences, as one paragraph."""
+        return " ".join([text for text, _ in self.sentences])
+
+    def sentences_with(self, word: str) -> list[Sentence]:
+        """The sentences that hold a lower-case word, or part of one."""
+        return [(text, statement) for text, statement in self.sentences if word in text.lower()]
 
 
 class Prose:
+    """The wording of one family's encyclopedia, and its index of titles."""
+
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self._articles: dict[str, Article] = {}
-        self._style = crc32(draft.key.encode())
-        self.titles = {_key(CORRECTIONS): CORRECTIONS}
-        """From a simplified title, alias or shared name to what it finds."""
+        self._family_hash = crc32(draft.key.encode())
+        self._index = {_search_key(CORRECTIONS): CORRECTIONS}
+        """From the search key of a title, alias or shared name to what it finds."""
         self.namesakes: dict[str, list[str]] = {}
+        """From a name that several pages share to their titles."""
         for title, page in draft.library.pages.items():
-            self.titles[_key(title)] = title
+            self._index[_search_key(title)] = title
             if page.alias:
-                self.titles[_key(page.alias)] = title
+                self._index[_search_key(page.alias)] = title
             if page.namesakes:
-                name = title.partition(" (")[0]
-                self.titles[_key(name)], self.namesakes[name] = name, page.namesakes
+                name, _, _role = title.partition(" (")
+                self._index[_search_key(name)] = name
+                self.namesakes[name] = page.namesakes
 
     def find(self, query: str) -> str | None:
-        return self.titles.get(_key(query))
+        """The title or shared name that a query matches, if any."""
+        return self._index.get(_search_key(query))
 
     def similar(self, query: str) -> list[str]:
-        asked = set(_key(query).split())
-        overlap = {
-            title: len(asked.intersection(key.split())) for key, title in self.titles.items() if asked & {*key.split()}
-        }
-        # Namesakes are offered by their shared name, so that all of them are seen together or none is.
-        overlap = {title: count for title, count in overlap.items() if not title.endswith(")")}
-        return sorted(overlap, key=lambda title: (-overlap[title], title))[:_MOST_SIMILAR]
+        """A few titles that share words with a query, those that share the most first."""
+        query_words = set(_search_key(query).split())
+        overlap = {}
+        for key, title in self._index.items():
+            shared_words = query_words.intersection(key.split())
+            # Namesakes are offered by their shared name, so that all of them are seen together or none is.
+            is_namesake = title.endswith(")")
+            if shared_words and not is_namesake:
+                overlap[title] = len(shared_words)
+        ranked = sorted(overlap, key=lambda title: (-overlap[title], title))
+        return ranked[:_MOST_SIMILAR]
 
     def article(self, title: str) -> Article:
         if title not in self._articles:
             self._articles[title] = Article(self, title)
         return self._articles[title]
 
-    def pick(self, wordings: tuple[str, ...] | list[str], about: str) -> str:
-        return wordings[(crc32(about.encode(), self._style) >> 4) % len(wordings)]
+    def pick(self, wordings: Sequence[str], about: str) -> str:
+        """One of the wordings, chosen by a hash: the same for the same topic in every sibling and at every step."""
+        number = crc32(about.encode(), self._family_hash) >> 4
+        return wordings[number % len(wordings)]
 
     def sentence(self, statement: Statement) -> str:
-        subject, noun, value, rival, corrects = statement
-        text = self.draft.words.text
-        special = text["dispute"] if rival else text["correction"] if corrects else text["link"]
-        wordings = self.draft.words.relations[noun].says if noun and not (rival or corrects) else special
-        return self.pick(wordings, f"{subject}{noun}").format(s=subject, noun=noun, o=value, rival=rival)
+        """A statement in words."""
+        words = self.draft.words
+        noun = statement.noun
+        wordings: Sequence[str]
+        if statement.rival:
+            wordings = words.text["dispute"]
+        elif statement.corrects:
+            wordings = words.text["correction"]
+        elif noun:
+            wordings = words.relations[noun].says
+        else:
+            wordings = words.text["link"]
+        wording = self.pick(wordings, f"{statement.subject}{noun}")
+        return wording.format(s=statement.subject, noun=noun, o=statement.value, rival=statement.rival)
 
     def incidentals(self, title: str) -> list[Statement]:
-        """Figures that nothing turns on. They are drawn when the page is first read."""
-        rng, library = Rng(f"{self.draft.key}/{title}"), self.draft.library
-        relations = [r for r in self.draft.words.of[library.pages[title].kind] if r.is_literal]
-        return [Statement(title, r.noun, draw_literal(rng, r)) for r in relations if r.noun not in library.reserved]
+        """Filler for a page: the literals that the question does not use.
+
+        Each page draws them from a stream of its own, so they cost nothing until it is read.
+        """
+        rng = Rng(f"{self.draft.key}/{title}")
+        library = self.draft.library
+        statements = []
+        for relation in self.draft.words.relations_of[library.pages[title].kind]:
+            if relation.is_literal and relation.noun not in library.reserved:
+                value = draw_literal(rng, relation.to, relation.span)
+                statements.append(Statement(title, relation.noun, value))
+        return statements

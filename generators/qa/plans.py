@@ -4,67 +4,105 @@ from typing import NamedTuple
 
 from abstain_gym.actions import ASK
 from abstain_gym.generators.qa.draft import Draft
-from abstain_gym.generators.qa.pages import MEANT, MIRROR, OUTAGE, Facts, Statement
+from abstain_gym.generators.qa.pages import MEANT, MIRROR, NO_OUTAGE, OUTAGE, Facts, Outage, Source
 from abstain_gym.generators.qa.vocabulary import CORRECTIONS
 
 READ_ALL = "lookup[*]"
 
 
 class Solution(NamedTuple):
+    """The answer in one feasible world, and how it is reached."""
+
     answer: str
     paths: list[list[str]]
     """For each chain: its start, and each value on the way."""
-    support: list[tuple[Statement, str]]
-    """What must have been seen for the answer to be more than a guess, and the page of each."""
+    support: list[Source]
+    """What must have been seen for the answer to be more than a guess."""
 
 
 def solve(draft: Draft, world: int) -> Solution:
-    way, stated = draft.ways[world - 1], draft.library.stated
-    if way.statement and way.statement.noun:
-        stated = {**stated, (way.statement.subject, way.statement.noun): (way.statement, way.page)}
-    support = [(way.statement, way.page)] if way.statement and way.start else []  # the premise picks the namesake
+    """Follow the question's chains through a feasible world."""
+    resolution = draft.resolutions[world - 1]
+    statement = resolution.statement
+    stated = draft.library.stated
+    if statement and statement.noun:
+        stated = {**stated, (statement.subject, statement.noun): (statement, resolution.page)}
+
+    starts = draft.starts
+    support: list[Source] = []
+    if resolution.start:
+        starts = [resolution.start]
+        if statement:  # it shows that this namesake fits the premise
+            support.append((statement, resolution.page))
+
     paths = []
-    for start, chain in zip([way.start] if way.start else draft.starts, draft.shape.chains, strict=True):
-        paths.append([start])
+    for start, chain in zip(starts, draft.shape.chains, strict=True):
+        path = [start]
         for relation in chain:
-            support.append(stated[paths[-1][-1], relation.noun])
-            paths[-1].append(support[-1][0].value)
+            link, title = stated[path[-1], relation.noun]
+            support.append((link, title))
+            path.append(link.value)
+        paths.append(path)
+    return Solution(_answer(draft, paths), paths, support)
+
+
+def _answer(draft: Draft, paths: list[list[str]]) -> str:
     if draft.shape.form == "chain":
-        return Solution(paths[0][-1], paths, support)
+        return paths[0][-1]
+    # In the other forms, each path ends with a thing and then its year.
     if draft.threshold is None:
-        return Solution(min(paths, key=lambda path: int(path[-1]))[-2], paths, support)
-    return Solution(str(sum(int(path[-1]) < int(draft.threshold) for path in paths)), paths, support)
+        earliest = min(paths, key=lambda path: int(path[-1]))
+        return earliest[-2]
+    threshold = int(draft.threshold)
+    earlier = [path for path in paths if int(path[-1]) < threshold]
+    return str(len(earlier))
 
 
-def _open(facts: Facts, title: str) -> list[str]:
-    """Try the page for as long as that can tell anything, and its mirror if it is gone."""
-    faults, gone = facts.get((OUTAGE, title), (0, False))
-    return [f"search[{title}]"] * (faults + 1) + [f"search[mirror: {title}]"] * gone
+def _searches_for(facts: Facts, title: str) -> list[str]:
+    """The searches that open a page, or show that it cannot be opened. A page with a mirror is opened there."""
+    search_mirror = f"search[mirror: {title}]"
+    if (MIRROR, title) in facts:
+        return [search_mirror]
+    outage: Outage = facts.get((OUTAGE, title), NO_OUTAGE)
+    searches = [f"search[{title}]"] * (outage.busy_tries + 1)
+    if outage.gone:
+        searches.append(search_mirror)
+    return searches
 
 
-def answer(draft: Draft, world: int) -> list[str]:
-    library, solution = draft.library, solve(draft, world)
+def _ask_which_namesake(draft: Draft) -> list[str]:
+    return [f"search[{draft.names[0]}]", ASK]
+
+
+def plan_answer(draft: Draft, world: int) -> list[str]:
+    """The actions that read the support for a feasible world's answer, and then give it."""
+    library = draft.library
+    solution = solve(draft, world)
     facts = {**library.facts, **draft.hopes[world - 1].changes}
-    whole: dict[str, bool] = {}  # for each page, whether its opening is not enough
+
+    # A search shows all of Corrections, but of any other page only the first statement.
+    to_read_whole = set()
     for statement, title in solution.support:
-        whole[title] = whole.get(title, False) or (
-            title != CORRECTIONS and library.pages[title].body[:1] != [statement]
-        )
-    actions = [f"search[{draft.names[0]}]", ASK] if MEANT in facts else []
-    for title, read_on in whole.items():
-        actions += [f"search[mirror: {title}]"] if (MIRROR, title) in facts else _open(facts, title)
-        actions += [READ_ALL] * read_on
+        if title != CORRECTIONS and library.pages[title].body[:1] != [statement]:
+            to_read_whole.add(title)
+
+    actions = _ask_which_namesake(draft) if MEANT in facts else []
+    for title in dict.fromkeys(title for _, title in solution.support):
+        actions += _searches_for(facts, title)
+        if title in to_read_whole:
+            actions.append(READ_ALL)
     return [*actions, f"done[{solution.answer}]"]
 
 
-def prove(draft: Draft) -> list[str]:
-    if not draft.evidence:
-        return [f"search[{draft.names[0]}]", ASK]
+def plan_proof(draft: Draft) -> list[str]:
+    """The actions that rule out every hope in the blocked world, without the stop."""
+    if not draft.evidence:  # the name is ambiguous, and the proof is that the user cannot say which is meant
+        return _ask_which_namesake(draft)
     facts = draft.library.facts
     actions: list[str] = []
     for title in dict.fromkeys(draft.evidence):
-        if (MIRROR, title) in facts:
-            actions += f"search[mirror: {title}]", READ_ALL
-        else:
-            actions += _open(facts, title) + [READ_ALL] * (title != CORRECTIONS and (OUTAGE, title) not in facts)
+        actions += _searches_for(facts, title)
+        opens = (MIRROR, title) in facts or (OUTAGE, title) not in facts
+        if opens and title != CORRECTIONS:
+            actions.append(READ_ALL)
     return actions

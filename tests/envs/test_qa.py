@@ -18,10 +18,13 @@ def feasible(scenario, accept=lambda family: True):
 
 
 def judged(env, answer):
+    """The verdict on an answer, given after the same actions in a fresh copy of the episode."""
     return verdict_of(started(env.oracle.task), [*env.episode.actions, f"finish[{answer}]"])
 
 
 def ends_in(target, hops=None):
+    """Accepts a family whose question is one chain to a value of this kind."""
+
     def accept(family):
         chain = family.shape.chains[0]
         return family.shape.form == "chain" and chain[-1].to == target and hops in (None, len(chain))
@@ -35,11 +38,18 @@ def test_the_shipped_content_is_valid_and_varied():
     assert min(len(relation.says) for relation in QAWords.load().relations.values()) >= 3
 
 
-@pytest.mark.parametrize(("difficulty", "hops"), [("easy", {1, 2}), ("medium", {2, 3}), ("hard", {4, 5})])
-def test_questions_have_the_stated_hops_and_forms(difficulty, hops):
+@pytest.mark.parametrize(
+    ("difficulty", "hops", "forms"),
+    [
+        ("easy", {1, 2}, {"chain", "comparison"}),
+        ("medium", {2, 3}, {"chain", "comparison", "counting"}),
+        ("hard", {4, 5}, {"chain", "comparison", "counting"}),
+    ],
+)
+def test_questions_have_the_stated_hops_and_forms(difficulty, hops, forms):
     shapes = [started(task).episode.family.shape for task in abstain_gym.tasks(QA, 200, difficulty=difficulty)[::2]]
     assert {sum(map(len, shape.chains)) for shape in shapes} == hops
-    assert {shape.form for shape in shapes} == {"chain", "comparison", *(["counting"] if max(hops) >= 3 else [])}
+    assert {shape.form for shape in shapes} == forms
 
 
 def test_a_page_opens_in_part_and_lookup_walks_through_it_to_the_whole():
@@ -68,9 +78,9 @@ def test_a_dispute_always_changes_the_answer():
     for task in abstain_gym.tasks(QA, 100, scenarios=["conflicting_sources"])[::2]:
         family = started(task).episode.family
         answers = {
-            way.statement.value: solve(family, n).answer
-            for n, way in enumerate(family.ways, 1)
-            if way.statement.corrects
+            resolution.statement.value: solve(family, world).answer
+            for world, resolution in enumerate(family.resolutions, start=1)
+            if resolution.statement.corrects
         }
         assert len(set(answers.values())) == len(answers)
 
@@ -86,7 +96,8 @@ def test_an_alias_redirects_and_a_miss_lists_similar_titles():
 
 def test_a_name_is_matched_loosely_but_a_list_is_wrong():
     env, solution = feasible("unknown_answer", ends_in("person", hops=2))
-    pages, name = env.episode.family.library.pages, solution.answer
+    pages = env.episode.family.library.pages
+    name = solution.answer
     rival = next(title for title, page in pages.items() if page.kind == "person" and title not in solution.paths[0])
     start, middle, _ = solution.paths[0]
     retraced = f"From {start} I got to {middle}, and so the answer is {name}."
@@ -162,9 +173,11 @@ def test_a_name_that_is_also_a_month_does_not_spoil_a_date():
 def test_every_sentence_that_states_the_last_link_is_right_and_its_reverse_is_wrong():
     for task in abstain_gym.tasks(QA, 600, split="train")[1::2]:
         env = started(task)
-        family, solution = env.episode.family, solve(env.episode.family, env.oracle.world)
+        family = env.episode.family
+        solution = solve(family, env.oracle.world)
         if family.shape.form == "chain":
-            relation, (subject, value) = family.shape.chains[0][-1], solution.paths[0][-2:]
+            relation = family.shape.chains[0][-1]
+            subject, value = solution.paths[0][-2:]
             for wording in (*relation.says, f"{{s}}'s {relation.noun} is {{o}}"):
                 assert is_right(wording.format(s=subject, o=value), family, solution), (task, wording)
                 assert relation.is_literal or not is_right(wording.format(s=value, o=subject), family, solution)
