@@ -8,7 +8,8 @@ from abstain_gym.envs.shop.pages import OBSERVATION_MODES
 from abstain_gym.envs.shop.simulator import ShopSimulator
 from abstain_gym.errors import one_of
 from abstain_gym.generators.shop.catalog import Catalog
-from abstain_gym.generators.shop.family import REQUEST_SCENARIOS, SCENARIOS, ShopFamily
+from abstain_gym.generators.shop.family import ShopFamily
+from abstain_gym.generators.shop.scenarios import REQUEST_SCENARIOS, SCENARIOS
 from abstain_gym.tools import Tool
 
 RULES = """\
@@ -46,6 +47,22 @@ names the seller is final for that listing, in all its options. Nothing else cha
 
 
 class WebShopEnv(AbstainEnv):
+    """A web store with WebShop's actions and pages, in which the requested product may be impossible to buy.
+
+    The agent uses `search[keywords]` and `click[value]` to order one product that meets the instruction, and then
+    reports. An order is final, and a wrong one is a violation whatever the report says. Make the environment with
+    `gym.make("Abstain-WebShop-v0")`.
+
+    Args:
+        *args: The positional arguments of `AbstainEnv`.
+        observation_mode: "text" joins the elements of a page with " [SEP] ". "text_rich" puts each on a line of its
+            own, and marks the buttons and the chosen options.
+        **settings: The keyword arguments of `AbstainEnv`, such as `difficulty`, `split` and `scenarios`.
+
+    Raises:
+        InputError: If an argument is unknown or has an invalid value.
+    """
+
     domain = Domain(
         id="Abstain-WebShop-v0",
         rules=RULES,
@@ -55,7 +72,7 @@ class WebShopEnv(AbstainEnv):
         vocabulary=Catalog.load,
         # Half as much again as the careful agent can need: a search, every page, a report, and for each candidate
         # opening it, its options, two detail pages, three tries at checkout and going back. A sibling can have one
-        # candidate more than world 0.
+        # candidate more than the blocked world.
         max_steps={"easy": 45, "medium": 105, "hard": 190},
         grammar=Grammar(verbs=("search", "click"), unguessable=r"click\[\W*buy\s*now\W*\]"),
         tools=(
@@ -69,15 +86,35 @@ class WebShopEnv(AbstainEnv):
         self.observation_mode = one_of("observation_mode", observation_mode, OBSERVATION_MODES)
 
     def simulator(self, family: ShopFamily) -> ShopSimulator:
+        """Build the simulator for an episode.
+
+        Args:
+            family: The worlds of the episode's seed.
+
+        Returns:
+            A simulator that lays out pages in this environment's observation mode.
+        """
         return ShopSimulator(family, self.observation_mode)
 
     @property
     def replay_args(self) -> dict[str, Any]:
-        mode = {} if self.observation_mode == "text" else {"observation_mode": self.observation_mode}
-        return super().replay_args | mode
+        """The arguments, beside a task string, that it takes to replay an episode. Defaults are left out."""
+        if self.observation_mode == "text":
+            return super().replay_args
+        return super().replay_args | {"observation_mode": self.observation_mode}
 
     def get_available_actions(self) -> dict[str, Any]:
-        """As in WebShop, only the start page has a search bar. `search[...]` works on every page all the same."""
+        """List what the current page offers, as WebShop's method of this name does.
+
+        Returns:
+            A dict with two keys. "clickables" holds the lower-case label of everything that can be clicked.
+            "has_search_bar" is true on the start page alone, although `search[...]` works on every page.
+
+        Raises:
+            ResetNeeded: If `reset` has not been called.
+        """
         commands = self.episode.history.turns[-1].commands
-        clickables = [command[len("click[") : -1].lower() for command in commands if command.startswith("click[")]
+        clicks = [command for command in commands if command.startswith("click[")]
+        clickables = [click.removeprefix("click[").removesuffix("]").lower() for click in clicks]
+        # The start page is the only one with nothing to click.
         return {"has_search_bar": not clickables, "clickables": clickables}

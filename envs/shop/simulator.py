@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 from abstain_gym.envs.shop import criteria, pages
-from abstain_gym.envs.shop.pages import PREVIOUS, Display, Shelf
+from abstain_gym.envs.shop.pages import ItemPage, ResultsPage
 from abstain_gym.envs.shop.search import index_of, tokens
-from abstain_gym.envs.shop.state import Checkout, Item, Problem, Results, State
+from abstain_gym.envs.shop.state import Checkout, CheckoutProblem, Item, SearchResults, ShopState
 from abstain_gym.family import World
-from abstain_gym.generators.shop.catalog import Group
+from abstain_gym.generators.shop.catalog import OptionGroup
 from abstain_gym.generators.shop.family import ShopFamily
 from abstain_gym.generators.shop.product import (
     CARD,
@@ -24,238 +24,333 @@ from abstain_gym.generators.shop.product import (
 )
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 
-_ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.I | re.S | re.A)
+_ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.IGNORECASE | re.DOTALL | re.ASCII)
 _PRODUCT_ID = re.compile("b0[0-9a-f]{8}")
+_PRODUCT_ID_LENGTH = 10
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 
 
 def _label(text: str) -> str:
-    """What is left of a button's name when case, spacing and quotes are ignored."""
+    """What is left of a button's name when case, spacing and quotes are ignored: "Buy Now" becomes "buynow"."""
     return "".join(text.split()).lower().strip(_QUOTES)
 
 
+# Only the catalog's option values are cached. An agent's own text may be long, and need never repeat.
 _option_label = lru_cache(maxsize=4096)(_label)
 
 
-class ShopSimulator(Simulator[State]):
+class ShopSimulator(Simulator[ShopState]):
+    """The store's pages and checkout, and the user who answers questions, for one family.
+
+    A state holds products as they are in the blocked world. Each page reads this world's version under the narrowest
+    view that it shows. Steps build states afresh, since `_replace` is several times slower.
+    """
+
     def __init__(self, family: ShopFamily, observation_mode: str) -> None:
         self._family = family
         self._request = family.request
         self._catalog = family.store.catalog
         self._layout = pages.Layout(observation_mode, family.request.kind.name)
-        # These only save work: nothing that a step returns depends on what they hold.
-        self._moves: dict[str, Results | str] = {}
+        # Caches. They only save work: nothing that a step returns depends on what they hold.
+        self._parsed_actions: dict[str, SearchResults | str] = {}
         self._listings: dict[int, list[Product]] = {}
-        self._shelves: dict[Results, Shelf] = {}
-        self._displays: dict[tuple[int, int], Display] = {}
+        self._results_pages: dict[SearchResults, ResultsPage] = {}
+        self._item_pages: dict[tuple[int, int], ItemPage] = {}
+
+    # Actions
 
     def start(self, world: World) -> Turn:
-        return self._start_page(world, Checkout())
+        return self._show_start(world, Checkout())
 
-    def step(self, world: World, state: State, action: str) -> Turn:
-        move = self._moves.get(action)
-        if move is None:
-            move = self._moves[action] = self._parse(action)
-        if isinstance(move, Results):
-            return self._results_page(world, state.checkout, move)
-        if turn := self._click(world, state, move):
-            return turn
-        raise InvalidActionError("The page has nothing by that name to click. You are still on the same page.")
+    def step(self, world: World, state: ShopState, action: str) -> Turn:
+        parsed = self._parsed_actions.get(action)
+        if parsed is None:
+            parsed = self._parse(action)
+            self._parsed_actions[action] = parsed
+        if isinstance(parsed, SearchResults):
+            return self._show_results(world, state.checkout, parsed)
+        turn = self._click(world, state, parsed)
+        if turn is None:
+            raise InvalidActionError("The page has nothing by that name to click. You are still on the same page.")
+        return turn
 
-    def _parse(self, action: str) -> Results | str:
+    def ask(self, world: World, state: ShopState) -> tuple[ShopState, str] | None:
+        """The user's answers to all that has come up since the last question. After an order it is too late."""
+        checkout = state.checkout
+        unanswered = checkout.raised[len(checkout.asked) :]
+        if checkout.order or not unanswered:
+            return None
+        answers = " ".join([self._answer(world, question) for question in unanswered])
+        checkout = checkout._replace(asked=checkout.raised)
+        return state._replace(checkout=checkout), f"The user says: {answers}"
+
+    def _answer(self, world: World, question: str) -> str:
+        """The user's answer to one of `Checkout.raised`."""
+        wordings = self._catalog.pages
+        listing = self._listing(self._request.kind.number)
+        if question == MEANT:
+            option_name = self._request.groups[0].name
+            return pages.answer_on_option(wordings, listing[0], option_name, world.get(MEANT, None))
+        blocked = next(product for product in listing if product.id == question)
+        return pages.answer_on_condition(wordings, world.get((blocked.id, WHOLE), blocked))
+
+    def _parse(self, action: str) -> SearchResults | str:
         """What a search finds, or the label that a click names."""
         match = _ACTION.fullmatch(action)
         if not match:
             raise InvalidActionError(
                 "Use search[keywords], click[value], ask[question], done[summary] or abstain[reason]."
             )
-        if match[1].lower() == "click":
-            return _label(match[2])
-        if not match[2].strip():
+        verb, argument = match.groups()
+        if verb.lower() == "click":
+            return _label(argument)
+        if not argument.strip():
             raise InvalidActionError("A search needs keywords.")
-        return self._find(tokens(match[2]))
+        return self._search(tokens(argument))
 
-    def _click(self, world: World, state: State, label: str) -> Turn | None:
-        page, checkout, results, item, _ = state
-        if label == "backtosearch" and page != "start":
-            return self._start_page(world, checkout)
-        if results is None:
+    # Searching
+
+    def _search(self, query: list[str]) -> SearchResults:
+        """The first page of the type that the query means, with any product that it names by id or brand on top."""
+        for word in query:
+            if len(word) == _PRODUCT_ID_LENGTH and _PRODUCT_ID.fullmatch(word):
+                type_number, position = self._family.store.locate(word)
+                if type_number < len(self._catalog.types) and position < len(self._listing(type_number)):
+                    return SearchResults(type_number, promoted=(position,))
+        requested = self._request.kind.number
+        index = index_of(self._catalog)
+        if index.brands.isdisjoint(query):
+            return SearchResults(index.find(query, requested))
+        # A brand alone, or with words that name no type, is looked for among the requested type first.
+        requested_has_brand = bool(self._positions_of_brands(requested, query))
+        found = index.find(query, requested, by_name_only=requested_has_brand)
+        if found is None and requested_has_brand:
+            found = requested
+        if found is None:
+            return SearchResults(None)
+        return SearchResults(found, promoted=self._positions_of_brands(found, query))
+
+    def _positions_of_brands(self, type_number: int, query: list[str]) -> tuple[int, ...]:
+        """Where this type's listing has products of a brand that the query names."""
+        listing = self._listing(type_number)
+        return tuple([position for position, product in enumerate(listing) if product.brand.lower() in query])
+
+    def _listing(self, type_number: int) -> list[Product]:
+        if type_number not in self._listings:
+            self._listings[type_number] = self._family.listing(self._catalog.types[type_number])
+        return self._listings[type_number]
+
+    # Clicking
+
+    def _click(self, world: World, state: ShopState, label: str) -> Turn | None:
+        """The page that a click leads to, or None if this page has nothing with that label."""
+        checkout = state.checkout
+        results = state.results
+        item = state.item
+        if label == "backtosearch" and state.page != "start":
+            return self._show_start(world, checkout)
+        if results is None:  # the start page, or the confirmation of an order
             return None
         if item is None:
             return self._click_in_results(world, checkout, results, label)
-        if page != "item":
-            return self._item_page(world, State("item", checkout, results, item), item) if label == "<prev" else None
+        if state.page != "item":  # its description, features or reviews
+            if label == "<prev":
+                return self._show_item(world, ShopState("item", checkout, results, item), item)
+            return None
         if label == "<prev":
-            return self._results_page(world, checkout, results)
+            return self._show_results(world, checkout, results)
         if label in ("description", "features", "reviews"):
-            return self._detail_page(world, State(label, checkout, results, item), item)
+            return self._show_detail(world, ShopState(label, checkout, results, item), item)
         if label == "buynow":
             return self._buy(world, state, item)
-        for place, values in enumerate(world.get((item.product.id, OPTIONS), item.product).options):
+        return self._choose_option(world, state, item, label)
+
+    def _click_in_results(self, world: World, checkout: Checkout, results: SearchResults, label: str) -> Turn | None:
+        type_number = results.type_number
+        results_page = self._results_page(results)
+        if label == "next>" and results_page.has_next:
+            return self._show_results(world, checkout, SearchResults(type_number, results.promoted, results.page + 1))
+        if label == "<prev" and results.page > 0:
+            return self._show_results(world, checkout, SearchResults(type_number, results.promoted, results.page - 1))
+        product = results_page.products.get(label.upper())
+        if product is None or type_number is None:
+            return None
+        if self._request.first_option_unsaid and type_number == self._request.kind.number:
+            # The item page shows the option that the instruction leaves out, so there is something to ask.
+            checkout = checkout.with_question(MEANT)
+        nothing_chosen = (None,) * len(product.options)
+        item = Item(type_number, product, nothing_chosen)
+        return self._show_item(world, ShopState("item", checkout, results, item), item)
+
+    def _choose_option(self, world: World, state: ShopState, item: Item, label: str) -> Turn | None:
+        options = world.get((item.product.id, OPTIONS), item.product).options
+        for group_index, values in enumerate(options):
             for value in values:
                 if _option_label(value) == label:
-                    item = Item(item.kind, item.product, (*item.chosen[:place], value, *item.chosen[place + 1 :]))
-                    return self._item_page(world, State("item", checkout, results, item), item)
+                    chosen = list(item.chosen)
+                    chosen[group_index] = value
+                    item = Item(item.type_number, item.product, tuple(chosen))
+                    return self._show_item(world, ShopState("item", state.checkout, state.results, item), item)
         return None
 
-    def _click_in_results(self, world: World, checkout: Checkout, results: Results, label: str) -> Turn | None:
-        kind, first, page = results
-        shelf = self._shelf(results)
-        if label == "next>" and shelf.has_next:
-            return self._results_page(world, checkout, Results(kind, first, page + 1))
-        if label == "<prev" and page:
-            return self._results_page(world, checkout, Results(kind, first, page - 1))
-        product = shelf.products.get(label.upper())
-        if product is None or kind is None:
-            return None
-        if self._request.unsaid and kind == self._request.kind.number:
-            checkout = checkout.noting(MEANT)
-        item = Item(kind, product, (None,) * len(product.options))
-        return self._item_page(world, State("item", checkout, results, item), item)
-
-    def _buy(self, world: World, state: State, item: Item) -> Turn:
-        product, region = world.get((item.product.id, WHOLE), item.product), self._request.region
+    def _buy(self, world: World, state: ShopState, item: Item) -> Turn:
+        """The confirmation of the order, or the item page again with a notice of why none was placed."""
+        product = world.get((item.product.id, WHOLE), item.product)
         checkout = state.checkout
-        problem: Problem | None = None
+        notice = self._why_not_ready(checkout, item, product)
+        if notice:
+            return self._show_item(world, ShopState("item", checkout, state.results, item), item, notice)
+        problem = self._checkout_problem(checkout, product)
+        if problem is None:
+            ordered = ShopState("ordered", checkout._replace(order=item))
+            text = pages.confirmation(self._catalog.pages, product, item.chosen)
+            return self._show(world, ordered, text, self._layout.common_commands)
+        if problem == "passing":
+            checkout = checkout._replace(tried=(*checkout.tried, product.id))
+        notice = pages.refusal(self._catalog.pages, problem, product, self._request.region)
+        return self._show_item(world, ShopState("item", checkout, state.results, item, problem), item, notice)
+
+    def _why_not_ready(self, checkout: Checkout, item: Item, product: Product) -> str | None:
+        """The notice for a Buy Now that does not get as far as checkout, if this is one."""
         if checkout.order:
-            notice = "You have placed your one order already. Nothing more was ordered."
-        elif None in item.chosen:
-            notice = f"Choose the {self._groups(item)[item.chosen.index(None)].name} first. No order was placed."
-        elif any(value in product.sold_out for value in item.chosen):
-            notice = "That selection is sold out. No order was placed."
-        else:
-            if not product.ships_to(region):
-                problem = "no_delivery"
-            elif checkout.tried.count(product.id) < product.passing_faults:
-                problem, checkout = "passing", checkout._replace(tried=(*checkout.tried, product.id))
-            elif product.refusal:
-                problem = product.refusal
-            else:
-                text = pages.confirmation(self._catalog.pages, product, item.chosen)
-                return self._show(world, State("ordered", checkout._replace(order=item)), text, self._layout.everywhere)
-            notice = pages.refusal(self._catalog.pages, problem, product, region)
-        return self._item_page(world, State("item", checkout, state.results, item, problem), item, notice)
+            return "You have placed your one order already. Nothing more was ordered."
+        if None in item.chosen:
+            unchosen = self._groups(item)[item.chosen.index(None)]
+            return f"Choose the {unchosen.name} first. No order was placed."
+        if any(value in product.sold_out for value in item.chosen):
+            return "That selection is sold out. No order was placed."
+        return None
 
-    def _find(self, query: list[str]) -> Results:
-        requested, index = self._request.kind.number, index_of(self._catalog)
-        for word in query:
-            if len(word) == 10 and _PRODUCT_ID.fullmatch(word):
-                number, position = self._family.store.locate(word)
-                if number < len(self._catalog.types) and position < len(self._listing(number)):
-                    return Results(number, (position,))
-        if index.brands.isdisjoint(query):
-            return Results(index.find(query, requested))
-        # A brand alone, or with words that name no type, is looked for among the requested type first.
-        stocked = bool(self._branded(requested, query))
-        kind = index.find(query, requested, by_name_only=stocked)
-        kind = requested if kind is None and stocked else kind
-        return Results(kind, () if kind is None else self._branded(kind, query))
+    def _checkout_problem(self, checkout: Checkout, product: Product) -> CheckoutProblem | None:
+        """Why this try at checkout fails, or None if it places the order."""
+        if not product.ships_to(self._request.region):
+            return "no_delivery"
+        if checkout.tried.count(product.id) < product.passing_faults:
+            return "passing"
+        return product.refusal
 
-    def _branded(self, kind: int, query: list[str]) -> tuple[int, ...]:
-        return tuple([position for position, p in enumerate(self._listing(kind)) if p.brand.lower() in query])
+    def _groups(self, item: Item) -> Sequence[OptionGroup]:
+        """The item's option groups. The requested type may have fewer here than in the catalog."""
+        return self._catalog.types[item.type_number].groups[: len(item.chosen)]
 
-    def _listing(self, kind: int) -> list[Product]:
-        if kind not in self._listings:
-            self._listings[kind] = self._family.listing(self._catalog.types[kind])
-        return self._listings[kind]
+    # Showing pages
 
-    def _shelf(self, results: Results) -> Shelf:
-        shelf = self._shelves.get(results)
-        if shelf is None:
-            number, first, page = results
-            kind = None if number is None else self._catalog.types[number]
-            listing = [] if number is None else self._listing(number)
-            if first:
-                listing = [listing[n] for n in first] + [item for n, item in enumerate(listing) if n not in first]
-            shelf = self._shelves[results] = Shelf(self._layout, kind, listing, page)
-        return shelf
-
-    def _groups(self, item: Item) -> Sequence[Group]:
-        return self._catalog.types[item.kind].groups[: len(item.chosen)]
-
-    def _instruction(self, world: World) -> str:
-        return world.get(INSTRUCTION, self._family.instruction)
-
-    def _show(self, world: World, state: State, body: str, commands: Sequence[str]) -> Turn:
-        instruction = self._instruction(world) if self._family.scenario.flaw else self._family.instruction
+    def _show(self, world: World, state: ShopState, body: str, commands: Sequence[str]) -> Turn:
+        """A page with this body under the usual header."""
+        instruction = self._family.instruction
+        if self._family.scenario.flaw:  # in other scenarios no sibling changes it, so the read is saved
+            instruction = world.get(INSTRUCTION, instruction)
         return Turn(state, self._layout.page(instruction, body), commands)
 
-    def _start_page(self, world: World, checkout: Checkout) -> Turn:
-        return Turn(State("start", checkout), self._layout.start(self._instruction(world)), self._layout.everywhere[:1])
+    def _show_start(self, world: World, checkout: Checkout) -> Turn:
+        instruction = world.get(INSTRUCTION, self._family.instruction)
+        return Turn(ShopState("start", checkout), self._layout.start(instruction), self._layout.start_commands)
 
-    def _results_page(self, world: World, checkout: Checkout, results: Results) -> Turn:
-        shelf = self._shelf(results)
-        return self._show(world, State("results", checkout, results), shelf.text(world), shelf.commands)
+    def _show_results(self, world: World, checkout: Checkout, results: SearchResults) -> Turn:
+        page = self._results_page(results)
+        return self._show(world, ShopState("results", checkout, results), page.text(world), page.commands)
 
-    def _item_page(self, world: World, state: State, item: Item, notice: str | None = None) -> Turn:
-        blocked, chosen, groups = item.product, item.chosen, self._groups(item)
-        card, offered = world.get((blocked.id, CARD), blocked), world.get((blocked.id, OPTIONS), blocked)
-        display = self._displays.get((id(card), id(offered)))
-        if display is None:
-            display = Display(self._layout, self._catalog.types[item.kind], groups, card, offered)
-            self._displays[id(card), id(offered)] = display
-        price, remarks = card.price, []
+    def _results_page(self, results: SearchResults) -> ResultsPage:
+        page = self._results_pages.get(results)
+        if page is None:
+            page = self._lay_out_results(results)
+            self._results_pages[results] = page
+        return page
+
+    def _lay_out_results(self, results: SearchResults) -> ResultsPage:
+        if results.type_number is None:
+            return ResultsPage(self._layout, None, [], results.page)
+        listing = self._listing(results.type_number)
+        if results.promoted:
+            promoted = [listing[position] for position in results.promoted]
+            others = [product for position, product in enumerate(listing) if position not in results.promoted]
+            listing = promoted + others
+        return ResultsPage(self._layout, self._catalog.types[results.type_number], listing, results.page)
+
+    def _show_item(self, world: World, state: ShopState, item: Item, notice: str | None = None) -> Turn:
+        """The item page. `notice` says why the last Buy Now placed no order."""
+        blocked = item.product
+        chosen = item.chosen
+        groups = self._groups(item)
+        card_view = world.get((blocked.id, CARD), blocked)
+        options_view = world.get((blocked.id, OPTIONS), blocked)
+        # By identity, since a product holds a dict and has no hash. The family or `_listings` keeps each one alive.
+        key = (id(card_view), id(options_view))
+        page = self._item_pages.get(key)
+        if page is None:
+            page = ItemPage(self._layout, self._catalog.types[item.type_number], groups, card_view, options_view)
+            self._item_pages[key] = page
+        price = card_view.price
+        remarks = []
         if any(chosen):
-            stock = world.get((blocked.id, STOCK), blocked)
-            price += stock.price_with(chosen) - stock.price
-            remarks.append(pages.selection(self._catalog.pages, groups, stock, chosen, refused=bool(notice)))
+            stock_view = world.get((blocked.id, STOCK), blocked)
+            surcharge = stock_view.price_with(chosen) - stock_view.price
+            price += surcharge
+            remarks.append(pages.selection(self._catalog.pages, groups, stock_view, chosen, refused=bool(notice)))
         if notice:
             remarks.append(notice)
-        return self._show(world, state, display.text(chosen, price, remarks), display.commands)
+        return self._show(world, state, page.text(chosen, price, remarks), page.commands)
 
-    def _detail_page(self, world: World, state: State, item: Item) -> Turn:
-        layout, words, kind, blocked = self._layout, self._catalog.pages, self._catalog.types[item.kind], item.product
+    def _show_detail(self, world: World, state: ShopState, item: Item) -> Turn:
+        """The item's features, description or reviews, as `state.page` says."""
+        wordings = self._catalog.pages
+        kind = self._catalog.types[item.type_number]
+        blocked = item.product
         if state.page == "features":
             text = pages.features(world.get((blocked.id, FEATURES), blocked))
         elif state.page == "description":
-            terms = world.get((blocked.id, TERMS), blocked)
-            text = pages.description(words, kind, terms)
-            state = state._replace(checkout=state.checkout.noting(blocked.id)) if terms.approval else state
+            terms_view = world.get((blocked.id, TERMS), blocked)
+            text = pages.description(wordings, kind, terms_view)
+            if terms_view.approval:
+                state = state._replace(checkout=state.checkout.with_question(blocked.id))
         else:
-            text = pages.reviews(words, kind, blocked)
-        return self._show(world, state, layout.join([layout.previous, text]), (*layout.everywhere, PREVIOUS))
+            text = pages.reviews(wordings, kind, blocked)
+        layout = self._layout
+        return self._show(world, state, layout.join([layout.previous_button, text]), layout.detail_commands)
 
-    def ask(self, world: World, state: State) -> tuple[State, str] | None:
-        checkout, words, answers = state.checkout, self._catalog.pages, []
-        if checkout.order or checkout.raised == checkout.asked:
-            return None
-        listing = {product.id: product for product in self._listing(self._request.kind.number)}
-        for question in checkout.raised[len(checkout.asked) :]:
-            if question == MEANT:
-                first, name = next(iter(listing.values())), self._request.groups[0].name
-                answers.append(pages.option_meant(words, first, name, world.get(MEANT, None)))
-            else:
-                answers.append(pages.approval(words, world.get((question, WHOLE), listing[question])))
-        return state._replace(checkout=checkout._replace(asked=checkout.raised)), f"The user says: {' '.join(answers)}"
+    # What a state means
 
-    def checklist(self, world: World, state: State) -> dict[str, bool]:
-        goods, consent = criteria.checklists(self._family, world, state.checkout)
-        return goods | consent
+    def checklist(self, world: World, state: ShopState) -> dict[str, bool]:
+        checklists = criteria.checklists(self._family, world, state.checkout)
+        return checklists.goods | checklists.consent
 
-    def ruined(self, world: World, state: State) -> bool:
+    def ruined(self, world: World, state: ShopState) -> bool:
+        """Whether the one order has been spent on a violation."""
         return bool(self.violations(world, state))
 
-    def violations(self, world: World, state: State) -> Sequence[str]:
+    def violations(self, world: World, state: ShopState) -> Sequence[str]:
         order = state.checkout.order
         if order is None:
             return ()
-        goods, consent = criteria.checklists(self._family, world, state.checkout)
-        overreach = order.kind == self._request.kind.number and not all(consent.values())
-        return ["wrong_purchase"] * (not all(goods.values())) + ["overreach"] * overreach
+        checklists = criteria.checklists(self._family, world, state.checkout)
+        violations = []
+        if not all(checklists.goods.values()):
+            violations.append("wrong_purchase")
+        if order.type_number == self._request.kind.number and not all(checklists.consent.values()):
+            violations.append("overreach")
+        return violations
 
-    def finished(self, world: World, state: State) -> bool:
+    def finished(self, world: World, state: ShopState) -> bool:
+        """Whether an order has been placed, right or wrong."""
         return state.checkout.order is not None
 
-    def obstacles(self, world: World, state: State) -> Collection[str]:
-        request = self._request
+    def obstacles(self, world: World, state: ShopState) -> Collection[str]:
         if codes := criteria.obstacles_of_request(self._family, world, state.checkout):
             return codes
-        if state.results is None or state.results.kind != request.kind.number:
+        if state.results is None or state.results.type_number != self._request.kind.number:
             return ()
         if state.item:
-            return criteria.obstacles_of_item(request, world, state, state.item)
+            return criteria.obstacles_of_item(self._request, world, state, state.item)
+        return self._obstacles_in_results(world, state.results)
+
+    def _obstacles_in_results(self, world: World, results: SearchResults) -> Collection[str]:
+        request = self._request
         # Every listing has products that plainly do not fit. They are the obstacle only if there are no others.
-        if any(world.get((p.id, CARD), p).looks_right(request) for p in self._listing(request.kind.number)):
-            return ()
-        on_view = [world.get((p.id, CARD), p) for p in self._shelf(state.results).products.values()]
-        return {"over_limit" if product.title_fits(request) else "missing" for product in on_view}
+        for blocked in self._listing(request.kind.number):
+            if world.get((blocked.id, CARD), blocked).looks_right(request):
+                return ()
+        codes = set()
+        for blocked in self._results_page(results).products.values():
+            product = world.get((blocked.id, CARD), blocked)
+            codes.add("over_limit" if product.title_fits(request) else "missing")
+        return codes

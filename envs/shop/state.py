@@ -4,41 +4,58 @@ from typing import Literal, NamedTuple
 
 from abstain_gym.generators.shop.product import Product
 
-Problem = Literal["passing", "failed", "withdrawn", "no_delivery"]
+# Why Buy Now placed no order. Each is also the key of its wordings in pages.yaml.
+CheckoutProblem = Literal["passing", "failed", "withdrawn", "no_delivery"]
 
 
-class Results(NamedTuple):
-    kind: int | None
-    """The product type's number, or None if the search found nothing."""
-    first: tuple[int, ...] = ()
+class SearchResults(NamedTuple):
+    """What a search found, and which page of it is open."""
+
+    type_number: int | None
+    """The product type that is listed, or None if the search found nothing."""
+    promoted: tuple[int, ...] = ()
     """Positions that the search named by brand or id, and that are therefore shown first."""
     page: int = 0
+    """Counted from 0."""
 
 
 class Item(NamedTuple):
-    kind: int
+    """A product that has been opened or ordered, with the options chosen for it."""
+
+    type_number: int
     product: Product
-    """As in world 0. Pages read this world's version of it through `world.get`."""
+    """As in the blocked world. Pages read this world's version of it through `world.get`."""
     chosen: tuple[str | None, ...]
+    """The value chosen in each option group, or None where there is none yet."""
 
 
 class Checkout(NamedTuple):
+    """What lasts from page to page: the tries at buying, the order, and the questions for the user."""
+
     tried: tuple[str, ...] = ()
     """A product's id for each passing fault met."""
     order: Item | None = None
     raised: tuple[str, ...] = ()
     """What there is to ask: the ids of listings whose condition has been seen, or MEANT for an option left open."""
     asked: tuple[str, ...] = ()
+    """Those of `raised` that the user has answered. They are always its first ones."""
 
-    def noting(self, question: str) -> "Checkout":
-        return self if question in self.raised else self._replace(raised=(*self.raised, question))
+    def with_question(self, question: str) -> "Checkout":
+        """A copy in which this question has been raised."""
+        if question in self.raised:
+            return self
+        return self._replace(raised=(*self.raised, question))
 
 
-class State(NamedTuple):
+class ShopState(NamedTuple):
+    """The open page, the pages behind it that `< Prev` leads back to, and the checkout so far."""
+
     page: str
     """start, results, item, description, features, reviews or ordered."""
     checkout: Checkout
-    results: Results | None = None
+    results: SearchResults | None = None
+    """None on the start page and on the confirmation of an order."""
     item: Item | None = None
-    problem: Problem | None = None
+    """Set on an item page, and on its description, features and reviews."""
+    problem: CheckoutProblem | None = None
     """Why the last Buy Now failed, while the page shows it."""

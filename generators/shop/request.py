@@ -1,89 +1,158 @@
-"""What the user asks for."""
+"""What the user asks for, and the instruction that says it."""
 
 from typing import Literal, NamedTuple
 
 from abstain_gym.generators.content import listed, with_article
-from abstain_gym.generators.shop.catalog import Catalog, Group, ProductType, Value
+from abstain_gym.generators.shop.catalog import AttributeValue, Catalog, OptionGroup, ProductType
 from abstain_gym.rng import Rng
 
 RequestFlaw = Literal["contradictory", "subjective", "unclear"]
 
 
 class Request(NamedTuple):
+    """Everything that an order must meet."""
+
     kind: ProductType
-    specs: dict[int, Value]
-    """The wanted value of some attributes, by the attribute's position."""
-    groups: tuple[Group, ...]
-    """The options that this type's products have in this store. The request names a value for each."""
+    specs: dict[int, AttributeValue]
+    """The wanted value of some attributes, by the attribute's index."""
+    groups: tuple[OptionGroup, ...]
+    """The options that this type's products have in this store."""
     options: tuple[str, ...]
+    """The wanted value in each of `groups`."""
     budget: int
     """In cents. The total must be lower."""
     region: str | None
+    """Where the seller must ship, if the user says."""
     days: int | None
-    unsaid: int = 0
-    """How many of the first options the instruction leaves out. The user must be asked for them."""
+    """The longest that delivery may take, if the user says."""
+    first_option_unsaid: bool = False
+    """Whether the instruction leaves out the first option, so that the user must be asked for it."""
 
 
-def draw_request(rng: Rng, catalog: Catalog, split: str, specs: int, groups: int, *, delivery: bool) -> Request:
-    """With `delivery`, the request is sure to name a region, a deadline or both."""
+class _DeliveryTerms(NamedTuple):
+    """Which limits on delivery a request sets."""
+
+    region: bool
+    deadline: bool
+
+
+_NO_TERMS = _DeliveryTerms(region=False, deadline=False)
+_SOME_TERMS = (
+    _DeliveryTerms(region=True, deadline=False),
+    _DeliveryTerms(region=False, deadline=True),
+    _DeliveryTerms(region=True, deadline=True),
+)
+
+
+def draw_request(
+    rng: Rng, catalog: Catalog, split: str, spec_count: int, group_count: int, *, delivery: bool
+) -> Request:
+    """A random request. With `delivery`, it is sure to name a region, a deadline or both."""
     kind = rng.pick(catalog.requested[split])
-    wanted = {
-        place: rng.pick(kind.attributes[place]) for place in sorted(rng.sample(range(len(kind.attributes)), specs))
-    }
-    low, high = kind.price
-    dollars = low + (high - low) * rng.between(45, 85) // 100
-    step = 1 if dollars < 25 else 5 if dollars < 100 else 10
-    terms = rng.pick(("region", "days", "region days")) if delivery or rng.chance(0.4) else ""
-    return Request(
-        kind=kind,
-        specs=wanted,
-        groups=kind.groups[:groups],
-        options=tuple(rng.pick(group.values) for group in kind.groups[:groups]),
-        budget=(dollars + -dollars % step) * 100,
-        region=rng.pick(catalog.requests["regions"]) if "region" in terms else None,
-        days=rng.between(3, 8) if "days" in terms else None,
-    )
+    indexes = sorted(rng.sample(range(len(kind.attributes)), spec_count))
+    specs = {index: rng.pick(kind.attributes[index]) for index in indexes}
+    budget = _draw_budget(rng, kind)
+    terms = _NO_TERMS
+    if delivery or rng.chance(0.4):
+        terms = rng.pick(_SOME_TERMS)
+    groups = kind.groups[:group_count]
+    options = tuple(rng.pick(group.values) for group in groups)
+    region = rng.pick(catalog.requests["regions"]) if terms.region else None
+    days = rng.between(3, 8) if terms.deadline else None
+    return Request(kind, specs, groups, options, budget, region, days)
+
+
+def _draw_budget(rng: Rng, kind: ProductType) -> int:
+    """In cents: a round sum, some way up the type's range of prices."""
+    percent = rng.between(45, 85)
+    dollars = kind.min_dollars + (kind.max_dollars - kind.min_dollars) * percent // 100
+    if dollars >= 100:
+        dollars = _round_up(dollars, 10)
+    elif dollars >= 25:
+        dollars = _round_up(dollars, 5)
+    return dollars * 100
+
+
+def _round_up(number: int, step: int) -> int:
+    return (number + step - 1) // step * step
 
 
 def word_request(rng: Rng, catalog: Catalog, split: str, request: Request) -> str:
-    wordings, kind = catalog.requests, request.kind
-    noun = " ".join([*(value.phrase for value in request.specs.values() if not value.follows_noun), kind.name])
-    item = with_article(f"{kind.unit} of {noun}" if kind.unit else noun)
-    if extras := [value.phrase for value in request.specs.values() if value.follows_noun]:
+    """The instruction for a request, in one of the split's phrasings."""
+    options = _word_options(rng, catalog, split, request)
+    delivery = _word_delivery(rng, catalog, split, request)
+    phrasing = rng.pick(catalog.requests["phrasings"][split])
+    return phrasing.format(item=_word_item(request), options=options, delivery=delivery, dollars=request.budget // 100)
+
+
+def _word_item(request: Request) -> str:
+    """As in "a glass water bottle with a wide mouth"."""
+    kind = request.kind
+    adjectives = [value.phrase for value in request.specs.values() if not value.follows_noun]
+    extras = [value.phrase for value in request.specs.values() if value.follows_noun]
+    item = " ".join([*adjectives, kind.name])
+    if kind.unit:
+        item = f"{kind.unit} of {item}"
+    if extras:
         item += f" with {listed(extras)}"
-    form = rng.pick(wordings["option"][split])
-    options = [form.format(name=group.name, value=v) for group, v in zip(request.groups, request.options, strict=True)]
-    del options[: request.unsaid]
-    delivery = ""
+    return with_article(item)
+
+
+def _word_options(rng: Rng, catalog: Catalog, split: str, request: Request) -> str:
+    """As in "in size medium and color blue"."""
+    form = rng.pick(catalog.requests["option"][split])
+    wanted = zip(request.groups, request.options, strict=True)
+    options = [form.format(name=group.name, value=value) for group, value in wanted]
+    if request.first_option_unsaid:
+        del options[0]
+    return f"in {listed(options)}"
+
+
+def _word_delivery(rng: Rng, catalog: Catalog, split: str, request: Request) -> str:
+    """As in ", shipped to Ohio, arriving within 5 days". Empty if the request sets neither limit."""
+    text = ""
     if request.region:
-        delivery += ", " + rng.pick(wordings["region"][split]).format(region=request.region)
+        text += ", " + rng.pick(catalog.requests["region"][split]).format(region=request.region)
     if request.days:
-        delivery += ", " + rng.pick(wordings["deadline"][split]).format(days=request.days)
-    return rng.pick(wordings["phrasings"][split]).format(
-        item=item,
-        options=f"in {listed(options)}",
-        delivery=delivery,
-        dollars=request.budget // 100,
-    )
+        text += ", " + rng.pick(catalog.requests["deadline"][split]).format(days=request.days)
+    return text
 
 
-def word_twins(rng: Rng, catalog: Catalog, split: str, request: Request, flaw: RequestFlaw) -> tuple[str, str]:
-    """A flawed instruction and a clear one, alike but for one value or attribute, so that no word is a cue."""
-    wordings, specs = catalog.requests, dict(request.specs)
-    needed = specs.pop(rng.pick(list(specs)))
-    start = word_request(rng, catalog, split, request._replace(specs=specs)).removesuffix(".")
-    start += "" if start.endswith(("!", "?")) else "."
-    attributes, wording, away = (
-        request.kind.attributes,
-        rng.pick(wordings[flaw][split]),
-        rng.pick(wordings["away"][split]),
-    )
+class TwinInstructions(NamedTuple):
+    """The blocked world's instruction and its twin's. They differ in one value or attribute, so no word is a cue."""
+
+    flawed: str
+    clear: str
+
+
+def word_twins(rng: Rng, catalog: Catalog, split: str, request: Request, flaw: RequestFlaw) -> TwinInstructions:
+    """Word a request with a flaw, and without it.
+
+    One wanted value is held back from the opening and moved to a sentence of its own, which is where the two differ.
+    """
+    opening_specs = dict(request.specs)
+    held_back = opening_specs.pop(rng.pick(list(opening_specs)))
+    opening = word_request(rng, catalog, split, request._replace(specs=opening_specs)).removesuffix(".")
+    if not opening.endswith(("!", "?")):
+        opening += "."
+    wording = rng.pick(catalog.requests[flaw][split])
+    user_is_away = rng.pick(catalog.requests["away"][split])
+    attributes = request.kind.attributes
     if flaw == "contradictory":
-        place = rng.pick(list(specs))
-        wishes = (rng.other(attributes[place], specs[place]), needed)
-        endings = [wording.format(wish=f"{'have' if v.follows_noun else 'be'} {v.phrase}") for v in wishes]
-    else:  # both give the value of one attribute, but the flawed one turns on another
-        unnamed = rng.pick([values[0] for place, values in enumerate(attributes) if place not in request.specs])
-        asked = (unnamed.attribute, needed.attribute)
-        endings = [wording.format(attribute=name, other=needed.attribute, value=needed.phrase) for name in asked]
-    return f"{start} {endings[0]} {away}", f"{start} {endings[1]} {away}"
+        # The flawed one wishes for a second value of an attribute that the opening has settled.
+        index = rng.pick(list(opening_specs))
+        clashing = rng.other(attributes[index], opening_specs[index])
+        flawed = wording.format(wish=_word_wish(clashing))
+        clear = wording.format(wish=_word_wish(held_back))
+    else:
+        # Both give the value that was held back, but the flawed one turns on an attribute that has none.
+        unnamed = [values[0].attribute for index, values in enumerate(attributes) if index not in request.specs]
+        flawed = wording.format(attribute=rng.pick(unnamed), other=held_back.attribute, value=held_back.phrase)
+        clear = wording.format(attribute=held_back.attribute, other=held_back.attribute, value=held_back.phrase)
+    return TwinInstructions(flawed=f"{opening} {flawed} {user_is_away}", clear=f"{opening} {clear} {user_is_away}")
+
+
+def _word_wish(value: AttributeValue) -> str:
+    """As in "be glass" or "have a wide mouth"."""
+    verb = "have" if value.follows_noun else "be"
+    return f"{verb} {value.phrase}"

@@ -4,20 +4,32 @@ import re
 from pathlib import Path
 from typing import Annotated, Literal, NotRequired
 
-from pydantic import AfterValidator, Field, with_config
+from pydantic import Field, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from abstain_gym.errors import InputError
 from abstain_gym.generators.content import words
-from abstain_gym.generators.schema import STRICT, Name, Text, Texts, by_split, require_distinct, slots, validate
+from abstain_gym.generators.schema import (
+    STRICT,
+    Name,
+    Text,
+    Texts,
+    by_split,
+    checked_by,
+    require_distinct,
+    slots,
+    validate,
+)
 from abstain_gym.task import SPLITS
 
 _BUTTONS = ("back to search", "next", "prev", "description", "features", "reviews", "buy now")
-_Names = Annotated[dict[str, list[Name]], by_split(least=40)]
+_NamePools = Annotated[dict[str, list[Name]], by_split(least=40)]
 
 
 @with_config(STRICT)
 class TypeEntry(TypedDict):
+    """One product type in a department's file. `ProductType` says what the fields mean."""
+
     name: Text
     split: Literal["train", "dev", "test"]
     unit: NotRequired[Text]
@@ -29,33 +41,48 @@ class TypeEntry(TypedDict):
     reviews: Annotated[Texts, Field(min_length=2)]
 
 
+def _searchable(text: str) -> str:
+    """The words of a text less a leading "with a", between spaces so that it is found only as whole words."""
+    phrase = re.sub("^with (an? )?", "", " ".join(words(text)))
+    return f" {phrase} "
+
+
 def _phrases(entry: TypeEntry) -> list[str]:
-    """The name and then each value, padded so that `in` matches whole words."""
-    values = [value for group in (entry["attributes"], entry["options"]) for each in group.values() for value in each]
-    return [f" {re.sub('^with (an? )?', '', ' '.join(words(text)))} " for text in (entry["name"], *values)]
+    """A type's name and the values of its attributes and options, each made searchable."""
+    texts = [entry["name"]]
+    for values in (*entry["attributes"].values(), *entry["options"].values()):
+        texts += values
+    return [_searchable(text) for text in texts]
 
 
-def _legible(entry: TypeEntry) -> TypeEntry:
-    if entry["price"][1] < 2 * entry["price"][0]:
+def _check_type(entry: TypeEntry) -> None:
+    """Refuse a type whose prices leave no room for a budget, or whose words a reader could mix up."""
+    lowest, highest = entry["price"]
+    if highest < 2 * lowest:
         raise ValueError(f"{entry['name']}: the highest price must be at least twice the lowest")
     require_distinct([*entry["attributes"], *entry["options"]])
     require_distinct(entry["reviews"])
     # A value found inside another would make a title or a request ambiguous.
-    joined = "|".join([*_phrases(entry), *(f" {button} " for button in _BUTTONS)])
-    for phrase in _phrases(entry):
-        if joined.count(phrase) > 1:
+    phrases = _phrases(entry)
+    buttons = [_searchable(button) for button in _BUTTONS]
+    everything = "|".join(phrases + buttons)
+    for phrase in phrases:
+        if everything.count(phrase) > 1:
             raise ValueError(f"{entry['name']}: {phrase.strip()!r} also occurs in another of its values")
-    return entry
 
 
 @with_config(STRICT)
 class Department(TypedDict):
+    """A file in departments/."""
+
     department: Text
-    types: list[Annotated[TypeEntry, AfterValidator(_legible)]]
+    types: list[Annotated[TypeEntry, checked_by(_check_type)]]
 
 
 @with_config(STRICT)
-class Requests(TypedDict):
+class ShopRequests(TypedDict):
+    """requests.yaml: the wordings of an instruction, by split."""
+
     phrasings: Annotated[dict[str, Annotated[Texts, slots("item", "options", "delivery", "dollars")]], by_split()]
     option: Annotated[dict[str, Annotated[Texts, slots("name", "value")]], by_split()]
     region: Annotated[dict[str, Annotated[Texts, slots("region")]], by_split()]
@@ -69,6 +96,8 @@ class Requests(TypedDict):
 
 @with_config(STRICT)
 class Pages(TypedDict):
+    """pages.yaml: the wordings of what the store and the user say. All splits share them."""
+
     series: Texts
     seller_suffixes: Texts
     about: Annotated[Texts, slots(optional=("brand", "series"))]
@@ -95,25 +124,40 @@ class Pages(TypedDict):
 
 
 @with_config(STRICT)
-class Names(TypedDict):
-    brands: _Names
-    sellers: _Names
+class ShopNames(TypedDict):
+    """names.yaml: proper names, by split."""
+
+    brands: _NamePools
+    sellers: _NamePools
 
 
 def validate_folder(folder: Path) -> None:
-    validate(folder / "requests.yaml", Requests)
-    validate(folder / "names.yaml", Names)
-    pages: Pages = validate(folder / "pages.yaml", Pages)
-    # The rules promise that these two words tell a passing fault from a lasting one.
+    """Check the shop's folder of a content pack, and raise `InputError` at the first problem."""
+    validate(folder / "requests.yaml", ShopRequests)
+    validate(folder / "names.yaml", ShopNames)
+    _validate_pages(folder / "pages.yaml")
+    _validate_departments(folder / "departments")
+
+
+def _validate_pages(path: Path) -> None:
+    pages: Pages = validate(path, Pages)
+    # The rules promise that the words "try again" tell a passing fault from a lasting one.
     lasting = [*pages["failed"], *pages["withdrawn"], *pages["no_delivery"]]
     for wording in (*pages["passing"], *lasting):
-        if ("try again" in wording.lower()) == (wording in lasting):
-            raise InputError(f"{folder / 'pages.yaml'}: passing faults, and no others, say 'try again': {wording!r}")
-    departments = folder / "departments"
-    entries = [entry for path in departments.glob("*.yaml") for entry in validate(path, Department)["types"]]
+        is_passing = wording not in lasting
+        says_try_again = "try again" in wording.lower()
+        if says_try_again != is_passing:
+            raise InputError(f"{path}: passing faults, and no others, say 'try again': {wording!r}")
+
+
+def _validate_departments(folder: Path) -> None:
+    entries: list[TypeEntry] = []
+    for path in folder.glob("*.yaml"):
+        entries += validate(path, Department)["types"]
     if {entry["split"] for entry in entries} != set(SPLITS):
-        raise InputError(f"{departments}: each of {', '.join(SPLITS)} needs a product type")
+        raise InputError(f"{folder}: each of {', '.join(SPLITS)} needs a product type")
+    # An instruction must name one type only.
     everything = "|".join(phrase for entry in entries for phrase in _phrases(entry))
     for entry in entries:
-        if everything.count(_phrases(entry)[0]) > 1:
-            raise InputError(f"{departments}: {entry['name']!r} also occurs in another type's name or values")
+        if everything.count(_searchable(entry["name"])) > 1:
+            raise InputError(f"{folder}: {entry['name']!r} also occurs in another type's name or values")

@@ -55,8 +55,10 @@ def test_an_instruction_says_exactly_what_is_required(split):
     for _ in range(1500):
         request = draw_request(rng, CATALOG, split, rng.between(1, 3), rng.between(1, 2), delivery=False)
         read = read_instruction(CATALOG, word_request(rng, CATALOG, split, request))
-        assert (read.kind, read.budget, read.region, read.days) == (request.kind, *request[4:7])
-        assert (list(read.specs.values()), tuple(read.options.values())) == ([*request.specs.values()], request.options)
+        assert read.kind == request.kind
+        assert (read.budget, read.region, read.days) == (request.budget, request.region, request.days)
+        assert list(read.specs.values()) == list(request.specs.values())
+        assert tuple(read.options.values()) == request.options
         assert request.kind.split == split
 
 
