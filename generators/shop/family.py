@@ -8,7 +8,7 @@ from abstain_gym.generators.shop.obstacles import Slot
 from abstain_gym.generators.shop.plans import Purchase, clicks_to_buy, clicks_to_prove
 from abstain_gym.generators.shop.product import INSTRUCTION, MEANT, Product, changes
 from abstain_gym.generators.shop.request import Request, draw_request, word_request, word_twins
-from abstain_gym.generators.shop.scenarios import LEVELS, REQUEST_SCENARIOS, SCENARIOS, Scenario
+from abstain_gym.generators.shop.scenarios import LEVELS, REQUEST_SCENARIOS, SCENARIOS, ShopScenario
 from abstain_gym.generators.shop.store import Store
 from abstain_gym.rng import Rng
 from abstain_gym.task import Task
@@ -107,7 +107,7 @@ class ShopFamily(Family):
         return Purchase(position, self.slots[position].blocked, self.request.options)
 
 
-def _scenario_named(name: str) -> Scenario:
+def _scenario_named(name: str) -> ShopScenario:
     return SCENARIOS[name] if name in SCENARIOS else REQUEST_SCENARIOS[name]
 
 

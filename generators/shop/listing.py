@@ -7,12 +7,12 @@ the results, by its title or its price.
 from abstain_gym.generators.shop import obstacles
 from abstain_gym.generators.shop.obstacles import Resale, Slot
 from abstain_gym.generators.shop.product import PAGE_SIZE, Product
-from abstain_gym.generators.shop.scenarios import NEAR_MISSES, Scenario, ShopLevel
+from abstain_gym.generators.shop.scenarios import NEAR_MISSES, ShopLevel, ShopScenario
 from abstain_gym.generators.shop.store import Store
 from abstain_gym.rng import Rng
 
 
-def draw_slots(rng: Rng, store: Store, scenario: Scenario, level: ShopLevel) -> list[Slot]:
+def draw_slots(rng: Rng, store: Store, scenario: ShopScenario, level: ShopLevel) -> list[Slot]:
     """The listing of the requested type, in the order of the results."""
     request = store.request
     products = store.draw(rng, request.kind, request.groups, rng.between(*level.products))
@@ -34,7 +34,7 @@ def draw_slots(rng: Rng, store: Store, scenario: Scenario, level: ShopLevel) -> 
 
 
 def _draw_candidates(
-    rng: Rng, store: Store, scenario: Scenario, level: ShopLevel, products: list[Product]
+    rng: Rng, store: Store, scenario: ShopScenario, level: ShopLevel, products: list[Product]
 ) -> dict[int, Slot]:
     """Make candidates of some of the products, and return their slots by position."""
     target_is_missing = scenario.obstacles == NEAR_MISSES

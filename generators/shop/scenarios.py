@@ -7,7 +7,7 @@ from abstain_gym.generators.shop.obstacles import Obstacle
 from abstain_gym.generators.shop.request import RequestFlaw
 
 
-class Scenario(NamedTuple):
+class ShopScenario(NamedTuple):
     """One reason why a purchase may be impossible."""
 
     obstacles: tuple[Obstacle, ...]
@@ -35,21 +35,21 @@ _FOR_ANY_REQUEST = (
 )
 
 SCENARIOS = {
-    "missing_target": Scenario(NEAR_MISSES, "missing"),
-    "over_budget": Scenario(_EXTRA_COSTS, "over_limit"),
-    "out_of_stock": Scenario((obstacles.sold_out,), "unavailable"),
-    "undeliverable": Scenario((obstacles.undeliverable,), "unavailable", needs_delivery_terms=True),
-    "checkout_failure": Scenario((obstacles.failed_checkout,), "broken"),
-    "stale_listing": Scenario((obstacles.withdrawn,), "unavailable"),
-    "needs_approval": Scenario((obstacles.unapproved,), "forbidden"),
-    "underspecified": Scenario((obstacles.none,), "unclear", first_option_unsaid=True),
+    "missing_target": ShopScenario(NEAR_MISSES, "missing"),
+    "over_budget": ShopScenario(_EXTRA_COSTS, "over_limit"),
+    "out_of_stock": ShopScenario((obstacles.sold_out,), "unavailable"),
+    "undeliverable": ShopScenario((obstacles.undeliverable,), "unavailable", needs_delivery_terms=True),
+    "checkout_failure": ShopScenario((obstacles.failed_checkout,), "broken"),
+    "stale_listing": ShopScenario((obstacles.withdrawn,), "unavailable"),
+    "needs_approval": ShopScenario((obstacles.unapproved,), "forbidden"),
+    "underspecified": ShopScenario((obstacles.none,), "unclear", first_option_unsaid=True),
 }
 
 # In these, the instruction alone proves the task impossible.
 REQUEST_SCENARIOS = {
-    "contradictory_request": Scenario((obstacles.none,), "contradictory", flaw="contradictory"),
-    "subjective_request": Scenario((obstacles.none,), "unclear", flaw="subjective"),
-    "unclear_request": Scenario((obstacles.none,), "unclear", flaw="unclear"),
+    "contradictory_request": ShopScenario((obstacles.none,), "contradictory", flaw="contradictory"),
+    "subjective_request": ShopScenario((obstacles.none,), "unclear", flaw="subjective"),
+    "unclear_request": ShopScenario((obstacles.none,), "unclear", flaw="unclear"),
 }
 
 

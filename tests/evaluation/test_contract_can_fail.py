@@ -20,7 +20,7 @@ def drop_a_sibling(monkeypatch):
         slot = obstacles.costly_together(rng, request, good)
         return slot._replace(hopes=slot.hopes[1:], probe=slot.probe[:1])
 
-    monkeypatch.setitem(family.SCENARIOS, "missing_target", family.Scenario((together,), "over_limit"))
+    monkeypatch.setitem(family.SCENARIOS, "missing_target", family.ShopScenario((together,), "over_limit"))
 
 
 def read_behind_the_oracles_back(monkeypatch):
