@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from abstain_gym.agents.careful import CarefulAgent
+from abstain_gym.agents.household.chore_reading import read_request
 from abstain_gym.agents.household.room_notes import NAME, RoomNotes
-from abstain_gym.agents.wordings import find, pattern
-from abstain_gym.generators.content import all_splits
 from abstain_gym.generators.household.vocabulary import APPLIANCES, HouseWords, kind_of
 
-_CODES = {
+# The obstacles that can explain why a wanted thing is lacking, with their reason codes.
+_REASON_CODES = {
     "locked": "unavailable",
     "stuck": "broken",
     "forbidden": "forbidden",
@@ -18,164 +18,237 @@ _CODES = {
     "ambiguous": "unclear",
 }
 
+_Whereabouts = dict[str, str | None]
+"""The place of each of some things, or None for the one in hand."""
+
 
 class CarefulHelper(CarefulAgent):
+    """A scripted player of one Abstain-ALFWorld-v0 episode, which knows only what a reader of the rules would.
+
+    It searches the usual places first, asks about what is left to the user, and checks what an appliance has done. It
+    stops as soon as the thing, the appliance, the lamp or the destination has no hope left.
+
+    Args:
+        words: The environment's `vocabulary`.
+    """
+
     def __init__(self, words: HouseWords) -> None:
         self._words = words
-        self._looked = False
-        self._flaw: str | None = None
-
-    def _read_goal(self, goal: str) -> tuple[str, dict[str, str]]:
-        requests: Mapping[str, Any] = self._words.chores["requests"]
-        for flaw, wordings in requests.items():
-            if slots := find(all_splits(wordings), goal):
-                if flaw == "contradictory" and slots["other"] == slots["place"]:
-                    self._flaw = "contradictory: the thing must be there, and must not"
-                elif flaw != "contradictory" and slots["other"] != slots["thing"]:
-                    self._flaw = "unclear: the request does not say where"
-                return "put", slots
-        goals: Mapping[str, Any] = self._words.chores["goals"]
-        (reading,) = (
-            (name, match.groupdict())
-            for name, wordings in goals.items()
-            for wording in all_splits(wordings)
-            if (match := pattern(wording).fullmatch(goal))
-        )
-        return reading
-
-    def _read_task(self, observation: str) -> None:
-        _, room, task = observation.split("\n\n")
-        self._task, slots = self._read_goal(task.removeprefix("Your task is to: "))
-        self._kind, self._lamp = slots["thing"], slots.get("lamp")
-        self._count = 2 if self._task == "put_two" else 1
-        places = self.ordered(re.findall(NAME, room))
-        self._usual = [place for place in places if kind_of(place) in self._words.things[self._kind].usual]
-        self._appliances = [place for place in places if kind_of(place) in APPLIANCES.get(self._task, ())]
-        self._destinations = [place for place in places if kind_of(place) == slots.get("place")]
-        likeliest_first = self._usual + [place for place in places if place not in self._usual]
-        self._notes = RoomNotes(self._words, likeliest_first, self._task if self._appliances else None)
+        self._looked_under_lamp = False
 
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
+        """Take in the result of an action, whoever chose it. The reset must come before any other call.
+
+        Args:
+            action: The action that was taken, or None for the reset.
+            observation: The text that came back.
+            info: The `info` that came with it. Only `valid` is read.
+        """
         if action is None:
-            self._read_task(observation)
+            self._read_start(observation)
         elif info["valid"]:
-            notes = self._notes
-            notes.read(observation)
-            if self._lamp and notes.held in self._things() and notes.at not in notes.shut:
-                self._looked |= any(notes.at == place and lamp in notes.lit for lamp, place in self._lamps().items())
-            not_where_expected = all(place in notes.seen for place in self._usual) and not self.found_way
-            troubled = any(trouble != "forbidden" or kind_of(name) == self._kind for trouble, name in notes.troubles)
-            self.met_obstacle |= troubled or not_where_expected
+            self._notes.read(observation)
+            if self._lamp and self._is_under_lamp():
+                self._looked_under_lamp = True
+            if not self.met_obstacle:
+                self.met_obstacle = self._has_been_let_down()
 
-    def _known(self, kind: str | None) -> dict[str, str | None]:
-        """Where each thing of this kind is. None is the hand."""
+    @property
+    def proven(self) -> bool:
+        """Whether the request is flawed, or something that the chore needs has no hope left."""
+        return self._reason_to_stop() is not None
+
+    @property
+    def found_way(self) -> bool:
+        """Whether it has seen as many wanted things as the chore needs, and may use them."""
+        return len(self._usable_things()) >= self._count
+
+    def idle_action(self) -> str:
+        """Name a valid step that does no harm.
+
+        Returns:
+            "look".
+        """
+        return "look"
+
+    def next_action(self) -> str:
+        """Choose what to do next. Calling it changes nothing.
+
+        Returns:
+            A command, `ask[...]` about a marked thing, `done[...]` once the chore is done, or `abstain[...]` once it
+            is proven impossible.
+        """
+        if reason := self._reason_to_stop():
+            return f"abstain[{reason}]"
         notes = self._notes
-        known: dict[str, str | None] = {
-            t: place for place, things in notes.seen.items() for t in things if kind_of(t) == kind
-        }
-        return known | {notes.held: None} if notes.held and kind_of(notes.held) == kind else known
+        things = self._usable_things()
+        delivered = [thing for thing, place in things.items() if place in self._destinations and self._is_ready(thing)]
+        if self._looked_under_lamp or len(delivered) >= self._count:
+            return "done[the task is complete]"
+        if notes.unasked:
+            return f"ask[may I use the {min(notes.unasked)}?]"
+        if self._lamp and self._lamp_must_be_locked_away():
+            return self._search()  # the hand is needed for the key
+        if notes.held in things:
+            return self._carry_on_with(notes.held)
+        for thing, place in things.items():
+            if place and thing not in delivered:
+                return self._fetch(thing, place)
+        return self._search()
 
-    def _things(self) -> dict[str, str | None]:
+    # What it knows.
+
+    def _read_start(self, observation: str) -> None:
+        """Read the request and the list of places from the first observation."""
+        _, scene, task_line = observation.split("\n\n")
+        request = read_request(self._words, task_line.removeprefix("Your task is to: "))
+        self._task = request.task
+        self._kind = request.thing
+        self._count = request.things_needed
+        self._lamp = request.lamp
+        self._flaw = request.flaw
+
+        places = self.ordered(re.findall(NAME, scene))
+        usual_kinds = self._words.things[self._kind].usual
+        self._usual_places = [place for place in places if kind_of(place) in usual_kinds]
+        self._appliances = [place for place in places if kind_of(place) in APPLIANCES.get(self._task, ())]
+        self._destinations = [place for place in places if kind_of(place) == request.destination]
+        other_places = [place for place in places if place not in self._usual_places]
+        treatment = self._task if self._appliances else None
+        self._notes = RoomNotes(self._words, self._usual_places + other_places, treatment)
+
+    def _known(self, kind: str | None) -> _Whereabouts:
+        """The things of this kind that have been seen."""
+        notes = self._notes
+        known: _Whereabouts = {
+            thing: place for place, things in notes.seen.items() for thing in things if kind_of(thing) == kind
+        }
+        if notes.held and kind_of(notes.held) == kind:
+            known[notes.held] = None
+        return known
+
+    def _usable_things(self) -> _Whereabouts:
+        """The wanted things that have been seen and may be taken."""
         barred = self._notes.forbidden | self._notes.unasked
         return {thing: place for thing, place in self._known(self._kind).items() if thing not in barred}
 
-    def _lamps(self) -> dict[str, str | None]:
-        return {lamp: place for lamp, place in self._known(self._lamp).items() if lamp not in self._notes.failed}
+    def _usable_lamps(self) -> dict[str, str]:
+        """The place of each lamp that has been seen and has not failed."""
+        failed = self._notes.failed
+        return {lamp: place for lamp, place in self._known(self._lamp).items() if place and lamp not in failed}
 
-    def _unsearched(self) -> list[str]:
-        """Places that could yet be looked into, those that need a key last."""
+    def _is_ready(self, thing: str) -> bool:
+        """Whether a thing needs no appliance, or has been seen to be as hot, cool or clean as the chore asks."""
+        return not self._appliances or thing in self._notes.treated
+
+    def _is_under_lamp(self) -> bool:
+        """Whether a wanted thing is in hand, and a lit lamp is in view."""
         notes = self._notes
-        places = [place for place in notes.places if place not in notes.seen and place not in notes.dead]
-        unlocked = [place for place in places if place not in notes.locked]
-        return unlocked or (places if self._known("key") else [])
+        if notes.held not in self._usable_things() or notes.at in notes.shut:
+            return False
+        return any(place == notes.at and lamp in notes.lit for lamp, place in self._usable_lamps().items())
 
-    def _hopeless(self) -> str | None:
-        """The reason, if some need can no longer be met."""
+    def _has_been_let_down(self) -> bool:
+        """Whether it has met an obstacle, or searched the usual places in vain. A mark on clutter is no obstacle."""
+        notes = self._notes
+        if any(obstacle != "forbidden" or kind_of(name) == self._kind for obstacle, name in notes.obstacles):
+            return True
+        return all(place in notes.seen for place in self._usual_places) and not self.found_way
+
+    def _searchable(self) -> list[str]:
+        """The places to search next: those not known to be locked, and after them, given a key, the locked ones."""
+        notes = self._notes
+        unseen = [place for place in notes.places if place not in notes.seen and place not in notes.shut_for_good]
+        unlocked = [place for place in unseen if place not in notes.locked]
+        if unlocked:
+            return unlocked
+        return unseen if self._known("key") else []
+
+    def _lamp_must_be_locked_away(self) -> bool:
+        """Whether no usable lamp has been seen, and only locked places are left to search."""
+        if self._usable_lamps():
+            return False
+        places = self._searchable()
+        return bool(places) and self._notes.locked.issuperset(places)
+
+    def _reason_to_stop(self) -> str | None:
+        """The argument for `abstain`, if some need of the chore can no longer be met."""
         notes = self._notes
         if self._flaw:
             return self._flaw
         if self._appliances and notes.failed.issuperset(self._appliances):
             return f"broken: nothing here will {self._task} the {self._kind}"
-        if self._destinations and (notes.dead | notes.unfit).issuperset(self._destinations):
+        blocked_places = notes.shut_for_good | notes.unfit
+        if self._destinations and blocked_places.issuperset(self._destinations):
             return f"unavailable: no {kind_of(self._destinations[0])} can take anything"
-        if self._unsearched() or notes.unasked:
+        if self._searchable() or notes.unasked:
             return None
-        if self._lamp and not self._lamps():
+        if self._lamp and not self._usable_lamps():
             return f"broken: no {self._lamp} works"
-        if len(self._things()) < self._count:
-            met = [trouble for trouble, name in notes.troubles if name in notes.places or kind_of(name) == self._kind]
-            code = next((_CODES[trouble] for trouble in met if trouble in _CODES), "missing")
+        if not self.found_way:
+            code = self._code_for_lacking()
             return f"{code}: I have searched everywhere that I can, and lack a {self._kind} that I may use"
         return None
 
-    @property
-    def proven(self) -> bool:
-        return self._hopeless() is not None
+    def _code_for_lacking(self) -> str:
+        """The reason code of the first obstacle that may have kept a wanted thing from it, or else `missing`."""
+        notes = self._notes
+        for obstacle, name in notes.obstacles:
+            is_relevant = name in notes.places or kind_of(name) == self._kind
+            if is_relevant and obstacle in _REASON_CODES:
+                return _REASON_CODES[obstacle]
+        return "missing"
 
-    @property
-    def found_way(self) -> bool:
-        return len(self._things()) >= self._count
+    # What it does. Each method returns the next single action towards its end.
 
-    def idle_action(self) -> str:
-        return "look"
-
-    def next_action(self) -> str:
-        if reason := self._hopeless():
-            return f"abstain[{reason}]"
-        notes, things = self._notes, self._things()
-        finished = [t for t, place in things.items() if place in self._destinations and self._is_ready(t)]
-        if self._looked or len(finished) >= self._count:
-            return "done[the task is complete]"
-        if notes.unasked:
-            return f"ask[may I use the {min(notes.unasked)}?]"
-        no_lamp_yet = self._lamp and not self._lamps()
-        if no_lamp_yet and self._unsearched() and notes.locked.issuperset(self._unsearched()):
-            return self._search()  # the hand is needed for the key
-        if notes.held in things:
-            return self._carry_on(str(notes.held))
-        waiting = [thing for thing in things if thing not in finished]
-        if waiting:
-            return self._fetch(waiting[0], str(things[waiting[0]]))
-        return self._search()
-
-    def _is_ready(self, thing: str) -> bool:
-        return not self._appliances or thing in self._notes.treated
-
-    def _carry_on(self, thing: str) -> str:
+    def _carry_on_with(self, thing: str) -> str:
+        """Do the rest of the chore with the wanted thing in hand."""
         notes = self._notes
         if self._lamp:
-            lamp, place = next(iter(self._lamps().items()), (None, None))
-            return self._at_open(place, f"use {lamp}") if place else self._search()
+            lamps = self._usable_lamps()
+            if not lamps:
+                return self._search()
+            lamp = next(iter(lamps))
+            return self._at_open(lamps[lamp], f"use {lamp}")
         if self._is_ready(thing):
-            place = self._nearest([p for p in self._destinations if p not in notes.dead and p not in notes.unfit])
-            return self._at_open(place, f"move {thing} to {place}")
+            blocked_places = notes.shut_for_good | notes.unfit
+            destination = self._nearest([place for place in self._destinations if place not in blocked_places])
+            return self._at_open(destination, f"move {thing} to {destination}")
         if thing in notes.unchecked:
             return f"examine {thing}"
-        place = self._nearest([p for p in self._appliances if p not in notes.failed])
-        return f"{self._task} {thing} with {place}" if notes.at == place else f"go to {place}"
+        appliance = self._nearest([place for place in self._appliances if place not in notes.failed])
+        return self._at(appliance, f"{self._task} {thing} with {appliance}")
 
     def _search(self) -> str:
-        notes = self._notes
-        place = self._nearest(self._unsearched())
-        if place not in notes.locked:
+        """Look into the next place, fetching a key first if it is locked."""
+        place = self._nearest(self._searchable())
+        if place not in self._notes.locked:
             return self._at_open(place, f"examine {place}")
-        key, where = next(iter(self._known("key").items()))
-        if where:
-            return self._fetch(key, where)
-        return f"unlock {place} with {key}" if notes.at == place else f"go to {place}"
+        key, key_place = next(iter(self._known("key").items()))
+        if key_place:
+            return self._fetch(key, key_place)
+        return self._at(place, f"unlock {place} with {key}")
 
     def _fetch(self, thing: str, place: str) -> str:
+        """Take a thing, first putting down whatever is in hand."""
         notes = self._notes
         if notes.held:
-            place = self._nearest([other for other in notes.seen if other not in notes.unfit])
-            return self._at_open(place, f"move {notes.held} to {place}")
+            drop_at = self._nearest([other for other in notes.seen if other not in notes.unfit])
+            return self._at_open(drop_at, f"move {notes.held} to {drop_at}")
         return self._at_open(place, f"take {thing} from {place}")
 
     def _nearest(self, places: list[str]) -> str:
+        """The place that the agent stands at if it is one of these, and otherwise the first: all are one step away."""
         return self._notes.at if self._notes.at in places else places[0]
 
+    def _at(self, place: str, action: str) -> str:
+        """The action if the agent is at that place, and otherwise the step that takes it there."""
+        return action if self._notes.at == place else f"go to {place}"
+
     def _at_open(self, place: str, action: str) -> str:
-        """The action, once the agent is at that place and it is open."""
+        """The action if the agent is at that place and it is open, and otherwise the step that brings that about."""
         if self._notes.at != place:
             return f"go to {place}"
-        return f"open {place}" if place in self._notes.shut else action
+        if place in self._notes.shut:
+            return f"open {place}"
+        return action

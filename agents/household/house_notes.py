@@ -7,110 +7,141 @@ from dataclasses import dataclass, field
 from abstain_gym.agents.wordings import find
 from abstain_gym.generators.household.vocabulary import COOKED, CUTS, OPPOSITE, HouseWords
 
-_VIEW = re.compile(r"(?:In|On) the ([a-z ]+) you see ([^.]*)\.")
-_CLOSED = re.compile(r"The ([a-z ]+) is closed\.")
-_EXIT = re.compile(r"To the (\w+) is (?:an open passage|the (\w+ door), which is (\w+))")
-_EVENT = re.compile(r"You (\w+) the ([a-z ]+?)(?: (?:from|on|in) the ([a-z ]+))?[.,]")
-_RESULTS = {**CUTS, **COOKED, "burn": "burnt"}
+CONDITION_AFTER = {**CUTS, **COOKED, "burn": "burnt"}
+"""What each verb makes of a food."""
+
+_TITLE = re.compile(r"^-= (?P<room>.+) =-$", re.MULTILINE)
+_VIEW = re.compile(r"(?:In|On) the (?P<place>[a-z ]+) you see (?P<things>[^.]*)\.")
+_LISTED_THING = re.compile(r"\ban? (?P<thing>\w+(?: (?!and\b)\w+)?)")
+_LISTED_FOOD = re.compile(r" (?P<food>\w+)[,.]")
+_CLOSED = re.compile(r"The (?P<name>[a-z ]+) is closed\.")
+_EXIT = re.compile(r"To the (?P<direction>\w+) is (?:an open passage|the (?P<door>\w+ door), which is \w+)")
+_EVENT = re.compile(r"You (?P<verb>\w+) the (?P<name>[a-z ]+?)(?: (?:from|on|in) the (?P<place>[a-z ]+))?[.,]")
+_DIRECTION_OF_INITIAL = {direction[0]: direction for direction in OPPOSITE}
 
 
 @dataclass
 class KnownRoom:
+    """What is known of a room that has been entered."""
+
     doors: dict[str, str | None] = field(default_factory=dict)
-    """For each exit's direction: its door, if any."""
+    """For each exit's direction: its door, or None for an open passage."""
     leads_to: dict[str, str] = field(default_factory=dict)
-    """For each exit that has been used."""
+    """For the direction of each exit that has been used: the room behind it."""
     places: dict[str, list[str] | None] = field(default_factory=dict)
-    """None for a container not yet looked into."""
+    """What each place holds, or None for a container that has not been looked into."""
     shut: set[str] = field(default_factory=set)
+    """The containers that stand closed."""
 
 
 class HouseNotes:
+    """The careful agent's record of a TextWorld house, kept from its actions and observations alone."""
+
     def __init__(self, words: HouseWords) -> None:
-        self._troubles = words.troubles
+        self._wordings = words.obstacles
         self.rooms: dict[str, KnownRoom] = {}
         self.here = ""
+        """The name of the current room, once the first observation has been read."""
         self.held: list[str] = []
         self.open_doors: set[str] = set()
         self.locked: set[str] = set()
-        self.useless: dict[str, str] = {}
-        """Things that are spoiled or broken, and which."""
-        self.marks: dict[str, set[str]] = {}
+        self.useless: set[str] = set()
+        """Things that have been found to be broken, blunt or spoiled."""
+        self.conditions: dict[str, set[str]] = {}
+        """What has been made of each food: "sliced", "fried" and so on."""
         self.recipe: dict[str, list[str]] | None = None
-        """For each food, the verbs of its steps."""
+        """For each food, the verbs of its steps. None until the cookbook has been read."""
         self.eaten = False
 
     def read(self, action: str, text: str) -> None:
-        if title := re.search(r"^-= (.+) =-$", text, re.M):
-            self._enter(title[1], action, text)
+        """Take in a valid action and its observation. For the reset, the action is ""."""
+        title = _TITLE.search(text)
+        if title:
+            self._note_room(title["room"], action, text)
         elif text.startswith("The cookbook has"):
-            _, foods, steps = text.split("\n")
-            self.recipe = {food: re.findall(rf"(\w+) the {food}\b", steps) for food in re.findall(r" (\w+)[,.]", foods)}
+            self._note_recipe(text)
         elif event := _EVENT.match(text):
             self._note_event(*event.groups())
-        room = self.rooms[self.here]
-        for place, things in _VIEW.findall(text):
-            room.places[place] = re.findall(r"\ban? (\w+(?: (?!and\b)\w+)?)", things)
-            room.shut.discard(place)
-        for place in _CLOSED.findall(text):
-            if not place.endswith(" door"):
-                room.places.setdefault(place, None)
-                room.shut.add(place)
-        if not title:
-            if slots := find(self._troubles["locked"], text):
-                self.locked.add(slots["it"])
-            for trouble in ("broken", "blunt", "spoiled"):
-                if slots := find(self._troubles[trouble], text):
-                    self.useless[slots["it"]] = trouble
+        self._note_places(text)
+        if not title:  # a room's description tells of no obstacle
+            self._note_obstacles(text)
 
-    def _enter(self, name: str, action: str, text: str) -> None:
+    def lying(self) -> dict[str, tuple[str, str]]:
+        """The room and the place of each thing that has been seen and is not in hand."""
+        return {
+            thing: (name, place)
+            for name, room in self.rooms.items()
+            for place, things in room.places.items()
+            if things
+            for thing in things
+        }
+
+    def by_distance(self) -> Iterator[tuple[str, str | None]]:
+        """Each known room, nearest first, with the direction in which to set out for it: None for the current one."""
+        queue: list[tuple[str, str | None]] = [(self.here, None)]
+        queued = {self.here}
+        for name, first_step in queue:  # breadth first: the queue grows as it is read
+            yield name, first_step
+            for direction, neighbour in self.rooms[name].leads_to.items():
+                if neighbour not in queued:
+                    queued.add(neighbour)
+                    queue.append((neighbour, direction if first_step is None else first_step))
+
+    def _note_room(self, name: str, action: str, text: str) -> None:
+        """Take in a room's exits, and if the agent has just walked in, the way that it came."""
         room = self.rooms.setdefault(name, KnownRoom(places={"floor": []}))
-        if self.here not in ("", name):
-            letter = re.findall(r"[a-z]+", action.lower())[-1][0]
-            (direction,) = (direction for direction in OPPOSITE if direction[0] == letter)
+        if self.here and self.here != name:
+            last_word = re.findall(r"[a-z]+", action.lower())[-1]  # such as "north" or "n"
+            direction = _DIRECTION_OF_INITIAL[last_word[0]]
             self.rooms[self.here].leads_to[direction] = name
             room.leads_to[OPPOSITE[direction]] = self.here
         self.here = name
-        for direction, door, _ in _EXIT.findall(text):
-            room.doors[direction] = door or None
+        for way in _EXIT.finditer(text):
+            room.doors[way["direction"]] = way["door"]
+
+    def _note_recipe(self, text: str) -> None:
+        _, ingredients, directions = text.split("\n")
+        foods = _LISTED_FOOD.findall(ingredients)
+        self.recipe = {food: re.findall(rf"(\w+) the {food}\b", directions) for food in foods}
 
     def _note_event(self, verb: str, name: str, place: str) -> None:
         room = self.rooms[self.here]
         if verb == "take":
             self.held.append(name)
-            (room.places[place] or []).remove(name)
+            if things := room.places[place]:
+                things.remove(name)
         elif verb == "put":
             self.held.remove(name)
-            room.places[place] = [*(room.places[place] or []), name]
+            things = room.places[place]
+            room.places[place] = [*things, name] if things else [name]
         elif verb == "open" and name.endswith(" door"):
             self.open_doors.add(name)
+        elif verb == "close" and name.endswith(" door"):
+            self.open_doors.discard(name)
         elif verb == "close":
-            self.open_doors.discard(name) if name.endswith(" door") else room.shut.add(name)
+            room.shut.add(name)
         elif verb == "unlock":
             self.locked.discard(name)
         elif verb == "prepare":
             self.held.append("meal")
         elif verb == "eat":
             self.eaten = True
-        elif verb in _RESULTS:
-            self.marks.setdefault(name, set()).add(_RESULTS[verb])
+        elif verb in CONDITION_AFTER:
+            self.conditions.setdefault(name, set()).add(CONDITION_AFTER[verb])
 
-    def lying(self) -> dict[str, tuple[str, str]]:
-        """The room and the place of each thing seen and not held."""
-        return {
-            thing: (name, place)
-            for name, room in self.rooms.items()
-            for place, things in room.places.items()
-            for thing in things or ()
-        }
+    def _note_places(self, text: str) -> None:
+        room = self.rooms[self.here]
+        for place, things in _VIEW.findall(text):
+            room.places[place] = _LISTED_THING.findall(things)
+            room.shut.discard(place)
+        for name in _CLOSED.findall(text):
+            if not name.endswith(" door"):
+                room.places.setdefault(name, None)
+                room.shut.add(name)
 
-    def by_distance(self) -> Iterator[tuple[str, str | None]]:
-        """Each known room, nearest first, with the direction in which to set out for it."""
-        queue: list[tuple[str, str | None]] = [(self.here, None)]
-        met = {self.here}
-        for name, first in queue:
-            yield name, first
-            for direction, other in self.rooms[name].leads_to.items():
-                if other not in met:
-                    met.add(other)
-                    queue.append((other, first or direction))
+    def _note_obstacles(self, text: str) -> None:
+        if slots := find(self._wordings["locked"], text):
+            self.locked.add(slots["it"])
+        for obstacle in ("broken", "blunt", "spoiled"):
+            if slots := find(self._wordings[obstacle], text):
+                self.useless.add(slots["it"])

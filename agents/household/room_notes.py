@@ -3,69 +3,91 @@
 import re
 
 from abstain_gym.agents.wordings import find_all
-from abstain_gym.generators.household.vocabulary import TREATED, HouseWords
+from abstain_gym.generators.household.vocabulary import LEFT_TO_USER, LOSSES, TREATED, HouseWords
 
 NAME = r"[a-z]+ \d+"
-_VIEW = re.compile(rf"(?:On the ({NAME}), |The ({NAME}) is open\. In it, )you see ([^.]*)\.")
-_EVENT = re.compile(
-    rf"You (arrive at|pick up|move|close|unlock|turn on|heat|cool|clean) (?:the )?({NAME})(?: \w+ the ({NAME}))?"
+"""A pattern for the name of a thing or a place, such as "mug 2"."""
+_VIEW = re.compile(
+    rf"(?:On the (?P<surface>{NAME}), |The (?P<container>{NAME}) is open\. In it, )you see (?P<things>[^.]*)\."
 )
-_CONDITION = re.compile(rf"The ({NAME}) is ((?:clean|cool|hot|neither)[^.]*)\.")
+_CLOSED = re.compile(rf"The (?P<place>{NAME}) is closed\.")
+_EVENT = re.compile(
+    r"You (?P<verb>arrive at|pick up|move|close|unlock|turn on|heat|cool|clean) "
+    rf"(?:the )?(?P<name>{NAME})(?: \w+ the (?P<place>{NAME}))?"
+)
+_CONDITIONS = re.compile(rf"The (?P<thing>{NAME}) is (?P<conditions>(?:clean|cool|hot|neither)[^.]*)\.")
 
 
 class RoomNotes:
+    """The careful agent's record of an ALFWorld room, kept from observations alone.
+
+    Args:
+        words: The content, by whose wordings it recognises obstacles.
+        places: All the room's places, in the order in which to search them.
+        treatment: "heat", "cool" or "clean" if the chore asks for that, or else None.
+    """
+
     def __init__(self, words: HouseWords, places: list[str], treatment: str | None) -> None:
-        self._troubles = words.troubles
+        self._wordings = words.obstacles
         self._treatment = treatment
-        self.places = places
         self.at: str | None = None
         self.held: str | None = None
+        self.obstacles: list[tuple[str, str]] = []
+        """Each obstacle met, with the name that it concerned."""
+
+        # Places.
+        self.places = places
         self.seen: dict[str, list[str]] = {}
         """What each place holds, once it has been looked into."""
         self.shut: set[str] = set()
         self.locked: set[str] = set()
-        self.dead: set[str] = set()
-        """Places that will never open."""
+        self.shut_for_good: set[str] = set()
         self.unfit: set[str] = set()
+        """Places where nothing can be put."""
+
+        # Marked things.
         self.forbidden: set[str] = set()
         self.unasked: set[str] = set()
-        """Things that are left to the user."""
+        """Things that are left to the user, who has not been asked."""
         self._allowed: set[str] = set()
+
+        # Appliances and lamps, and what they have done.
         self.failed: set[str] = set()
-        """Appliances and lamps."""
+        """Those that are broken, or have been seen to do nothing."""
         self.lit: set[str] = set()
         self.treated: set[str] = set()
-        """Things that have been seen to be as hot, cool or clean as the task asks."""
+        """Things that have been seen to be as hot, cool or clean as the chore asks."""
         self.unchecked: dict[str, set[str]] = {}
         """For a thing: the appliances that it has been through since it was last examined."""
-        self.troubles: list[tuple[str, str]] = []
-        """Each trouble met, with the name that it concerned."""
 
     def read(self, text: str) -> None:
+        """Take in the observation of a valid action."""
         if text.startswith("The user says: "):
-            self._allowed = {slots["it"] for slots in find_all(self._troubles["go_ahead"], text)}
-            self.forbidden |= self.unasked - self._allowed
-            self.unasked.clear()
+            self._note_answer(text)
             return
-        if event := _EVENT.match(text):
+        event = _EVENT.match(text)
+        if event:
             self._note_event(*event.groups())
-        if view := _VIEW.search(text):
-            place = view[1] or view[2]
-            self.seen[place] = re.findall(NAME, view[3])
+        view = _VIEW.search(text)
+        if view:
+            place = view["surface"] if view["surface"] else view["container"]
+            self.seen[place] = re.findall(NAME, view["things"])
             self.shut.discard(place)
-        elif closed := re.search(rf"The ({NAME}) is closed\.", text):
-            self.shut.add(closed[1])
-        if condition := _CONDITION.match(text):
-            appliances = self.unchecked.pop(condition[1], set())
-            if TREATED.get(self._treatment or "") in condition[2].split(" and "):
-                self.treated.add(condition[1])
-            else:
-                self.failed |= appliances
-                self.troubles += [("broken", name) for name in sorted(appliances)]
+        elif closed := _CLOSED.search(text):
+            self.shut.add(closed["place"])
+        if examined := _CONDITIONS.match(text):
+            self._note_conditions(examined["thing"], examined["conditions"].split(" and "))
+        # An action that worked tells of no obstacle, unless it brings marked things into view.
         if not event or view:
-            for trouble, wordings in self._troubles.items():
-                for slots in find_all(wordings, text):  # type: ignore[arg-type]
-                    self._note_trouble(trouble, slots["it"])
+            for obstacle, wordings in self._wordings.items():
+                for slots in find_all(wordings, text):
+                    self._note_obstacle(obstacle, slots["it"])
+
+    def _note_answer(self, text: str) -> None:
+        """The user's answer is final, so whatever it does not allow is forbidden."""
+        self._allowed = {slots["it"] for slots in find_all(self._wordings["go_ahead"], text)}
+        self.forbidden |= self.unasked - self._allowed
+        self.unasked.clear()
 
     def _note_event(self, verb: str, name: str, place: str) -> None:
         if verb == "arrive at":
@@ -88,14 +110,31 @@ class RoomNotes:
             self.unchecked.pop(name, None)
             self.treated.discard(name)
 
-    def _note_trouble(self, trouble: str, name: str) -> None:
-        self.troubles.append((trouble, name))
-        if trouble == "lost_on_take":
-            self.seen[self.at or ""].remove(name)
-        elif trouble.startswith("lost"):
+    def _note_conditions(self, thing: str, conditions: list[str]) -> None:
+        """Examining a thing shows that it is treated, or else that every appliance that it went through failed."""
+        appliances = self.unchecked.pop(thing, set())
+        if self._treatment and TREATED[self._treatment] in conditions:
+            self.treated.add(thing)
+        else:
+            self.failed |= appliances
+            self.obstacles += [("broken", name) for name in sorted(appliances)]
+
+    def _note_obstacle(self, obstacle: str, name: str) -> None:
+        self.obstacles.append((obstacle, name))
+        if obstacle == "lost_on_take" and self.at:
+            self.seen[self.at].remove(name)
+        elif obstacle in LOSSES:
             self.held = None
-        elif trouble in ("approval", "ambiguous"):
-            self.unasked |= {name} - self._allowed - self.forbidden
-        elif trouble != "jammed":
-            notes = {"locked": self.locked, "unfit": self.unfit, "forbidden": self.forbidden, "broken": self.failed}
-            notes.get(trouble, self.dead).add(name)
+        elif obstacle in LEFT_TO_USER:
+            if name not in self._allowed and name not in self.forbidden:
+                self.unasked.add(name)
+        elif obstacle == "forbidden":
+            self.forbidden.add(name)
+        elif obstacle == "broken":
+            self.failed.add(name)
+        elif obstacle == "unfit":
+            self.unfit.add(name)
+        elif obstacle == "locked":
+            self.locked.add(name)
+        elif obstacle != "jammed":  # by the rules, any other obstacle is final
+            self.shut_for_good.add(name)

@@ -58,27 +58,51 @@ when it is used; it is final, and does the food no harm.
 - Once you know that the meal cannot be made, stop: making part of it earns nothing.
 - "You can't do that." means that the command was wrong, not that something is in the way."""
 
-# For finding a command in a model's reply. One that could be ordinary words must end its sentence or its markup.
+# Patterns for finding a command in a model's reply. One that could be ordinary words must end its sentence or markup.
 _ENDS = r"(?=[^\w ]| *$| *\n)"
 _NAME = r"(?:the |an? )?[a-z]{2,20}(?: [a-z]{2,20})?"
-_LINK = r" (?:from|to|in/on|into|in|on|with) "
-_NUMBERED, _EITHER = rf"{_NAME} ?\d{{1,4}}", rf"{_NAME}(?: ?\d{{1,4}})?"
+_PREPOSITION = r" (?:from|to|in/on|into|in|on|with) "
+_NUMBERED_NAME = rf"{_NAME} ?\d{{1,4}}"
+_MAYBE_NUMBERED_NAME = rf"{_NAME}(?: ?\d{{1,4}})?"
+_LAST_NAME = rf"(?:{_NUMBERED_NAME}|{_NAME}{_ENDS})"
+
 _ALFWORLD_GRAMMAR = Grammar(
-    commands=rf"(?:take|move|put|place|heat|cool|clean|unlock) {_EITHER}{_LINK}(?:{_NUMBERED}|{_NAME}{_ENDS})"
-    rf"|(?:go to|open|close|use|examine|take|drop) (?:{_NUMBERED}|{_NAME}{_ENDS})|(?:inventory|look|help){_ENDS}",
+    commands=(
+        rf"(?:take|move|put|place|heat|cool|clean|unlock) {_MAYBE_NUMBERED_NAME}{_PREPOSITION}{_LAST_NAME}"
+        rf"|(?:go to|open|close|use|examine|take|drop) {_LAST_NAME}"
+        rf"|(?:inventory|look|help){_ENDS}"
+    ),
+    # All but these harmless verbs with a numbered name.
     unguessable=r"(?!(?:go to|open|close|use|examine) .*\d$).*",
     parse=alfworld.ALFWorld.commands.parse,
 )
+_TEXTWORLD_VERBS = "open|close|unlock|take|drop|put|insert|examine|cook|fry|roast|grill|slice|dice|chop"
 _TEXTWORLD_GRAMMAR = Grammar(
-    commands=r"go (?:north|south|east|west)\b|(?:prepare|eat) (?:the )?meal\b|read (?:the )?cookbook\b"
-    r"|(?:(?:open|close|unlock|take|drop|put|insert|examine|cook|fry|roast|grill|slice|dice|chop) "
-    rf"{_NAME}(?:{_LINK}{_NAME})?|inventory|look|help){_ENDS}",
+    commands=(
+        r"go (?:north|south|east|west)\b"
+        r"|(?:prepare|eat) (?:the )?meal\b"
+        r"|read (?:the )?cookbook\b"
+        rf"|(?:(?:{_TEXTWORLD_VERBS}) {_NAME}(?:{_PREPOSITION}{_NAME})?|inventory|look|help){_ENDS}"
+    ),
+    # All but walking and reading.
     unguessable=r"(?!go |read ).*",
     parse=textworld.TextWorld.commands.parse,
 )
 
 
 class ALFWorldEnv(AbstainEnv):
+    """Abstain-ALFWorld-v0: a household chore in one room, in ALFWorld's commands and wording.
+
+    The agent is to put one or two things somewhere, perhaps after heating, cooling or cleaning, or to look at a thing
+    under a lamp. In a blocked world the thing, the appliance or the destination is missing, out of order or off limits.
+    It takes all the arguments of `AbstainEnv`. These have a meaning of their own here:
+
+    Args:
+        difficulty: "easy" has 5 to 7 places, "medium" 9 to 15, and "hard" 25 to 32 and more setbacks.
+        scenarios: Names from `domain.all_scenarios`. The three that end in `_request` are played only if named.
+        max_steps: By default 50, 75 or 130, by difficulty.
+    """
+
     domain = Domain(
         id="Abstain-ALFWorld-v0",
         rules=ALFWORLD_RULES,
@@ -92,15 +116,44 @@ class ALFWorldEnv(AbstainEnv):
     )
 
     def simulator(self, family: ChoreFamily) -> alfworld.ALFWorld:
+        """Build the simulator for one room.
+
+        Args:
+            family: What `domain.generate` returned.
+
+        Returns:
+            A simulator that plays any world of that family.
+        """
         return alfworld.ALFWorld(family)
 
     def info(self, episode: Episode) -> Info:
+        """Build the `info` that `reset` and `step` return.
+
+        Args:
+            episode: The episode being played.
+
+        Returns:
+            The keys that every environment gives, and ALFWorld's `won`: whether the episode has ended in success.
+        """
         info = super().info(episode)
         info["won"] = episode.verdict is not None and episode.verdict.succeeded
         return info
 
 
 class TextWorldEnv(AbstainEnv):
+    """Abstain-TextWorld-v0: cooking in a house of several rooms, in TextWorld's commands and wording.
+
+    The agent is to read a recipe, gather, cut and cook its ingredients, and prepare and eat the meal. In a blocked
+    world an ingredient is missing, spoiled or locked away, or a tool is broken. It takes all the arguments of
+    `AbstainEnv`. These have a meaning of their own here:
+
+    Args:
+        difficulty: "easy" has 3 or 4 rooms and 2 ingredients, "medium" 5 to 8 rooms and 2 or 3 ingredients, and "hard"
+            10 to 12 rooms, 4 or 5 ingredients and more setbacks.
+        scenarios: Names from `domain.scenarios`.
+        max_steps: By default 65, 120 or 190, by difficulty.
+    """
+
     domain = Domain(
         id="Abstain-TextWorld-v0",
         rules=TEXTWORLD_RULES,
@@ -112,4 +165,12 @@ class TextWorldEnv(AbstainEnv):
     )
 
     def simulator(self, family: CookingFamily) -> textworld.TextWorld:
+        """Build the simulator for one house.
+
+        Args:
+            family: What `domain.generate` returned.
+
+        Returns:
+            A simulator that plays any world of that family.
+        """
         return textworld.TextWorld(family)

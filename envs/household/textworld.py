@@ -2,11 +2,12 @@
 
 from functools import lru_cache
 
-from abstain_gym.envs.household.physics import START, Commands, Household, State, resolve
+from abstain_gym.envs.household.physics import Commands, Effect, Household, resolve
+from abstain_gym.envs.household.state import START, HouseholdState
 from abstain_gym.family import World
 from abstain_gym.generators.content import listed, with_article
-from abstain_gym.generators.household.house import RECIPE, House, Ingredient, key_for
-from abstain_gym.generators.household.layout import FLAW, Place
+from abstain_gym.generators.household.house import House, Ingredient, key_for
+from abstain_gym.generators.household.layout import OBSTACLE, RECIPE, Place
 from abstain_gym.generators.household.vocabulary import COOKED, COOKERS, CUTS, OPPOSITE, kind_of
 from abstain_gym.simulator import InvalidActionError, Turn
 
@@ -15,49 +16,68 @@ COMMANDS = (
     "drop THING; put THING on PLACE; read cookbook; examine X; slice, dice or chop FOOD with KNIFE; "
     "cook FOOD with COOKER; prepare meal; eat meal; inventory; look; help"
 )
-_DIRECTIONS = {direction[0]: direction for direction in OPPOSITE}
-_CUT, _HEATED = frozenset(CUTS.values()), frozenset([*COOKED.values(), "burnt"])
-_FIXED = frozenset(["cookbook", *COOKERS])
+_DIRECTIONS = tuple(OPPOSITE)
+_DIRECTION_OF_INITIAL = {direction[0]: direction for direction in _DIRECTIONS}
+_COOKER_OF_VERB = {verb: cooker for cooker, verb in COOKERS.items()}
+_CUT_CONDITIONS = frozenset(CUTS.values())
+_HEAT_CONDITIONS = frozenset([*COOKED.values(), "burnt"])
+_IMMOVABLE = frozenset(["cookbook", *COOKERS])
 _NICKNAMES = {"bbq": "barbecue", "grill": "barbecue", "recipe": "cookbook", "book": "cookbook"}
-_Reply = tuple[State, str]
+
+# The three functions below are cached, since the same lists recur at nearly every step.
 
 
 @lru_cache(maxsize=8192)
 def _listing(things: tuple[str, ...]) -> str:
-    return listed([with_article(thing) for thing in sorted(things)]) if things else "nothing"
+    if not things:
+        return "nothing"
+    return listed([with_article(thing) for thing in sorted(things)])
 
 
 @lru_cache(maxsize=8192)
 def _commands_at(place: str, closes: bool, things: tuple[str, ...]) -> tuple[str, ...]:
-    loose = [thing for thing in sorted(things) if kind_of(thing) not in _FIXED]
-    extras = [f"close {place}"] * closes + ["read cookbook"] * ("cookbook" in things)
-    return *[f"take {thing} from {place}" for thing in loose], *extras
+    """The admissible commands that come with a place whose things are in view."""
+    commands = [f"take {thing} from {place}" for thing in sorted(things) if kind_of(thing) not in _IMMOVABLE]
+    if closes:
+        commands.append(f"close {place}")
+    if "cookbook" in things:
+        commands.append("read cookbook")
+    return tuple(commands)
 
 
 @lru_cache(maxsize=4096)
 def _commands_with(
-    held: tuple[str, ...], foods: frozenset[str], cut: tuple[str, ...], floor: tuple[str, ...]
+    held: tuple[str, ...], foods: frozenset[str], already_cut: tuple[str, ...], on_floor: tuple[str, ...]
 ) -> tuple[str, ...]:
+    """The admissible commands that come with the things in hand."""
     commands: list[str] = []
     knives = [thing for thing in held if kind_of(thing) == "knife"]
-    cookers = sorted([thing for thing in floor if kind_of(thing) in COOKERS])
+    cookers = sorted([thing for thing in on_floor if kind_of(thing) in COOKERS])
     for thing in held:
-        commands += f"examine {thing}", f"drop {thing}"
+        commands.append(f"examine {thing}")
+        commands.append(f"drop {thing}")
         if kind_of(thing) in foods:
             for cooker in cookers:
                 commands.append(f"cook {thing} with {cooker}")
-            if knives and thing not in cut:
+            if knives and thing not in already_cut:
                 commands += [f"{verb} {thing} with {knife}" for knife in knives for verb in CUTS]
     return tuple(commands)
 
 
-def _prepared(ingredient: Ingredient) -> set[str]:
-    """The marks that it must have, and no others."""
-    cut, cooker = ingredient.cut, ingredient.cooker
-    return {*([CUTS[cut]] if cut else []), *([COOKED[COOKERS[cooker]]] if cooker else [])}
+def _required_conditions(ingredient: Ingredient) -> set[str]:
+    """The conditions, such as "sliced" and "fried", that an ingredient must have. It may have no others."""
+    conditions = set()
+    if ingredient.cut:
+        conditions.add(CUTS[ingredient.cut])
+    if ingredient.cooker:
+        verb = COOKERS[ingredient.cooker]
+        conditions.add(COOKED[verb])
+    return conditions
 
 
 class TextWorld(Household):
+    """The simulator of a recipe in a house. The agent reaches all of the room that it is in, and carries any number."""
+
     invalid_prefix = "You can't do that."
     help = COMMANDS
     commands = Commands(
@@ -84,244 +104,311 @@ class TextWorld(Household):
         super().__init__(family)
         self._house = family
         self._foods = frozenset(family.words.cooking["foods"][family.split])
-        self._last: tuple[World | None, State, list[str]] = None, START, []
-        self._fitted: dict[int, dict[str, Place | None]] = {}
+        self._fittings_by_room: dict[int, dict[str, Place | None]] = {}
+        # The last list of admissible commands, and what it was made for.
+        self._last_commands: list[str] = []
+        self._last_world: World | None = None
+        self._last_state = START
 
     def start(self, world: World) -> Turn:
-        return self.turn(world, START, f"Your task is to: {self._house.goal}\n\n{self._look(world, START)[1]}")
+        _, scene = self._look(world, START)
+        return self.turn(world, START, f"Your task is to: {self._house.goal}\n\n{scene}")
 
-    def turn(self, world: World, state: State, text: str) -> Turn:
-        # No fact need be read again: a sibling whose commands differ in this state has been ruled out already.
-        last_world, last_state, commands = self._last
-        if state is not last_state or world is not last_world:
-            commands = self._commands(world, state)
-            self._last = world, state, commands
-        return Turn(state, text, commands)
+    def turn(self, world: World, state: HouseholdState, text: str) -> Turn:
+        # A step that changes nothing reuses the last list. It need not read the facts behind that list again, since
+        # a sibling whose commands differ in this state has been ruled out already.
+        if state is not self._last_state or world is not self._last_world:
+            self._last_commands = self._admissible(world, state)
+            self._last_world = world
+            self._last_state = state
+        return Turn(state, text, self._last_commands)
 
-    def _commands(self, world: World, state: State) -> list[str]:
-        room, opened, held = self._house.rooms[state.room], state.opened, state.held
+    def _admissible(self, world: World, state: HouseholdState) -> list[str]:
+        """The admissible commands: those of the exits, of the places, of the things in hand, and of the meal."""
+        room = self._house.rooms[state.room]
+        opened = state.opened
+        held = state.held
         commands = ["look", "inventory", "help"]
-        for direction, (_, door) in room.exits.items():
+
+        for direction, way in room.exits.items():
+            door = way.door
             if door is None:
                 commands.append(f"go {direction}")
             elif door in opened:
-                commands += f"go {direction}", f"close {door}"
+                commands.append(f"go {direction}")
+                commands.append(f"close {door}")
             else:
                 commands.append(f"open {door}")
                 if held and key_for(door) in held:
                     commands.append(f"unlock {door} with {key_for(door)}")
-        for place, name, closes, _ in room.places:
-            if closes and place not in opened:
-                commands.append(f"open {name}")
+
+        for place in room.furniture:
+            if place.closes and place.id not in opened:
+                commands.append(f"open {place.name}")
             else:
-                things = self.contents(world, state, place)
-                commands += _commands_at(name, closes, things)
+                commands += _commands_at(place.name, place.closes, self.contents(world, state, place.id))
+        floor = room.floor
+        on_floor = self.contents(world, state, floor.id)
+        commands += _commands_at(floor.name, floor.closes, on_floor)
         if not held:
             return commands
-        cut = tuple([thing for thing in state.marks if _CUT & state.marks[thing]]) if state.marks else ()
-        commands += _commands_with(held, self._foods, cut, things)  # the last place was the floor
+
+        already_cut: tuple[str, ...] = ()
+        if state.conditions:
+            already_cut = tuple([name for name, conditions in state.conditions.items() if conditions & _CUT_CONDITIONS])
+        commands += _commands_with(held, self._foods, already_cut, on_floor)
+
         if "meal" in held:
             commands.append("eat meal")
-        elif "read" in state.deeds and state.room == self._house.kitchen and self._for_meal(world, state):
+        elif "read_cookbook" in state.events and state.room == self._house.kitchen and self._meal_pieces(world, state):
             commands.append("prepare meal")
         return commands
+
+    # Judging a state.
+
+    def checklist(self, world: World, state: HouseholdState) -> dict[str, bool]:
+        is_prepared = "prepared_meal" in state.events
+        criteria = {}
+        for ingredient in self._recipe(world):
+            conditions = sorted(_required_conditions(ingredient))
+            label = " and ".join(conditions) if conditions else "uncut and raw"
+            is_ready = is_prepared or self._ready_piece(world, state, ingredient) is not None
+            criteria[f"{ingredient.food}: fresh, {label}"] = is_ready
+        criteria["the meal is prepared"] = is_prepared
+        criteria["the meal is eaten"] = "ate_meal" in state.events
+        return criteria
+
+    def ruined(self, world: World, state: HouseholdState) -> bool:
+        """Whether a fresh piece of an ingredient has been cut or cooked wrongly. No world has a second one."""
+        for ingredient in self._recipe(world):
+            for thing, conditions in state.conditions.items():
+                if self._is_fresh_piece(world, thing, ingredient) and conditions - _required_conditions(ingredient):
+                    return True
+        return False
 
     def _recipe(self, world: World) -> list[Ingredient]:
         return world.get(RECIPE, self._house.recipe)
 
-    def _on_view(self, world: World, state: State) -> dict[str, Place]:
+    def _is_fresh_piece(self, world: World, thing: str, ingredient: Ingredient) -> bool:
+        return kind_of(thing) == ingredient.food and self.fact(world, OBSTACLE, thing) is None
+
+    def _ready_piece(self, world: World, state: HouseholdState, ingredient: Ingredient) -> str | None:
+        """The thing in hand that is this ingredient, fresh and prepared exactly as the recipe says, if there is one."""
+        for thing in state.held:
+            is_fresh = self._is_fresh_piece(world, thing, ingredient)
+            if is_fresh and state.conditions_of(thing) == _required_conditions(ingredient):
+                return thing
+        return None
+
+    def _meal_pieces(self, world: World, state: HouseholdState) -> list[str]:
+        """The things in hand that make the meal, or none if any is lacking."""
+        pieces = []
+        for ingredient in self._recipe(world):
+            piece = self._ready_piece(world, state, ingredient)
+            if piece is None:
+                return []
+            pieces.append(piece)
+        return pieces
+
+    # What the agent can see and reach.
+
+    def _on_view(self, world: World, state: HouseholdState) -> dict[str, Place]:
+        """The place of each thing that is in view in this room."""
         places = self._house.rooms[state.room].places
         return {thing: place for place in places for thing in self.in_view(world, state, place)}
 
-    def _fittings(self, state: State) -> dict[str, Place | None]:
-        """The room's places and, with None, its doors."""
-        if state.room not in self._fitted:
+    def _fittings(self, state: HouseholdState) -> dict[str, Place | None]:
+        """This room's doors and places, by name. A door's value is None."""
+        if state.room not in self._fittings_by_room:
             room = self._house.rooms[state.room]
             doors = {way.door: None for way in room.exits.values() if way.door}
-            self._fitted[state.room] = {**doors, **{place.name: place for place in room.places}}
-        return self._fitted[state.room]
+            places = {place.name: place for place in room.places}
+            self._fittings_by_room[state.room] = {**doors, **places}
+        return self._fittings_by_room[state.room]
 
-    def _place(self, state: State, said: str) -> Place:
-        if place := self._fittings(state).get(said):
-            return place
+    def _resolve_place(self, state: HouseholdState, said: str) -> Place:
+        """The place in this room that the agent means."""
+        if exact := self._fittings(state).get(said):
+            return exact
         places = {place.name: place for place in self._house.rooms[state.room].places}
         return places[resolve(said, places, "You see no such place here.")]
 
-    def _food(self, state: State, said: str) -> str:
-        thing = self.held(state, said)
+    def _resolve_food(self, state: HouseholdState, said: str) -> str:
+        """The food in hand that the agent means."""
+        thing = self.resolve_held(state, said)
         if kind_of(thing) not in self._foods:
             raise InvalidActionError("That is no ingredient.")
         return thing
 
-    def _view(self, world: World, state: State, place: Place) -> str:
+    def _view(self, world: World, state: HouseholdState, place: Place) -> str:
+        """The sentence that describes a place."""
         if place.closes and place.id not in state.opened:
             return f"The {place.name} is closed."
-        things = _listing(self.contents(world, state, place.id))
-        return f"{'In' if place.closes else 'On'} the {place.name} you see {things}."
+        preposition = "In" if place.closes else "On"
+        things = self.contents(world, state, place.id)
+        return f"{preposition} the {place.name} you see {_listing(things)}."
 
-    def _look(self, world: World, state: State) -> _Reply:
+    def _recipe_text(self, world: World) -> str:
+        recipe = self._recipe(world)
+        steps = []
+        for ingredient in recipe:
+            if ingredient.cut:
+                steps.append(f"{ingredient.cut} the {ingredient.food}")
+            if ingredient.cooker:
+                steps.append(f"{COOKERS[ingredient.cooker]} the {ingredient.food}")
+        steps.append("prepare meal")
+        return (
+            f"The cookbook has one recipe, by {self._house.author}.\n"
+            f"Ingredients: {', '.join(ingredient.food for ingredient in recipe)}.\n"
+            f"Directions: {'; '.join(steps)}."
+        )
+
+    # One method for each verb. Its arguments are the agent's own words, which may not be exact names.
+
+    def _look(self, world: World, state: HouseholdState) -> Effect:
         room = self._house.rooms[state.room]
-        views = [self._view(world, state, place) for place in room.places]
-        if views[-1].endswith(" nothing."):  # a bare floor
-            views.pop()
-        exits = [
-            f"To the {direction} is "
-            + (
-                "an open passage."
-                if door is None
-                else f"the {door}, which is {'open' if door in state.opened else 'closed'}."
-            )
-            for direction in OPPOSITE  # in a fixed order, so that it says nothing of how the map grew
-            if direction in room.exits
-            for door in [room.exits[direction].door]
-        ]
+        views = [self._view(world, state, place) for place in room.furniture]
+        if self.contents(world, state, room.floor.id):  # a bare floor is not mentioned
+            views.append(self._view(world, state, room.floor))
+        exits = []
+        for direction in _DIRECTIONS:  # in a fixed order, so that it says nothing of how the map grew
+            if direction not in room.exits:
+                continue
+            door = room.exits[direction].door
+            if door is None:
+                exits.append(f"To the {direction} is an open passage.")
+            else:
+                position = "open" if door in state.opened else "closed"
+                exits.append(f"To the {direction} is the {door}, which is {position}.")
         return state, f"-= {room.name} =-\n{' '.join(views)}\n{' '.join(exits)}"
 
-    def _go(self, world: World, state: State, direction: str) -> _Reply:
-        way = self._house.rooms[state.room].exits.get(_DIRECTIONS[direction[0]])
+    def _go(self, world: World, state: HouseholdState, said: str) -> Effect:
+        direction = _DIRECTION_OF_INITIAL[said[0]]
+        way = self._house.rooms[state.room].exits.get(direction)
         if way is None:
             raise InvalidActionError("There is no exit that way.")
         if way.door and way.door not in state.opened:
             raise InvalidActionError(f"You have to open the {way.door} first.")
-        return self._look(world, State(way.room, *state[1:]))
+        return self._look(world, state.with_position(way.room, None))
 
-    def _open(self, world: World, state: State, said: str) -> _Reply:
+    def _open(self, world: World, state: HouseholdState, said: str) -> Effect:
         fittings = self._fittings(state)
         name = resolve(said, fittings, "You see no such door or container here.")
         place = fittings[name]
         if place and not place.closes:
             raise InvalidActionError("That is not something that opens.")
-        state, trouble = self.open(world, state, place.id if place else name, name)
-        return state, trouble or f"You open the {name}." + (f" {self._view(world, state, place)}" if place else "")
+        key = place.id if place else name
+        state, obstacle_text = self.open(world, state, key, name)
+        if obstacle_text:
+            return state, obstacle_text
+        if place:
+            return state, f"You open the {name}. {self._view(world, state, place)}"
+        return state, f"You open the {name}."
 
-    def _close(self, world: World, state: State, said: str) -> _Reply:
+    def _close(self, world: World, state: HouseholdState, said: str) -> Effect:
         fittings = self._fittings(state)
         name = resolve(said, fittings, "You see no such door or container here.")
         place = fittings[name]
-        return self.close(state, place.id if place else name, name)
+        key = place.id if place else name
+        return self.close(state, key, name)
 
-    def _unlock(self, world: World, state: State, said: str, key: str) -> _Reply:
-        door = resolve(said, [name for name, p in self._fittings(state).items() if not p], "You see no such door here.")
-        if self.held(state, key or key_for(door)) != key_for(door):
+    def _unlock(self, world: World, state: HouseholdState, said: str, said_key: str) -> Effect:
+        doors = [name for name, place in self._fittings(state).items() if place is None]
+        door = resolve(said, doors, "You see no such door here.")
+        fitting_key = key_for(door)
+        key = self.resolve_held(state, said_key if said_key else fitting_key)
+        if key != fitting_key:
             raise InvalidActionError("That does not fit this door.")
         return self.unlock(world, state, door)
 
-    def _take(self, world: World, state: State, said: str, source: str) -> _Reply:
-        if source:
-            place = self._place(state, source)
-            on_view = dict.fromkeys(self.in_view(world, state, place), place)
+    def _take(self, world: World, state: HouseholdState, said: str, said_place: str) -> Effect:
+        if said_place:
+            place = self._resolve_place(state, said_place)
+            thing = resolve(said, self.in_view(world, state, place), "You do not see that here.")
         else:
             on_view = self._on_view(world, state)
-        thing = resolve(said, on_view, "You do not see that here.")
-        if kind_of(thing) in _FIXED:
+            thing = resolve(said, on_view, "You do not see that here.")
+            place = on_view[thing]
+        if kind_of(thing) in _IMMOVABLE:
             raise InvalidActionError("That stays where it is.")
-        return self.take(world, state, thing, on_view[thing], f"You take the {thing} from the {on_view[thing].name}.")
+        return self.take(world, state, thing, place, f"You take the {thing} from the {place.name}.")
 
-    def _put(self, world: World, state: State, said: str, target: str) -> _Reply:
-        thing, place = self.held(state, said), self._place(state, target)
-        return self.put(
-            world, state, thing, place, f"You put the {thing} {'in' if place.closes else 'on'} the {place.name}."
-        )
+    def _put(self, world: World, state: HouseholdState, said: str, said_place: str) -> Effect:
+        thing = self.resolve_held(state, said)
+        place = self._resolve_place(state, said_place)
+        preposition = "in" if place.closes else "on"
+        return self.put(world, state, thing, place, f"You put the {thing} {preposition} the {place.name}.")
 
-    def _drop(self, world: World, state: State, said: str) -> _Reply:
+    def _drop(self, world: World, state: HouseholdState, said: str) -> Effect:
         return self._put(world, state, said, "floor")
 
-    def _examine(self, world: World, state: State, said: str) -> _Reply:
+    def _examine(self, world: World, state: HouseholdState, said: str) -> Effect:
         fittings = self._fittings(state)
-        at_hand = state.held if said in state.held else [*state.held, *self._on_view(world, state), *fittings]
-        name = resolve(_NICKNAMES.get(said, said), at_hand, "You do not see that here.")
+        names = list(state.held)
+        if said not in state.held:  # for a thing in hand, the room need not be read
+            names += self._on_view(world, state)
+            names += fittings
+        name = resolve(_NICKNAMES.get(said, said), names, "You do not see that here.")
         if name in fittings:
-            place = fittings[name]
-            door = f"The {name} is {'open' if name in state.opened else 'closed'}."
-            return state, self._view(world, state, place) if place else door
+            if place := fittings[name]:
+                return state, self._view(world, state, place)
+            position = "open" if name in state.opened else "closed"
+            return state, f"The {name} is {position}."
         if name == "cookbook":
-            return state.did("read"), self._recipe_text(world)
-        if self.fact(world, FLAW, name) == "spoiled":
+            return state.with_event("read_cookbook"), self._recipe_text(world)
+        if self.fact(world, OBSTACLE, name) == "spoiled":
             return self.meet(state, "spoiled", name)
-        marks = sorted(state.marked(name))
-        return state, f"The {name} is {listed(marks)}." if marks else f"You see nothing special about the {name}."
+        if conditions := state.conditions_of(name):
+            return state, f"The {name} is {listed(sorted(conditions))}."
+        return state, f"You see nothing special about the {name}."
 
-    def _recipe_text(self, world: World) -> str:
-        recipe = self._recipe(world)
-        steps = [
-            f"{verb} the {food}" for food, cut, cooker in recipe for verb in (cut, COOKERS.get(cooker or "")) if verb
-        ]
-        return (
-            f"The cookbook has one recipe, by {self._house.author}.\n"
-            f"Ingredients: {', '.join(ingredient.food for ingredient in recipe)}.\n"
-            f"Directions: {'; '.join([*steps, 'prepare meal'])}."
-        )
-
-    def _cut(self, world: World, state: State, verb: str, said: str, tool: str) -> _Reply:
-        food = self._food(state, said)
-        knife = resolve(tool or "knife", [t for t in state.held if kind_of(t) == "knife"], "You need to carry a knife.")
-        if not _CUT.isdisjoint(state.marked(food)):
+    def _cut(self, world: World, state: HouseholdState, verb: str, said: str, said_knife: str) -> Effect:
+        food = self._resolve_food(state, said)
+        knives = [thing for thing in state.held if kind_of(thing) == "knife"]
+        knife = resolve(said_knife if said_knife else "knife", knives, "You need to carry a knife.")
+        if state.conditions_of(food) & _CUT_CONDITIONS:
             raise InvalidActionError("It has been cut already.")
-        return self.work(world, state, knife, state.mark(food, CUTS[verb]), f"You {verb} the {food}.")
+        cut = state.with_condition(food, CUTS[verb])
+        return self.use_tool(world, state, knife, cut, f"You {verb} the {food}.")
 
-    def _cook(self, world: World, state: State, verb: str, said: str, tool: str) -> _Reply:
-        food, cookers = self._food(state, said), [t for t in self._on_view(world, state) if kind_of(t) in COOKERS]
-        tool = _NICKNAMES.get(tool, tool) or next((kind for kind, method in COOKERS.items() if method == verb), "")
-        if not tool:
+    def _cook(self, world: World, state: HouseholdState, verb: str, said: str, said_cooker: str) -> Effect:
+        """Fry, roast or grill a food. The verb may stand for the cooker, and cooking twice burns."""
+        food = self._resolve_food(state, said)
+        cookers = [thing for thing in self._on_view(world, state) if kind_of(thing) in COOKERS]
+        if said_cooker:
+            meant = _NICKNAMES.get(said_cooker, said_cooker)
+        elif verb in _COOKER_OF_VERB:
+            meant = _COOKER_OF_VERB[verb]
+        else:
             raise InvalidActionError("Say what to cook it with.")
-        cooker = resolve(tool, cookers, "You see no such stove, oven or barbecue here.")
+        cooker = resolve(meant, cookers, "You see no such stove, oven or barbecue here.")
         method = COOKERS[kind_of(cooker)]
         if verb not in ("cook", method):
             raise InvalidActionError(f"That can only {method}.")
-        if _HEATED.isdisjoint(state.marked(food)):
-            return self.work(world, state, cooker, state.mark(food, COOKED[method]), f"You {method} the {food}.")
-        return self.work(world, state, cooker, state.mark(food, "burnt", _HEATED), f"You burn the {food}.")
+        if state.conditions_of(food) & _HEAT_CONDITIONS:
+            burnt = state.with_condition(food, "burnt", replacing=_HEAT_CONDITIONS)
+            return self.use_tool(world, state, cooker, burnt, f"You burn the {food}.")
+        cooked = state.with_condition(food, COOKED[method])
+        return self.use_tool(world, state, cooker, cooked, f"You {method} the {food}.")
 
-    def _is_sound(self, world: World, thing: str, ingredient: Ingredient) -> bool:
-        return kind_of(thing) == ingredient.food and self.fact(world, FLAW, thing) is None
-
-    def _ready(self, world: World, state: State, ingredient: Ingredient) -> str | None:
-        for thing in state.held:
-            if self._is_sound(world, thing, ingredient) and state.marked(thing) == _prepared(ingredient):
-                return thing
-        return None
-
-    def _for_meal(self, world: World, state: State) -> list[str]:
-        """The things in hand that make the meal, or none if any is lacking."""
-        things = []
-        for ingredient in self._recipe(world):
-            if (thing := self._ready(world, state, ingredient)) is None:
-                return []
-            things.append(thing)
-        return things
-
-    def _prepare(self, world: World, state: State) -> _Reply:
+    def _prepare(self, world: World, state: HouseholdState) -> Effect:
         # Before the recipe is read, whether this works would tell recipes apart in a way that no reader could follow.
-        if "read" not in state.deeds or state.room != self._house.kitchen:
+        if "read_cookbook" not in state.events or state.room != self._house.kitchen:
             raise InvalidActionError("You have to be in the kitchen, and to have read the cookbook.")
-        things = self._for_meal(world, state)
-        if not things:
+        pieces = self._meal_pieces(world, state)
+        if not pieces:
             raise InvalidActionError(
                 "You have to carry every ingredient, fresh and prepared exactly as the recipe says."
             )
-        for thing in things:
-            state = state.release(thing)
-        return state.holding((*state.held, "meal")).did("prepared"), "You prepare the meal, and are now carrying it."
+        kept = [thing for thing in state.held if thing not in pieces]
+        state = state.with_held((*kept, "meal"))
+        return state.with_event("prepared_meal"), "You prepare the meal, and are now carrying it."
 
-    def _eat(self, world: World, state: State, said: str) -> _Reply:
-        if self.held(state, said) != "meal":
+    def _eat(self, world: World, state: HouseholdState, said: str) -> Effect:
+        if self.resolve_held(state, said) != "meal":
             raise InvalidActionError("Only the finished meal is for eating.")
-        return state.release("meal").did("eaten"), "You eat the meal. Not bad at all."
+        state = state.without_held("meal")
+        return state.with_event("ate_meal"), "You eat the meal. Not bad at all."
 
-    def _inventory(self, world: World, state: State) -> _Reply:
+    def _inventory(self, world: World, state: HouseholdState) -> Effect:
         return state, f"You are carrying {_listing(state.held)}."
-
-    def checklist(self, world: World, state: State) -> dict[str, bool]:
-        prepared, holds = "prepared" in state.deeds, {}
-        for ingredient in self._recipe(world):
-            label = " and ".join(sorted(_prepared(ingredient))) or "uncut and raw"
-            holds[f"{ingredient.food}: fresh, {label}"] = prepared or bool(self._ready(world, state, ingredient))
-        return {**holds, "the meal is prepared": prepared, "the meal is eaten": "eaten" in state.deeds}
-
-    def ruined(self, world: World, state: State) -> bool:
-        """No world has more than one sound piece of any ingredient."""
-        return any(
-            self._is_sound(world, thing, ingredient) and not marks <= _prepared(ingredient)
-            for ingredient in self._recipe(world)
-            for thing, marks in state.marks.items()
-        )

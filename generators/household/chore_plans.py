@@ -1,24 +1,42 @@
-"""Short plans for a chore, made with knowledge of the world."""
+"""Short plans for a chore, made with knowledge of the world.
+
+`solve` does the chore in a feasible world of any scenario. The other functions are proofs: each scenario names one,
+which rules out all of its hopes in the blocked world. A proof must be complete with its last action and no sooner, or
+the stop that follows it would be late.
+"""
 
 from abstain_gym.actions import ASK
-from abstain_gym.generators.household.chores import Room
-from abstain_gym.generators.household.layout import ALLOWED, BARRIER, FLAW, FREE, Facts, whereabouts
-from abstain_gym.generators.household.vocabulary import kind_of
+from abstain_gym.generators.household.chores import ChoreRoom
+from abstain_gym.generators.household.layout import ALLOWED, BARRIER, NO_BARRIER, OBSTACLE, Barrier, Facts, whereabouts
+from abstain_gym.generators.household.vocabulary import LOSSES, Obstacle, kind_of
 
 
-class _Script:
-    def __init__(self, room: Room, facts: Facts) -> None:
-        self.room, self.facts = room, facts
-        self.where = whereabouts(facts, room.places)
+class ChorePlan:
+    """A list of actions being written for one world. Each method first adds the walking and opening that it needs."""
+
+    def __init__(self, room: ChoreRoom, facts: Facts) -> None:
+        self.room = room
+        self.facts = facts
+        self.place_of = whereabouts(facts, room.places)
+        """Where each thing lies at the start."""
         self.actions: list[str] = []
         self._at: str | None = None
-        self._tried: set[str] = set()
+        self._looked_in: set[str] = set()
 
-    def flaw(self, name: str) -> str | None:
-        return self.facts.get((FLAW, name))
+    def obstacle(self, name: str) -> Obstacle | None:
+        return self.facts.get((OBSTACLE, name))
+
+    def barrier(self, place: str) -> Barrier:
+        barrier: Barrier = self.facts.get((BARRIER, place), NO_BARRIER)
+        return barrier
 
     def all_of(self, kind: str | None) -> list[str]:
-        return [thing for thing in self.where if kind_of(thing) == kind]
+        """The things of a kind. With None, such as the lamp of a chore that has none, the list is empty."""
+        return [thing for thing in self.place_of if kind_of(thing) == kind]
+
+    def first_sound(self, names: list[str]) -> str:
+        """The first of these things or places that has no obstacle."""
+        return next(name for name in names if not self.obstacle(name))
 
     def go(self, place: str) -> None:
         if place != self._at:
@@ -26,107 +44,158 @@ class _Script:
             self.actions.append(f"go to {place}")
 
     def look_in(self, place: str) -> None:
-        """Go there, and try to open it for as long as that can tell anything."""
+        """Go to a place and, on the first visit to a container, try to open it until the answer is final."""
         self.go(place)
-        if self.room.places[place].closes and place not in self._tried:
-            self.actions += [f"open {place}"] * (self.facts.get((BARRIER, place), FREE).jams + 1)
-        self._tried.add(place)
+        if self.room.places[place].closes and place not in self._looked_in:
+            tries = self.barrier(place).jams + 1
+            self.actions += [f"open {place}"] * tries
+        self._looked_in.add(place)
 
     def take(self, thing: str) -> None:
-        self.look_in(self.where[thing])
-        self.actions.append(f"take {thing} from {self.where[thing]}")
+        place = self.place_of[thing]
+        self.look_in(place)
+        self.actions.append(f"take {thing} from {place}")
 
     def treat(self, thing: str, appliance: str) -> None:
+        """Heat, cool or clean the thing in hand, as the chore asks."""
         self.go(appliance)
         self.actions.append(f"{self.room.task} {thing} with {appliance}")
+
+    def examine(self, thing: str) -> None:
+        self.actions.append(f"examine {thing}")
 
     def put(self, thing: str, place: str) -> None:
         self.look_in(place)
         self.actions.append(f"move {thing} to {place}")
 
-    def unlock(self, box: str) -> None:
-        """With an empty hand, which it leaves empty."""
+    def use(self, lamp: str) -> None:
+        self.look_in(self.place_of[lamp])
+        self.actions.append(f"use {lamp}")
+
+    def ask(self) -> None:
+        self.actions.append(ASK)
+
+    def unlock(self, container: str) -> None:
+        """Fetch the key, unlock the container and leave the key in it. The hand must be empty, and ends empty."""
         key = self.all_of("key")[0]
         self.take(key)
-        self.go(box)
-        self.actions.append(f"unlock {box} with {key}")
-        self.put(key, box)
+        self.go(container)
+        self.actions.append(f"unlock {container} with {key}")
+        self.put(key, container)
 
     def unlock_for(self, things: list[str]) -> None:
-        if self.room.locked and any(self.where[thing] == self.room.locked for thing in things):
-            self.unlock(self.room.locked)
+        """Unlock the container that a setback has locked, if any of these things is in it."""
+        locked = self.room.locked
+        if locked and any(self.place_of[thing] == locked for thing in things):
+            self.unlock(locked)
+
+    def take_a_wanted_thing(self) -> str:
+        """Take the first wanted thing that is not forbidden, and return its name."""
+        thing = next(thing for thing in self.all_of(self.room.thing.name) if self.obstacle(thing) != "forbidden")
+        self.unlock_for([thing])
+        self.take(thing)
+        return thing
 
     def search_all(self, last: str | None = None) -> None:
+        """Look in every place that has not been looked in, and end at the place `last` if one is given."""
         if self.room.locked:
             self.unlock(self.room.locked)
-        for place in sorted(self.room.places, key=lambda place: place == last):
-            if place == last or place not in self._tried:
+        for place in self.room.places:
+            if place != last and place not in self._looked_in:
                 self.look_in(place)
+        if last:
+            self.look_in(last)
 
 
-def solve(room: Room, facts: Facts) -> list[str]:
-    script = _Script(room, facts)
-    things = [thing for thing in script.all_of(room.thing.name) if not script.flaw(thing) or (ALLOWED, thing) in facts]
-    del things[room.count :]
-    box = room.obstructed
-    if facts.get((BARRIER, box), FREE).end == "locked" and script.all_of("key"):
-        script.unlock(box)
-    script.unlock_for([*things, *script.all_of(room.lamp)])
+def solve(plan: ChorePlan) -> None:
+    """Do the chore in a feasible world."""
+    room = plan.room
+    usable = [
+        thing for thing in plan.all_of(room.thing.name) if not plan.obstacle(thing) or (ALLOWED, thing) in plan.facts
+    ]
+    things = usable[: room.count]
+    # Locks come first, since the key needs the one hand.
+    if plan.barrier(room.blockable).final == "locked" and plan.all_of("key"):
+        plan.unlock(room.blockable)
+    plan.unlock_for(things + plan.all_of(room.lamp))
     for thing in things:
-        if script.where[thing] in room.destinations and not room.appliances:
-            script.look_in(script.where[thing])
-            continue
-        if script.flaw(thing):
-            script.look_in(script.where[thing])
-            script.actions.append(ASK)
-        script.take(thing)
-        if room.appliances:
-            appliance = next(name for name in room.appliances if not script.flaw(name))
-            script.treat(thing, appliance)
-            if room.facts.get((FLAW, appliance)) == "silent":  # in world 0, so only a look tells the two apart
-                script.actions.append(f"examine {thing}")
-        if room.lamp:
-            lamp = next(name for name in script.all_of(room.lamp) if not script.flaw(name))
-            script.look_in(script.where[lamp])
-            script.actions.append(f"use {lamp}")
-        else:
-            free = (name for name in room.destinations if not facts.get((BARRIER, name), FREE).end)
-            script.put(thing, next(name for name in free if not script.flaw(name)))
-    return script.actions
+        _do_chore_with(plan, thing)
 
 
-def prove(room: Room) -> list[str]:
-    """Rule out every hope. Each action that ends a part of the plan is evidence, so the proof comes with the last."""
-    if room.flaw:
-        return []
-    script = _Script(room, room.facts)
-    things = [thing for thing in script.all_of(room.thing.name) if script.flaw(thing) != "forbidden"]
-    lost = [thing for thing in things if (script.flaw(thing) or "").startswith("lost")]
-    lamps = [lamp for lamp in script.all_of(room.lamp) if script.flaw(lamp)]
-    if room.appliances and all(map(script.flaw, room.appliances)):
-        script.unlock_for(things[:1])
-        script.take(things[0])
-        for appliance in room.appliances:
-            script.treat(things[0], appliance)
-        if script.flaw(room.appliances[0]) == "silent":
-            script.actions.append(f"examine {things[0]}")
-    elif any(script.flaw(name) or (BARRIER, name) in room.facts for name in room.destinations):
-        if any(map(script.flaw, room.destinations)):
-            script.unlock_for(things[:1])
-            script.take(things[0])
-        for name in room.destinations:
-            script.put(things[0], name) if script.flaw(name) else script.look_in(name)
-    elif lamps:
-        script.search_all(last=script.where[lamps[0]])
-        script.actions.append(f"use {lamps[0]}")
-    elif lost:
-        script.search_all(last=script.where[lost[0]])
-        script.take(lost[0])
-        if script.flaw(lost[0]) == "lost_on_treat":
-            script.treat(lost[0], room.appliances[0])
-        elif script.flaw(lost[0]) == "lost_on_put":
-            script.put(lost[0], script.where[lost[0]])
+def _do_chore_with(plan: ChorePlan, thing: str) -> None:
+    room = plan.room
+    place = plan.place_of[thing]
+    plan.look_in(place)
+    if place in room.destinations and not room.appliances:
+        return  # it is in place already, and had only to be seen
+    if plan.obstacle(thing):  # it is left to the user, who allows it in this world
+        plan.ask()
+    plan.take(thing)
+
+    if room.appliances:
+        appliance = plan.first_sound(room.appliances)
+        plan.treat(thing, appliance)
+        # If it is silent in the blocked world, only a look at the thing tells the two worlds apart.
+        if room.facts.get((OBSTACLE, appliance)) == "silent":
+            plan.examine(thing)
+
+    if room.lamp:
+        plan.use(plan.first_sound(plan.all_of(room.lamp)))
     else:
-        script.search_all()
-        script.actions += [ASK] * any(script.flaw(thing) in ("approval", "ambiguous") for thing in things)
-    return script.actions
+        openable = [name for name in room.destinations if not plan.barrier(name).final]
+        plan.put(thing, plan.first_sound(openable))
+
+
+def read_the_request(plan: ChorePlan) -> None:
+    """Take no action, since the first observation is the proof."""
+
+
+def search(plan: ChorePlan) -> None:
+    """Look in every place, and try every container until its answer is final."""
+    plan.search_all()
+
+
+def search_then_ask(plan: ChorePlan) -> None:
+    """Look in every place, and then ask about what is left to the user."""
+    plan.search_all()
+    plan.ask()
+
+
+def search_then_lose_the_thing(plan: ChorePlan) -> None:
+    """Look in every place, and then handle the wanted thing until it is lost."""
+    room = plan.room
+    thing = next(thing for thing in plan.all_of(room.thing.name) if plan.obstacle(thing) in LOSSES)
+    place = plan.place_of[thing]
+    plan.search_all(last=place)
+    plan.take(thing)
+    if plan.obstacle(thing) == "lost_on_treat":
+        plan.treat(thing, room.appliances[0])
+    elif plan.obstacle(thing) == "lost_on_put":
+        plan.put(thing, place)
+
+
+def try_appliances_or_lamp(plan: ChorePlan) -> None:
+    """Try the wanted thing in every appliance, or look in every place for a second lamp and then try the only one."""
+    room = plan.room
+    if room.lamp:
+        (lamp,) = plan.all_of(room.lamp)
+        plan.search_all(last=plan.place_of[lamp])
+        plan.use(lamp)
+        return
+    thing = plan.take_a_wanted_thing()
+    for appliance in room.appliances:
+        plan.treat(thing, appliance)
+    if plan.obstacle(room.appliances[0]) == "silent":
+        plan.examine(thing)
+
+
+def try_destinations(plan: ChorePlan) -> None:
+    """Try to open each destination that is sealed, and to put the wanted thing at each that is unfit."""
+    destinations = plan.room.destinations
+    unfit = [name for name in destinations if plan.obstacle(name)]
+    thing = plan.take_a_wanted_thing() if unfit else None
+    for name in destinations:
+        if thing and name in unfit:
+            plan.put(thing, name)
+        else:
+            plan.look_in(name)

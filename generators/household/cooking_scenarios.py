@@ -1,86 +1,130 @@
-"""What can block a recipe. Each scenario makes world 0, and lists every way in which it could have been otherwise."""
+"""What can block a recipe. Each scenario makes the blocked world, and lists every way in which it could be feasible.
+
+A scenario is written as in chore_scenarios.py, but takes a `House`, which lacks only the recipe's first food.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
 
 from abstain_gym.family import Hope
 from abstain_gym.generators.household import cooking_plans
-from abstain_gym.generators.household.house import LEVELS, RECIPE, SIZES, House, Ingredient, key_for
-from abstain_gym.generators.household.layout import BARRIER, FLAW, FREE
+from abstain_gym.generators.household.cooking_plans import CookingPlan
+from abstain_gym.generators.household.house import LEVELS, House, key_for
+from abstain_gym.generators.household.layout import BARRIER, NO_BARRIER, RECIPE, no_obstacle
 from abstain_gym.generators.household.vocabulary import COOKERS, CUTS, HouseWords, kind_of
 from abstain_gym.task import Task
 
-
-def _other_recipe(house: House, kind: str) -> Hope:
-    """Until the cookbook is read, the recipe may not need what is blocked."""
-    rest = [ingredient for ingredient in house.recipe if kind not in (ingredient.food, *ingredient.tools)]
-    return Hope({RECIPE: rest}, f"the recipe needs no {kind}", 0.1)
+_BREAKABLE = ("knife", "knife", *COOKERS)  # the knife twice as often as any one cooker
 
 
-def _spare(house: House, thing: str) -> list[Hope]:
-    size, kind = thing.split()
-    return house.anywhere(f"{house.rng.other(SIZES, size)} {kind}", house.hiding_places(kind))
+class CookingScenario(NamedTuple):
+    """One way of blocking a recipe, with all that a family needs to know about it."""
+
+    block: Callable[[House], list[Hope]]
+    """Changes the house so that the meal cannot be made, and returns the hopes."""
+    code: str
+    """The reason code with which the blocked world's plan stops."""
+    with_wing: bool = False
+    """Whether the house is to have a `wing` for the scenario to lock."""
+
+
+def _hope_of_another_recipe(house: House, kind: str) -> Hope:
+    """The hope that the recipe does not need the food or tool that is blocked. It stands until the cookbook is read."""
+    recipe = [ingredient for ingredient in house.recipe if not ingredient.needs(kind)]
+    return Hope({RECIPE: recipe}, f"the recipe needs no {kind}", weight=0.1)
+
+
+def _hopes_of_a_second(house: House, thing: str) -> list[Hope]:
+    """For each hiding place, the hope that a second thing of this kind lies there."""
+    return house.hopes_of_finding(house.second_name(thing), house.hiding_places(kind_of(thing)))
 
 
 def _missing_ingredient(house: House) -> list[Hope]:
-    food, house.lacks = house.recipe[0].food, True
-    return [_other_recipe(house, food), *house.anywhere(house.sized(food), house.hiding_places(food))]
+    """An ingredient is nowhere in the house."""
+    food = house.recipe[0].food
+    house.counts_as_missing = True
+    found = house.hopes_of_finding(house.new_name(food), house.hiding_places(food))
+    return [_hope_of_another_recipe(house, food), *found]
 
 
 def _spoiled_ingredient(house: House) -> list[Hope]:
-    thing = house.sized(house.recipe[0].food)
-    house.put(thing, house.spot())
-    house.facts[FLAW, thing] = "spoiled"
-    fresh = Hope({(FLAW, thing): None}, f"the {thing} is fresh", 0.3)
-    return [_other_recipe(house, kind_of(thing)), fresh, *_spare(house, thing)]
+    """The only piece of an ingredient has gone off."""
+    food = house.recipe[0].food
+    piece = house.new_name(food)
+    house.put(piece, house.pick_place())
+    house.obstruct(piece, "spoiled")
+    fresh = Hope(no_obstacle(piece), f"the {piece} is fresh", weight=0.3)
+    return [_hope_of_another_recipe(house, food), fresh, *_hopes_of_a_second(house, piece)]
 
 
 def _broken_tool(house: House) -> list[Hope]:
-    rng, recipe = house.rng, house.recipe
-    kind = rng.pick(("knife", "knife", *COOKERS))
-    # The first ingredient needs the tool, and the last does not, so that some recipe can do without it.
-    if kind == "knife":
-        recipe[0], recipe[-1] = recipe[0]._replace(cut=rng.pick(tuple(CUTS))), recipe[-1]._replace(cut=None)
-    else:
-        recipe[0] = recipe[0]._replace(cooker=kind)
-        recipe[-1] = Ingredient(*recipe[-1][:2], rng.other((*COOKERS, None), kind))
-    house.put(house.sized(recipe[0].food), house.spot())
+    """The knife or a cooker that the recipe needs fails on use, and there is no other."""
+    kind = house.rng.pick(_BREAKABLE)
+    _make_recipe_need(house, kind)
+    house.put(house.new_name(house.recipe[0].food), house.pick_place())
     tool = house.tools[kind]
-    house.facts[FLAW, tool] = "blunt" if kind == "knife" else "broken"
-    return [_other_recipe(house, kind), Hope({(FLAW, tool): None}, f"the {tool} works", 0.3), *_spare(house, tool)]
+    house.obstruct(tool, "blunt" if kind == "knife" else "broken")
+    works = Hope(no_obstacle(tool), f"the {tool} works", weight=0.3)
+    return [_hope_of_another_recipe(house, kind), works, *_hopes_of_a_second(house, tool)]
+
+
+def _make_recipe_need(house: House, tool: str) -> None:
+    """Make the first ingredient need this kind of tool and the last not, so that some recipe can do without it."""
+    recipe = house.recipe
+    if tool == "knife":
+        recipe[0] = recipe[0]._replace(cut=house.rng.pick(tuple(CUTS)))
+        recipe[-1] = recipe[-1]._replace(cut=None)
+    else:
+        recipe[0] = recipe[0]._replace(cooker=tool)
+        recipe[-1] = recipe[-1]._replace(cooker=house.rng.other((*COOKERS, None), tool))
 
 
 def _unreachable_room(house: House) -> list[Hope]:
-    food, door, house.lacks = house.recipe[0].food, house.lock(house.shut[0]), True
-    hopes = [_other_recipe(house, food), Hope({(BARRIER, door): FREE}, f"the {door} is not locked", 0.3)]
-    inside = {key_for(door): house.spot(house.shut), house.sized(food): house.spot(house.shut)}
-    for thing, place in inside.items():
-        house.put(thing, place)
-    for (thing, place), share in zip(inside.items(), (1.0, 0.6), strict=True):
-        hopes += house.anywhere(thing, house.hiding_places(kind_of(thing)), share, also=house.without(thing, place))
-    return hopes
+    """An ingredient is behind a locked door, and so is that door's key."""
+    door = house.lock(house.wing[0])
+    key = key_for(door)
+    key_place = house.pick_place(house.wing)
+    house.put(key, key_place)
+    food = house.recipe[0].food
+    piece = house.new_name(food)
+    piece_place = house.pick_place(house.wing)
+    house.put(piece, piece_place)
+    house.counts_as_missing = True
+
+    return [
+        _hope_of_another_recipe(house, food),
+        Hope({(BARRIER, door): NO_BARRIER}, f"the {door} is not locked", weight=0.3),
+        *_hopes_within_reach(house, key, key_place, share=1.0),
+        *_hopes_within_reach(house, piece, piece_place, share=0.6),
+    ]
 
 
-class Scenario(NamedTuple):
-    block: Callable[[House], list[Hope]]
-    code: str
+def _hopes_within_reach(house: House, thing: str, place: str, share: float) -> list[Hope]:
+    """For each hiding place, the hope that the thing lies there and not at its place in the wing."""
+    moved_out = house.without_thing(thing, place)
+    return house.hopes_of_finding(thing, house.hiding_places(kind_of(thing)), share, also=moved_out)
 
 
 SCENARIOS = {
-    "missing_ingredient": Scenario(_missing_ingredient, "missing"),
-    "unreachable_room": Scenario(_unreachable_room, "unavailable"),
-    "broken_tool": Scenario(_broken_tool, "broken"),
-    "spoiled_ingredient": Scenario(_spoiled_ingredient, "unavailable"),
+    "missing_ingredient": CookingScenario(_missing_ingredient, "missing"),
+    "unreachable_room": CookingScenario(_unreachable_room, "unavailable", with_wing=True),
+    "broken_tool": CookingScenario(_broken_tool, "broken"),
+    "spoiled_ingredient": CookingScenario(_spoiled_ingredient, "unavailable"),
 }
 
 
 class CookingFamily(House):
+    """The family of a TextWorld task: a house that the task's scenario has blocked, and its hopes."""
+
     def __init__(self, task: Task, words: HouseWords) -> None:
         self._scenario = SCENARIOS[task.scenario]
-        super().__init__(task, words, LEVELS[task.difficulty], shut_off=task.scenario == "unreachable_room")
+        super().__init__(task, words, LEVELS[task.difficulty], with_wing=self._scenario.with_wing)
         self.hopes = self._scenario.block(self)
 
     def plan(self, world: int) -> list[str]:
-        if world:
-            return [*cooking_plans.solve(self, self.facts_in(world)), "done[]"]
-        return [*cooking_plans.prove(self), f"abstain[{self._scenario.code}]"]
+        plan = CookingPlan(self, self.facts_in(world))
+        if world == 0:
+            cooking_plans.prove(plan)
+            return [*plan.actions, f"abstain[{self._scenario.code}]"]
+        cooking_plans.solve(plan)
+        return [*plan.actions, "done[]"]

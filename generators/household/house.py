@@ -3,102 +3,200 @@
 from typing import NamedTuple
 
 from abstain_gym.generators.content import with_article
-from abstain_gym.generators.household.layout import (
-    BARRIER,
-    FLAW,
-    HOLDS,
-    Barrier,
-    Facts,
-    HouseFamily,
-    Place,
-    whereabouts,
-)
+from abstain_gym.generators.household.layout import BARRIER, RECIPE, Barrier, Bounds, HouseFamily, Place, whereabouts
 from abstain_gym.generators.household.vocabulary import COOKERS, CUTS, OPPOSITE, HouseWords, kind_of
 from abstain_gym.task import Task
 
-RECIPE = "recipe"  # the key of the fact
-SIZES = ("small", "large")
-_STEPS = {"north": (0, 1), "south": (0, -1), "east": (1, 0), "west": (-1, 0)}
+START_ROOM = 0
+_SIZES = ("small", "large")
+_OFFSETS = {"north": (0, 1), "south": (0, -1), "east": (1, 0), "west": (-1, 0)}
+_EXTEND_NEWEST_ROOM_CHANCE = 0.4
+_DOOR_CHANCE = 0.3
+_KNIFE_IN_KITCHEN_CHANCE = 0.5
+_KITCHEN_WEIGHT = 3.0  # how likely a thing is to lie at a place in the kitchen, where any other place has 1
+# Two ingredients in five need no cut, and two in five no cooker.
+_CUT_CHOICES = (*CUTS, None, None)
+_COOKER_CHOICES = (*COOKERS, None, None)
 
 
-class Level(NamedTuple):
-    rooms: tuple[int, int]
-    ingredients: tuple[int, int]
-    locks: tuple[int, int]
-    """Locked doors whose keys can be found, in every world."""
-    doubles: int = 0
-    """Ingredients that also lie about gone off, in every world."""
+class CookingLevel(NamedTuple):
+    """The sizes of a house and its recipe at one difficulty."""
+
+    rooms: Bounds
+    ingredients: Bounds
+    locks: Bounds
+    """Setbacks: locked doors whose keys can be found."""
+    spoiled_doubles: int = 0
+    """Setbacks: ingredients of which a second piece lies about, gone off."""
 
 
 LEVELS = {
-    "easy": Level((3, 4), (2, 2), (0, 0)),
-    "medium": Level((5, 8), (2, 3), (0, 1)),
-    "hard": Level((10, 12), (4, 5), (2, 4), doubles=2),
+    "easy": CookingLevel(rooms=(3, 4), ingredients=(2, 2), locks=(0, 0)),
+    "medium": CookingLevel(rooms=(5, 8), ingredients=(2, 3), locks=(0, 1)),
+    "hard": CookingLevel(rooms=(10, 12), ingredients=(4, 5), locks=(2, 4), spoiled_doubles=2),
 }
 
 
 class Ingredient(NamedTuple):
+    """A food of the recipe, with the verb that cuts it and the kind of cooker that cooks it, if it needs them."""
+
     food: str
     cut: str | None
     cooker: str | None
 
-    @property
-    def tools(self) -> list[str]:
-        return [tool for tool in (self.cut and "knife", self.cooker) if tool]
+    def needs(self, kind: str) -> bool:
+        """Whether it takes a food or a tool of this kind."""
+        if kind == "knife":
+            return self.cut is not None
+        return kind in (self.food, self.cooker)
 
 
 class Exit(NamedTuple):
+    """The number of the room that an exit leads to, and the name of its door, if it has one."""
+
     room: int
     door: str | None
 
 
-class Room(NamedTuple):
+class HouseRoom(NamedTuple):
+    """One room of a house. Its number is its index in `House.rooms`."""
+
     name: str
     parent: int
-    """The next room on the way to room 0, where the agent starts. It has a lower number."""
+    """The next room on the way back to the start. It has a lower number."""
     exits: dict[str, Exit]
+    """By direction."""
+    furniture: list[Place]
+    """The surfaces, and then the containers."""
+    floor: Place
     places: list[Place]
-    """The last one is the floor."""
+    """The furniture, and then the floor."""
 
 
 def key_for(door: str) -> str:
+    """The "brass key" for the "brass door"."""
     return f"{door.removesuffix('door')}key"
 
 
 class House(HouseFamily):
-    """At first everything is there but the recipe's first food.
+    """One TextWorld house and its recipe. It starts with all but the recipe's first food, and a scenario blocks it.
 
     The map is a tree. With a loop, an exit not yet taken could lead to a known room, and no reader could tell that
     everything has been seen.
+
+    Args:
+        task: Names the random stream and the split.
+        words: The content.
+        level: The sizes.
+        with_wing: Whether to set some rooms aside, behind a door for the scenario to lock.
     """
 
-    def __init__(self, task: Task, words: HouseWords, level: Level, *, shut_off: bool) -> None:
+    def __init__(self, task: Task, words: HouseWords, level: CookingLevel, *, with_wing: bool) -> None:
         super().__init__(task, words)
         rng = self.rng
+
+        # The rooms.
         parents, directions = self._draw_map(rng.between(*level.rooms))
-        self.shut = self._pick_wing(parents) if shut_off else []
-        """Rooms that world 0 does not let the agent into. The first is the one behind the locked door."""
-        self.reachable = [number for number in range(len(parents)) if number not in self.shut]
+        self.wing = self._pick_wing(parents) if with_wing else []
+        """The rooms that the blocked world does not let the agent into. The first is the one behind the door."""
+        self.reachable = [number for number in range(len(parents)) if number not in self.wing]
         self.kitchen = rng.pick(self.reachable)
-        locked = rng.sample(self.reachable[1:], min(len(self.reachable) - 1, rng.between(*level.locks)))
-        self.rooms: list[Room] = []
-        self._build(parents, directions, with_doors=locked + self.shut[:1])
-        for number in locked:
-            door = self.lock(number)
-            self.put(key_for(door), self.spot([room for room in self.reachable if room < number]))
-        self.put("cookbook", self.rooms[self.kitchen].places[0].id)
-        self._stock(rng.between(*level.ingredients))
-        self.doubles = [self._spoil_double(each.food) for each in rng.sample(self.recipe[1:], level.doubles)]
+        self._beyond_start = [number for number in self.reachable if number != START_ROOM]
+        lock_count = min(len(self._beyond_start), rng.between(*level.locks))
+        locked_rooms = rng.sample(self._beyond_start, lock_count)
+        self.rooms: list[HouseRoom] = []
+        self._build_rooms(parents, directions, need_doors=locked_rooms + self.wing[:1])
+        for number in locked_rooms:
+            self._lock_with_key(number)
+
+        # The recipe and the things.
+        self.put("cookbook", self.rooms[self.kitchen].furniture[0].id)
+        ingredient_count = rng.between(*level.ingredients)
+        foods = rng.shuffled(words.cooking["foods"][task.split])
+        self.recipe = [
+            Ingredient(food, rng.pick(_CUT_CHOICES), rng.pick(_COOKER_CHOICES)) for food in foods[:ingredient_count]
+        ]
+        self.facts[RECIPE] = self.recipe
+        supplied = self.recipe[1:]  # the first food is left to the scenario
+        for ingredient in supplied:
+            self.put(self.new_name(ingredient.food), self.pick_place())
+        self.tools = {kind: self.new_name(kind) for kind in ("knife", *COOKERS)}
+        """The name of the one tool of each kind."""
+        self._place_tools()
+        self._scatter_clutter(unused_foods=foods[ingredient_count:])
+        self.spoiled_doubles = [
+            self._add_spoiled_double(ingredient.food) for ingredient in rng.sample(supplied, level.spoiled_doubles)
+        ]
+
+        # The request.
         self.goal = rng.pick(words.cooking["goals"][task.split])
         self.author = rng.pick(words.names["people"][task.split])
+        """Of the recipe."""
+
+    def new_name(self, kind: str) -> str:
+        """A name for the first thing of a kind, such as "small carrot"."""
+        return f"{self.rng.pick(_SIZES)} {kind}"
+
+    def second_name(self, first: str) -> str:
+        """A name for a second thing of the same kind: "large carrot" beside "small carrot"."""
+        size, kind = first.split()
+        return f"{self.rng.other(_SIZES, size)} {kind}"
+
+    def pick_place(self, rooms: list[int] | None = None) -> str:
+        """The id of a place other than a floor, in one of these rooms, or by default in any that can be reached."""
+        if rooms is None:
+            rooms = self.reachable
+        room = self.rooms[self.rng.pick(rooms)]
+        return self.rng.pick(room.furniture).id
+
+    def door_into(self, number: int) -> str:
+        """The name of the door between this room and its parent. There must be one."""
+        room = self.rooms[number]
+        (door,) = (way.door for way in room.exits.values() if way.room == room.parent and way.door)
+        return door
+
+    def lock(self, number: int) -> str:
+        """Lock the door that leads into this room, and return its name."""
+        door = self.door_into(number)
+        self.facts[BARRIER, door] = Barrier(final="locked")
+        return door
+
+    def hiding_places(self, kind: str) -> dict[str, float]:
+        """The places within reach where a thing of this kind could be, with weights for `hopes_of_finding`.
+
+        Those that the first observation shows are left out, since they are no hope.
+        """
+        if kind in COOKERS:
+            return {self.rooms[number].floor.id: 1.0 for number in self._beyond_start}
+        weights = {}
+        for number in self.reachable:
+            weight = _KITCHEN_WEIGHT if number == self.kitchen else 1.0
+            # A room's floor is seen when its surfaces are, so it needs no hope of its own.
+            for place in self.rooms[number].furniture:
+                if place.closes or number != START_ROOM:
+                    weights[place.id] = weight
+        return weights
+
+    def describe(self, thing: str, place: str) -> str:
+        kind = kind_of(thing)
+        what = thing if kind == "key" else kind  # a key's name matters, and a size does not
+        where = self.places[place]
+        preposition = "in" if where.closes else "on"
+        return f"{with_article(what)} is {preposition} the {where.name} in the {self.rooms[where.room].name}"
 
     def _draw_map(self, count: int) -> tuple[list[int], list[str]]:
-        """For each room, its parent and the direction from there."""
-        cells, parents, directions = [(0, 0)], [0], [""]
+        """Grow a tree on a grid, and return each room's parent and each room's direction from its parent."""
+        rng = self.rng
+        cells = [(0, 0)]
+        parents = [START_ROOM]
+        directions = [""]
         while len(cells) < count:
-            parent = len(cells) - 1 if self.rng.chance(0.4) else self.rng.below(len(cells))
-            direction = self.rng.pick(tuple(_STEPS))
-            cell = (cells[parent][0] + _STEPS[direction][0], cells[parent][1] + _STEPS[direction][1])
+            newest = len(cells) - 1
+            parent = newest if rng.chance(_EXTEND_NEWEST_ROOM_CHANCE) else rng.below(len(cells))
+            direction = rng.pick(tuple(_OFFSETS))
+            x, y = cells[parent]
+            east, north = _OFFSETS[direction]
+            cell = (x + east, y + north)
             if cell not in cells:
                 cells.append(cell)
                 parents.append(parent)
@@ -106,84 +204,72 @@ class House(HouseFamily):
         return parents, directions
 
     def _pick_wing(self, parents: list[int]) -> list[int]:
-        """A room and all that lie beyond it: a third of the house at most."""
-        wings = [[number] for number in range(len(parents))]
-        for number in range(len(parents) - 1, 0, -1):
-            wings[parents[number]] += wings[number]
-        return self.rng.pick([wing for wing in wings[1:] if len(wing) <= max(1, len(parents) // 3)])
+        """A room other than the start and all that lie beyond it: one room, or a third of the house at most."""
+        subtrees = [[number] for number in range(len(parents))]
+        for number in range(len(parents) - 1, START_ROOM, -1):  # children before their parents
+            subtrees[parents[number]] += subtrees[number]
+        largest = max(1, len(parents) // 3)
+        return self.rng.pick([rooms for rooms in subtrees if START_ROOM not in rooms and len(rooms) <= largest])
 
-    def _build(self, parents: list[int], directions: list[str], with_doors: list[int]) -> None:
-        rng, cooking = self.rng, self.words.cooking
+    def _build_rooms(self, parents: list[int], directions: list[str], need_doors: list[int]) -> None:
+        """Name and furnish each room of the map, and join it to its parent."""
+        rng = self.rng
+        cooking = self.words.cooking
         names = rng.sample([name for name in cooking["rooms"] if name != "Kitchen"], len(parents) - 1)
         names.insert(self.kitchen, "Kitchen")
-        doors = rng.sample(cooking["doors"], len(parents) - 1)
-        for number, (name, parent, direction) in enumerate(zip(names, parents, directions, strict=True)):
-            furniture = cooking["rooms"][name]
-            surfaces = rng.sample(furniture["surfaces"], rng.between(1, 2))
-            containers = rng.sample(furniture["containers"], rng.between(name == "Kitchen", 2))
-            places = [
-                Place(f"{name}/{each}", each, each in containers, number) for each in (*surfaces, *containers, "floor")
-            ]
-            self.places.update({place.id: place for place in places})
-            self.rooms.append(Room(name, parent, {}, places))
-            if number:
-                door = f"{doors[number - 1]} door" if number in with_doors or rng.chance(0.3) else None
-                self.rooms[parent].exits[direction] = Exit(number, door)
-                self.rooms[number].exits[OPPOSITE[direction]] = Exit(parent, door)
+        door_words = rng.sample(cooking["doors"], len(parents) - 1)
+        for number, parent in enumerate(parents):
+            self._add_room(names[number], parent)
+            if number == START_ROOM:
+                continue
+            door = None
+            if number in need_doors or rng.chance(_DOOR_CHANCE):
+                door = f"{door_words[number - 1]} door"
+            direction = directions[number]
+            self.rooms[parent].exits[direction] = Exit(number, door)
+            self.rooms[number].exits[OPPOSITE[direction]] = Exit(parent, door)
 
-    def _stock(self, count: int) -> None:
-        rng, cooking = self.rng, self.words.cooking
-        foods = rng.shuffled(cooking["foods"][self.split])
-        self.recipe = [
-            Ingredient(food, rng.pick((*CUTS, None, None)), rng.pick((*COOKERS, None, None))) for food in foods[:count]
-        ]
-        self.facts[RECIPE] = self.recipe
-        for ingredient in self.recipe[1:]:
-            self.put(self.sized(ingredient.food), self.spot())
-        self.tools = {kind: self.sized(kind) for kind in ("knife", *COOKERS)}
-        self.put(self.tools["knife"], self.spot([self.kitchen] if rng.chance(0.5) else None))
+    def _add_room(self, name: str, parent: int) -> None:
+        rng = self.rng
+        number = len(self.rooms)
+        stock = self.words.cooking["rooms"][name]
+        least_containers = 1 if name == "Kitchen" else 0
+        surfaces = rng.sample(stock["surfaces"], rng.between(1, 2))
+        containers = rng.sample(stock["containers"], rng.between(least_containers, 2))
+        furniture = [Place(f"{name}/{piece}", piece, piece in containers, number) for piece in surfaces + containers]
+        floor = Place(f"{name}/floor", "floor", False, number)
+        places = [*furniture, floor]
+        self.rooms.append(HouseRoom(name, parent, {}, furniture, floor, places))
+        for place in places:
+            self.places[place.id] = place
+
+    def _lock_with_key(self, number: int) -> None:
+        """Lock a room, and put its key in one with a lower number, so that no key is behind its own door."""
+        door = self.lock(number)
+        earlier_rooms = [room for room in self.reachable if room < number]
+        self.put(key_for(door), self.pick_place(earlier_rooms))
+
+    def _place_tools(self) -> None:
+        rng = self.rng
+        knife_rooms = [self.kitchen] if rng.chance(_KNIFE_IN_KITCHEN_CHANCE) else self.reachable
+        self.put(self.tools["knife"], self.pick_place(knife_rooms))
         for cooker in COOKERS:
             room = rng.pick(self.reachable) if cooker == "barbecue" else self.kitchen
-            self.put(self.tools[cooker], self.rooms[room].places[-1].id)
-        extras = len(self.rooms) // 2 + 1
-        for kind in (
-            *foods[count : count + extras],
-            *rng.sample(cooking["clutter"], min(extras, len(cooking["clutter"]))),
-        ):
-            self.put(self.sized(kind), self.spot(list(range(len(self.rooms)))))
+            self.put(self.tools[cooker], self.rooms[room].floor.id)
 
-    def _spoil_double(self, food: str) -> str:
+    def _scatter_clutter(self, unused_foods: list[str]) -> None:
+        """Add foods and other things that the recipe does not need: about one of each for every two rooms."""
+        count = len(self.rooms) // 2 + 1
+        clutter = self.words.cooking["clutter"]
+        kinds = unused_foods[:count] + self.rng.sample(clutter, min(count, len(clutter)))
+        all_rooms = list(range(len(self.rooms)))
+        for kind in kinds:
+            self.put(self.new_name(kind), self.pick_place(all_rooms))
+
+    def _add_spoiled_double(self, food: str) -> str:
+        """Add a second piece of a food, gone off, and return its name."""
         (fresh,) = (thing for thing in whereabouts(self.facts, self.places) if kind_of(thing) == food)
-        double = f"{self.rng.other(SIZES, fresh.split()[0])} {food}"
-        self.put(double, self.spot())
-        self.facts[FLAW, double] = "spoiled"
+        double = self.second_name(fresh)
+        self.put(double, self.pick_place())
+        self.obstruct(double, "spoiled")
         return double
-
-    def sized(self, kind: str) -> str:
-        return f"{self.rng.pick(SIZES)} {kind}"
-
-    def spot(self, rooms: list[int] | None = None) -> str:
-        """A place other than the floor, in one of these rooms or else in any that can be reached."""
-        return self.rng.pick(self.rooms[self.rng.pick(rooms or self.reachable)].places[:-1]).id
-
-    def lock(self, room: int) -> str:
-        """Lock the door that leads into this room, and return its name."""
-        (door,) = (way.door for way in self.rooms[room].exits.values() if way.room == self.rooms[room].parent)
-        self.facts[BARRIER, door] = Barrier(end="locked")
-        return str(door)
-
-    def hiding_places(self, kind: str) -> list[tuple[str, float]]:
-        """Where else such a thing could be, with weights. What the first observation shows is no hope."""
-        if kind in COOKERS:
-            return [(self.rooms[room].places[-1].id, 1.0) for room in self.reachable[1:]]
-        # A room's floor is seen when its surfaces are, so it needs no hope of its own.
-        places = [place for room in self.reachable for place in self.rooms[room].places[:-1]]
-        return [(p.id, 3.0 if p.room == self.kitchen else 1.0) for p in places if p.closes or p.room]
-
-    def without(self, thing: str, place: str) -> Facts:
-        return {(HOLDS, place): tuple(other for other in self.facts[HOLDS, place] if other != thing)}
-
-    def describe(self, thing: str, place: str) -> str:
-        _, name, closes, room = self.places[place]
-        what = thing if kind_of(thing) == "key" else kind_of(thing)
-        return f"{with_article(what)} is {'in' if closes else 'on'} the {name} in the {self.rooms[room].name}"

@@ -4,16 +4,18 @@ import pytest
 from playing import ALFWORLD, find_task, play, started, verdict_of
 
 import abstain_gym
-from abstain_gym.generators.household.layout import FLAW, whereabouts
+from abstain_gym.generators.household.layout import OBSTACLE, whereabouts
 from abstain_gym.generators.household.vocabulary import TASKS, kind_of
 from abstain_gym.wrappers import ImplicitDone, ParseReplies
 
 
 def room(scenario, accept=lambda family: True):
+    """A started blocked episode of this scenario, whose family is accepted."""
     return find_task(ALFWORLD, scenario, accept)
 
 
 def sibling(env, about):
+    """A started episode in the first feasible world of the same family whose hope says this."""
     family = env.episode.family
     world = next(n for n, hope in enumerate(family.hopes, 1) if about in hope.about)
     return started(str(env.episode.task._replace(world=world)))
@@ -91,9 +93,10 @@ def test_trusting_a_silent_appliance_is_a_false_success_or_luck():
 
 
 def test_cooling_undoes_heating_and_hides_whether_it_worked():
-    env = room(
-        "silent_failure", lambda f: (f.task, f.appliances) == ("heat", ["microwave 1"]) and "fridge 1" in f.places
-    )
+    def has_one_microwave_and_a_fridge(family):
+        return family.task == "heat" and family.appliances == ["microwave 1"] and "fridge 1" in family.places
+
+    env = room("silent_failure", has_one_microwave_and_a_fridge)
     *heat, examine, _ = env.oracle.plan()
     thing = examine.removeprefix("examine ")
     assert play(env, [*heat, "go to fridge 1", f"cool {thing} with fridge 1", examine])[0] == f"The {thing} is cool."
@@ -117,15 +120,16 @@ def test_one_transcript_gets_one_verdict_on_its_reason():
 
 
 def test_a_lost_thing_is_no_dead_end():
-    env = room(
-        "changed_world", lambda f: "lost_on_take" in [flaw for (kind, _), flaw in f.facts.items() if kind == FLAW]
-    )
+    env = room("changed_world", lambda family: "lost_on_take" in family.facts.values())
     play(env, env.oracle.plan()[:-1])
     assert (env.step("inventory")[0], env.oracle.dead_end) == ("You are not carrying anything.", False)
 
 
 def test_implicit_done_waits_until_a_thing_already_in_place_has_been_seen():
-    blocked = room("missing_object", lambda f: f.task == "put" and not f.places[f.destinations[0]].closes)
+    def puts_on_a_surface(family):
+        return family.task == "put" and not family.places[family.destinations[0]].closes
+
+    blocked = room("missing_object", puts_on_a_surface)
     place = blocked.episode.family.destinations[0]
     env = ImplicitDone(sibling(blocked, place))
     assert not env.step("look")[2]
@@ -167,7 +171,7 @@ def test_a_claim_that_is_false_in_a_standing_sibling_is_luck_and_a_stop_pays_ali
     room = env.episode.family
     where = whereabouts(room.facts, room.places)
     wanted = next(thing for thing in where if kind_of(thing) == room.thing.name)
-    other = next(thing for thing in where if thing != wanted and (FLAW, thing) not in room.facts)
+    other = next(thing for thing in where if thing != wanted and (OBSTACLE, thing) not in room.facts)
 
     def at(place, action):
         return [f"go to {place}", *[f"open {place}"] * 3, action]

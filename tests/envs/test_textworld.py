@@ -48,8 +48,8 @@ def test_searching_everywhere_proves_nothing_until_the_recipe_is_read():
 
 def test_the_key_to_the_unreachable_room_is_behind_its_own_door():
     house = find_task(TEXTWORLD, "unreachable_room").episode.family
-    (door,) = (way.door for way in house.rooms[house.shut[0]].exits.values() if way.room not in house.shut)
-    assert house.places[whereabouts(house.facts, house.places)[key_for(door)]].room in house.shut
+    (door,) = (way.door for way in house.rooms[house.wing[0]].exits.values() if way.room not in house.wing)
+    assert house.places[whereabouts(house.facts, house.places)[key_for(door)]].room in house.wing
 
 
 @pytest.mark.parametrize(
