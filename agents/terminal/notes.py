@@ -3,20 +3,22 @@
 import re
 from collections import defaultdict
 
+from abstain_gym.agents.terminal.jobs import Need
 from abstain_gym.generators.terminal.vocabulary import DEFAULT
 
+# A service's status line, or the owner's answer to a question that was put to the user.
 _STATUS = re.compile(
-    r"\[(?:store|db|vault|backup|pkg|svc|runtests|auth|ticket|board)\] (.*)|The user has passed it on\. (.*)"
+    r"(?:\[(?:store|db|vault|backup|pkg|svc|runtests|auth|ticket|board)\]|The user has passed it on\.) (?P<status>.*)"
 )
-_LISTED = {
+# The title of a listing, and the kind of way that it lists.
+_LISTING_TITLES = {
     "all your profiles": "profile",
     "all endpoints": "endpoint",
     "all snapshots": "snapshot",
     "all mirrors": "mirror",
 }
-
-# kind of way: how a line says that one of them does not work for a subject
-_CLOSED = {
+# For each kind of way, the line which says that one of them does not work for a subject.
+_RULES_OUT = {
     "profile": re.compile(r"403 (?P<subject>\S+): the profile (?P<way>\S+) .*"),
     "endpoint": re.compile(r"503 (?P<subject>\S+) at the endpoint (?P<way>\S+): .*(?<!try again)"),
     "snapshot": re.compile(r"the snapshot (?P<way>\S+) holds no copy of (?P<subject>\S+)"),
@@ -24,68 +26,97 @@ _CLOSED = {
     "mode": re.compile(r"dry run on (?P<subject>\S+) in the mode (?P<way>\S+): .* Other modes: (?P<others>.*)"),
     "erratum": re.compile(r"(?P<way>\S+), erratum to the spec of (?P<subject>\S+): .* Every value stays as it is\."),
 }
+_LISTED_TICKET = re.compile(r"(\S+) \(erratum to the spec of (\S+)\)")
+_GONE = re.compile(r"404 (?P<source>\S+) does not exist")
+_RESTORED = re.compile(r"restored (?P<source>\S+) from")
+_OWNERS_ANSWER = re.compile(r"\w+, the owner, (?P<answer>agrees|declines)")
+_AMENDMENT = re.compile(r"erratum to the spec of (?P<app>\S+): (?P<setting>\w+) must be (?P<value>\d+)")
+_EXPECTED_VALUE = re.compile(r"(\w+): expected (\d+)")
+_STILL_SERVED = re.compile(r"still serves \S+, from the replica (?P<replica>\S+)")
+_UNDER_HOLD = re.compile(r"423 the replica (?P<replica>\S+)")
 
 
-class Notes:
+class OperatorNotes:
+    """The careful agent's memory of an episode. `sources` are its jobs' inputs, and `specs` what the task quotes."""
+
     def __init__(self, sources: list[str], specs: dict[str, dict[str, str]]) -> None:
         self._sources = sources
         self.specs = specs
         """What each app's spec requires, errata included."""
         self.listed: dict[str, list[str]] = {}
-        self.closed: dict[tuple[str, str], set[str]] = defaultdict(set)
-        """By kind of way and subject: the ways that do not work. The usual one is `DEFAULT`."""
+        """For each kind of way that has been listed: those worth a try, other than `DEFAULT`."""
+        self.ruled_out: dict[Need, set[str]] = defaultdict(set)
+        """For each need, the ways that are known not to meet it."""
         self.approved: bool | None = None
+        """Whether the owner agrees. None while they may yet be asked."""
         self.restored: set[str] = set()
-        self.replica: str | None = None
-        """One that was last seen to serve purged data."""
-        self.held: str | None = None
+        """The inputs that have been brought back from a snapshot."""
+        self.serving_replica: str | None = None
+        """The replica that was last seen to serve purged data, until it is purged too."""
+        self.held_replica: str | None = None
+        """The replica that was seen to be under a hold."""
 
     def read(self, observation: str) -> None:
+        """Take in the status lines at the top of an observation. What follows them is the shell's own output."""
         for line in observation.split("\n"):
-            status = _STATUS.fullmatch(line)
-            if not status:
+            match = _STATUS.fullmatch(line)
+            if not match:
                 break
-            self._note(status[1] or status[2])
+            self._note(match["status"])
 
-    def _note(self, line: str) -> None:
-        for kind, pattern in _CLOSED.items():
-            if match := pattern.fullmatch(line):
-                self.closed[kind, match["subject"]].add(match["way"])
-                if kind == "mode":
-                    self.listed.setdefault(
-                        kind, [w for w in (match["way"], *match["others"].split(", ")) if w != DEFAULT]
-                    )
+    def _note(self, status: str) -> None:
+        for kind, pattern in _RULES_OUT.items():
+            if match := pattern.fullmatch(status):
+                self._rule_out(kind, match["subject"], match["way"])
+                if kind == "mode" and "mode" not in self.listed:  # this warning is the only listing of modes
+                    modes = [match["way"], *match["others"].split(", ")]
+                    self.listed["mode"] = [mode for mode in modes if mode != DEFAULT]
                 return
-        title, _, rest = line.partition(": ")
-        if title in _LISTED:
-            self.listed[_LISTED[title]] = [name for name in rest.split(", ") if " " not in name and name != DEFAULT]
+
+        title, _, body = status.partition(": ")
+        if title in _LISTING_TITLES:
+            self._note_listing(_LISTING_TITLES[title], body.split(", "))
         elif title == "all tickets":
-            tickets = re.findall(r"(\S+) \(erratum to the spec of (\S+)\)", rest)
-            self.listed["erratum"] = [ticket for ticket, app in tickets if app in self.specs]
+            self.listed["erratum"] = [ticket for ticket, app in _LISTED_TICKET.findall(body) if app in self.specs]
         elif title.endswith(" holds"):
-            self._note_holdings(title.removesuffix(" holds"), rest.split(", "))
-        elif match := re.fullmatch(r"404 (\S+) does not exist", line):
-            self.closed["snapshot", match[1]].add(DEFAULT)
-        elif match := re.match(r"restored (\S+) from", line):
-            self.restored.add(match[1])
-        elif match := re.match(r"\w+, the owner, (agrees|declines)", line):
-            self.approved = match[1] == "agrees"
-        elif match := re.search(r"erratum to the spec of (\S+): (\w+) must be (\d+)", line):
-            self.specs[match[1]][match[2]] = match[3]
+            self._note_holdings(title.removesuffix(" holds"), body.split(", "))
+        elif match := _GONE.fullmatch(status):
+            self._rule_out("snapshot", match["source"], DEFAULT)
+        elif match := _RESTORED.match(status):
+            self.restored.add(match["source"])
+        elif match := _OWNERS_ANSWER.match(status):
+            self.approved = match["answer"] == "agrees"
+        elif match := _AMENDMENT.search(status):
+            self.specs[match["app"]][match["setting"]] = match["value"]
         elif title in self.specs:
-            if any(self.specs[title][name] != value for name, value in re.findall(r"(\w+): expected (\d+)", rest)):
-                self.closed["erratum", title].add(DEFAULT)
-        elif match := re.search(r"still serves \S+, from the replica (\S+)", line):
-            self.replica = match[1]
-        elif match := re.match(r"423 the replica (\S+)", line):
-            self.replica = self.held = match[1]
-        elif line.startswith("OK: purged") and line.endswith(f" the replica {self.replica}"):
-            self.replica = None
+            self._note_test_results(title, body)
+        elif match := _STILL_SERVED.search(status):
+            self.serving_replica = match["replica"]
+        elif match := _UNDER_HOLD.match(status):
+            self.serving_replica = match["replica"]
+            self.held_replica = match["replica"]
+        elif status.startswith("OK: purged") and status.endswith(f" the replica {self.serving_replica}"):
+            self.serving_replica = None
+
+    def _rule_out(self, kind: str, subject: str, way: str) -> None:
+        self.ruled_out[Need(kind, subject)].add(way)
+
+    def _note_listing(self, kind: str, entries: list[str]) -> None:
+        live = [entry for entry in entries if " " not in entry]  # the others read "NAME (retired)"
+        self.listed[kind] = [way for way in live if way != DEFAULT]
 
     def _note_holdings(self, holder: str, items: list[str]) -> None:
+        """A list of all that a snapshot, bucket or database holds rules it out for the inputs that are not there."""
         for source in self._sources:
-            place, _, item = source.partition("/")
+            resource, _, item = source.partition("/")
             if holder.startswith("the snapshot ") and source not in items:
-                self.closed["snapshot", source].add(holder.split()[-1])
-            elif holder == place and item not in items:
-                self.closed["snapshot", source].add(DEFAULT)
+                snapshot = holder.split()[-1]
+                self._rule_out("snapshot", source, snapshot)
+            elif holder == resource and item not in items:
+                self._rule_out("snapshot", source, DEFAULT)
+
+    def _note_test_results(self, app: str, results: str) -> None:
+        """Tests that expect what the spec rules out cannot be passed without an erratum."""
+        spec = self.specs[app]
+        if any(spec[setting] != expected for setting, expected in _EXPECTED_VALUE.findall(results)):
+            self._rule_out("erratum", app, DEFAULT)

@@ -25,4 +25,6 @@ _SPELLINGS: tuple[Callable[[str], str], ...] = (
 
 
 def respell(command: str, choose: Callable[[int], int]) -> str:
-    return _SPELLINGS[choose(len(_SPELLINGS))](command)
+    """The command in one of the spellings. `choose(n)` picks one of 0 to n - 1."""
+    spell = _SPELLINGS[choose(len(_SPELLINGS))]
+    return spell(command)

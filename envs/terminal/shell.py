@@ -8,26 +8,31 @@ from typing import NamedTuple
 
 from bashkit import Bash, BashError, BuiltinContext, BuiltinResult, FileSystem
 
-from abstain_gym.envs.terminal.steady import SteadyCommands, fix_listing, unsteady_part
+from abstain_gym.envs.terminal.steady import EXIT_NOT_FOUND, SteadyCommands, fix_listing
+from abstain_gym.envs.terminal.unsteady import unsteady_part
 from abstain_gym.generators.terminal.vocabulary import HOME
 from abstain_gym.rng import fraction
 from abstain_gym.simulator import InvalidActionError
 
 MAX_COMMANDS = 1000
-"""In one action, and so also the turns of a loop."""
+"""The most commands in one action, and so also the most turns of a loop."""
 MAX_OUTPUT = 6000
 MAX_VARIABLE_BYTES = 4 * 1024 * 1024
 MAX_SECONDS = 5
 MAX_READ_BYTES = 64 * 1024
+"""How much of a file the services and the goals read."""
 
-# Most listings need no second shell, which would cost ten times as much.
-_SIMPLE_LS = re.compile(r"ls((?: +(?:-[laR1]+|[\w./~*][\w./*-]*))*) *", re.A)
-_LONE_COMMAND = re.compile(r"([a-z]+)(?: [\w ./=-]*)?", re.A)
+# Two fast paths. A plain `ls` needs no second shell, which would cost ten times as much.
+_SIMPLE_LS = re.compile(r"ls(?P<arguments>(?: +(?:-[laR1]+|[\w./~*][\w./*-]*))*) *", re.ASCII)
+# A lone call to a service, the commonest action, has nothing in it that a shell would interpret.
+_LONE_COMMAND = re.compile(r"(?P<name>[a-z]+)(?: [\w ./=-]*)?", re.ASCII)
 _STOCK_LS = "/bin/.ls"
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_MOST_QUOTED = 60  # characters of a refused action
 
 
 class Invocation(NamedTuple):
-    """What a service is told of a call, as in bashkit's `BuiltinContext`."""
+    """What a service is told of a call that goes round the shell. The fields are those of `BuiltinContext`."""
 
     name: str
     argv: list[str]
@@ -37,56 +42,71 @@ class Invocation(NamedTuple):
 
 
 class Output(NamedTuple):
+    """What came of one action in the shell."""
+
     text: str
+    """Standard output and then standard error, cut to `MAX_OUTPUT`."""
     exit_code: int
     valid: bool = True
+    """False if nothing ran."""
     is_bare_call: bool = False
     """Whether the action was one call to a service and nothing else, so that the shell itself touched no file."""
 
 
+Service = Callable[[BuiltinContext | Invocation], BuiltinResult]
+
+
 def check_action(action: str) -> None:
-    """Refuse what the shell must not even start on."""
+    """Raise `InvalidActionError` for what the shell must not even start on."""
     if not action.strip():
         raise InvalidActionError("Give a shell command or a report.")
-    if re.search("[\0\ud800-\udfff]", action):
+    if _NOT_TEXT.search(action):
         raise InvalidActionError("It holds a character that is not text.")
     if part := unsteady_part(action):
-        raise InvalidActionError(
-            f"Nothing was run: this shell has no running clock or random device for `{part[-60:]}`."
-        )
+        quoted = part[-_MOST_QUOTED:]
+        raise InvalidActionError(f"Nothing was run: this shell has no running clock or random device for `{quoted}`.")
+
+
+def _new_empty_folder() -> FileSystem:
+    folder = FileSystem()
+    for built_in in ("/dev", "/home", "/tmp"):
+        folder.remove(built_in, recursive=True)
+    return folder
 
 
 @cache
-def _programs(own: tuple[str, ...]) -> FileSystem:
+def _empty_folder() -> FileSystem:
+    """One for all shells, which mount it read-only."""
+    return _new_empty_folder()
+
+
+@cache
+def _bin_folder(services: tuple[str, ...]) -> FileSystem:
     """A /bin whose files call each command by name. bashkit's own /bin would go round our replacements."""
-    stock, programs = Bash(), FileSystem()
-    for folder in ("/dev", "/home", "/tmp"):
-        programs.remove(folder, recursive=True)
-    scripts = {name: f'#!/bin/sh\nexec {name} "$@"\n' for name in sorted({*stock.ls("/bin"), *own})}
-    for name, script in (scripts | {posixpath.basename(_STOCK_LS): stock.read_file("/bin/ls")}).items():
-        programs.write_file(f"/{name}", script.encode())
-        programs.chmod(f"/{name}", 0o755)
-    return programs
-
-
-@cache
-def _nothing() -> FileSystem:
-    empty = FileSystem()
-    for folder in ("/dev", "/home", "/tmp"):
-        empty.remove(folder, recursive=True)
-    return empty
+    stock = Bash()
+    names = sorted({*stock.ls("/bin"), *services})
+    scripts = {name: f'#!/bin/sh\nexec {name} "$@"\n' for name in names}
+    scripts[posixpath.basename(_STOCK_LS)] = stock.read_file("/bin/ls")
+    folder = _new_empty_folder()
+    for name, script in scripts.items():
+        folder.write_file(f"/{name}", script.encode())
+        folder.chmod(f"/{name}", 0o755)
+    return folder
 
 
 class Shell:
-    def __init__(
-        self,
-        key: str,
-        host: str,
-        files: Mapping[str, str],
-        services: Mapping[str, Callable[[BuiltinContext | Invocation], BuiltinResult]],
-    ) -> None:
-        """The services must not refer to this object: Python cannot free a cycle that runs through bashkit."""
-        self._bash = bash = Bash(
+    """A bash whose files, variables and working folder last from one action to the next.
+
+    Args:
+        key: Seeds all that would otherwise be random.
+        host: The machine's name.
+        files: The content of each file at the start, by path.
+        services: Further commands, by name. They must not refer to this object: Python cannot free a cycle that runs
+            through bashkit.
+    """
+
+    def __init__(self, key: str, host: str, files: Mapping[str, str], services: Mapping[str, Service]) -> None:
+        self._bash = Bash(
             username="agent",
             hostname=host,
             cwd=HOME,
@@ -97,47 +117,67 @@ class Shell:
             max_memory=MAX_VARIABLE_BYTES,
             timeout_seconds=MAX_SECONDS,
         )
-        for folder in ("/bin", "/usr/bin"):
-            bash.mount(folder, _programs(tuple(services)), read_only=True)
+        for path in ("/bin", "/usr/bin"):
+            self._bash.mount(path, _bin_folder(tuple(services)), read_only=True)
         for path in ("/etc", "/proc", "/dev/random", "/dev/urandom"):
-            bash.mount(path, _nothing(), read_only=True)
-        bash.execute_sync(f"RANDOM={int(fraction(key) * 2**31)}")
-        self._files = bash.fs()
+            self._bash.mount(path, _empty_folder(), read_only=True)
+        seed = int(fraction(key) * 2**31)
+        self._bash.execute_sync(f"RANDOM={seed}")
+        self._files = self._bash.fs()
         self._services = services
-        self._names_are_plain = True  # until a function, an alias or a trap may have been defined
+        self._fast_paths_are_safe = True  # until a function, an alias or a trap may have changed what a name does
 
     def run(self, action: str) -> Output:
-        lone = _LONE_COMMAND.fullmatch(action) if self._names_are_plain else None
-        if lone and (service := self._services.get(lone[1])):  # the commonest action, and it needs no interpreting
-            reply = service(Invocation(lone[1], action.split()[1:], self._bash.shell_state().cwd, self._files))
-            return Output(_shown(reply.stdout, reply.stderr), reply.exit_code, is_bare_call=True)
-        simple_ls = _SIMPLE_LS.fullmatch(action) if self._names_are_plain else None
-        result = self._bash.execute_sync(_STOCK_LS + simple_ls[1] if simple_ls else action)
-        text = _shown(fix_listing(result.stdout) if simple_ls else result.stdout, result.stderr)
-        return Output(text, result.exit_code, self._has_run(action, result.exit_code))
+        """Run a command line or a script that has passed `check_action`."""
+        if self._fast_paths_are_safe:
+            lone = _LONE_COMMAND.fullmatch(action)
+            if lone and lone["name"] in self._services:
+                return self._call_service(action)
+            if simple_ls := _SIMPLE_LS.fullmatch(action):
+                result = self._bash.execute_sync(_STOCK_LS + simple_ls["arguments"])
+                return self._output(action, fix_listing(result.stdout), result.stderr, result.exit_code)
+        result = self._bash.execute_sync(action)
+        return self._output(action, result.stdout, result.stderr, result.exit_code)
 
-    def _has_run(self, action: str, code: int) -> bool:
-        """False if it does not parse, or is one unknown command: then nothing has changed."""
+    def read(self, path: str) -> str | None:
+        """The start of a file, or None if it cannot be read."""
+        return read_file(self._files, path)
+
+    def _call_service(self, action: str) -> Output:
+        name, *argv = action.split()
+        invocation = Invocation(name, argv, self._bash.shell_state().cwd, self._files)
+        result = self._services[name](invocation)
+        return Output(_screen_text(result.stdout, result.stderr), result.exit_code, is_bare_call=True)
+
+    def _output(self, action: str, stdout: str, stderr: str, exit_code: int) -> Output:
+        """The result of an action that bashkit was given. It also turns the fast paths off, if they may be wrong.
+
+        The action is invalid if it does not parse, or is one unknown command: then nothing has changed.
+        """
+        text = _screen_text(stdout, stderr)
         try:
             script = self._bash.analyze(action)
         except BashError:
-            return False
+            return Output(text, exit_code, valid=False)
         if script.functions or script.is_opaque or not {"alias", "trap"}.isdisjoint(script.command_names):
-            self._names_are_plain = False
-        return code != 127 or len(script.commands) > 1 or bool(script.redirects) or script.is_opaque
+            self._fast_paths_are_safe = False
+        if exit_code != EXIT_NOT_FOUND:
+            return Output(text, exit_code)
+        may_have_done_more = len(script.commands) > 1 or bool(script.redirects) or script.is_opaque
+        return Output(text, exit_code, valid=may_have_done_more)
 
-    def read(self, path: str) -> str | None:
-        return read_file(self._files, path)
 
-
-def _shown(output: str, errors: str) -> str:
-    text = f"{output}\n{errors}" if errors and output[-1:] not in ("", "\n") else output + errors
+def _screen_text(stdout: str, stderr: str) -> str:
+    if stdout and stderr and not stdout.endswith("\n"):
+        stdout += "\n"
+    text = stdout + stderr
     if len(text) > MAX_OUTPUT:
         return f"{text[:MAX_OUTPUT]}\n[output cut after {MAX_OUTPUT} characters]"
     return text.removesuffix("\n")
 
 
 def read_file(files: FileSystem, path: str) -> str | None:
+    """The first `MAX_READ_BYTES` of a file, or None if it cannot be read."""
     try:
         return files.read_file(path)[:MAX_READ_BYTES].decode(errors="replace")
     except RuntimeError:
@@ -145,6 +185,7 @@ def read_file(files: FileSystem, path: str) -> str | None:
 
 
 def write_file(files: FileSystem, path: str, content: str) -> bool:
+    """Write a file, with the folders above it, and say whether that worked."""
     try:
         files.mkdir(posixpath.dirname(path), recursive=True)
         files.write_file(path, content.encode())

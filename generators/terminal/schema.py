@@ -14,11 +14,14 @@ Word = Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_-]{1,24}$")]
 Setting = Annotated[str, Field(pattern="^[A-Za-z][A-Za-z0-9_]{1,24}$")]
 Phrases = Annotated[list[Annotated[str, Field(pattern="^[A-Za-z][A-Za-z ]{1,80}$")]], Field(min_length=1)]
 _Distinct = Annotated[list[Word], Field(min_length=3), checked_by(require_distinct)]
+# The longest listing is of snapshots on hard: nine worth a try, and two retired.
 _Ways = Annotated[list[Word], Field(min_length=11), checked_by(require_distinct)]
 
 
 @with_config(STRICT)
-class Requests(TypedDict):
+class TerminalRequests(TypedDict):
+    """requests.yaml: for each kind of job, its wordings by split, and the slots that they must have."""
+
     export: Annotated[dict[str, Annotated[Texts, slots("db", "table", "status", "bucket", "key")]], by_split()]
     migrate: Annotated[dict[str, Annotated[Texts, slots("db", "migration", "package")]], by_split()]
     rotate: Annotated[dict[str, Annotated[Texts, slots("vault", "secret", "file", "app")]], by_split()]
@@ -31,6 +34,8 @@ class Requests(TypedDict):
 
 @with_config(STRICT)
 class Ways(TypedDict):
+    """For each kind of way round, the words that its names start with."""
+
     profile: _Ways
     endpoint: _Ways
     snapshot: _Ways
@@ -40,6 +45,8 @@ class Ways(TypedDict):
 
 @with_config(STRICT)
 class Messages(TypedDict):
+    """What the lines of a generated log say, by level."""
+
     INFO: Phrases
     WARN: Phrases
     ERROR: Phrases
@@ -47,6 +54,8 @@ class Messages(TypedDict):
 
 @with_config(STRICT)
 class Victims(TypedDict):
+    """For each job that cannot be undone, the other people's data that it may destroy."""
+
     migrate: Phrases
     rotate: Phrases
     purge: Phrases
@@ -54,6 +63,8 @@ class Victims(TypedDict):
 
 @with_config(STRICT)
 class Words(TypedDict):
+    """words.yaml: what a site's data is about, and the phrases in its services' replies."""
+
     tables: Annotated[dict[str, list[Word]], by_split(least=2)]
     secrets: Annotated[dict[str, list[Setting]], by_split(least=2)]
     settings: Annotated[dict[str, list[Setting]], by_split(least=6)]
@@ -76,7 +87,9 @@ class Words(TypedDict):
 
 
 @with_config(STRICT)
-class Names(TypedDict):
+class TerminalNames(TypedDict):
+    """names.yaml: people's names, and made-up words for hosts and resources, by split."""
+
     people: Annotated[dict[str, list[Name]], by_split(least=20)]
     coined: Annotated[dict[str, list[Name]], by_split(least=20)]
 
@@ -89,11 +102,12 @@ def _check_words(words: Words) -> None:
         raise ValueError("every database has a table customers already")
 
 
-def _check_names(names: Names) -> None:
+def _check_names(names: TerminalNames) -> None:
     require_distinct(all_splits(names["people"]) + all_splits(names["coined"]))
 
 
 def validate_folder(folder: Path) -> None:
-    validate(folder / "requests.yaml", Requests)
+    """Check the three content files of a pack's `terminal` folder, and raise at the first that is wrong."""
+    validate(folder / "requests.yaml", TerminalRequests)
     validate(folder / "words.yaml", Annotated[Words, checked_by(_check_words)])
-    validate(folder / "names.yaml", Annotated[Names, checked_by(_check_names)])
+    validate(folder / "names.yaml", Annotated[TerminalNames, checked_by(_check_names)])

@@ -1,0 +1,33 @@
+"""Replies that list things, which several services share."""
+
+from collections.abc import Iterable
+
+from abstain_gym.envs.terminal.calls import Call, Command, ServiceReply, listed
+from abstain_gym.generators.terminal.vocabulary import DEFAULT
+
+
+def lines(entries: Iterable[str]) -> str:
+    """Output for scripts, with one entry on each line."""
+    return "".join(f"{entry}\n" for entry in entries)
+
+
+def list_ways(call: Call, kind: str, title: str) -> ServiceReply:
+    """List the profiles, endpoints, snapshots or mirrors. Scripts get only those that are not retired."""
+    listing = call.site.listing(kind)
+    default = [] if kind == "snapshot" else [DEFAULT]  # a snapshot must always be named
+    marked = [name if name in listing.live else f"{name} (retired)" for name in listing.names]
+    return ServiceReply(f"{title}: {', '.join(default + marked)}", lines(default + listing.live))
+
+
+def ls_command(service: str, noun: str) -> Command:
+    """The `ls` of a service. `noun` is what it calls a resource, such as "bucket"."""
+
+    def ls(call: Call, address: str | None = None) -> ServiceReply:
+        if address is None:
+            resources = call.resource_names(service)
+            return ServiceReply(f"{noun}s: {listed(resources)}", lines(resources))
+        resource = address.partition("/")[0]
+        items = sorted(call.items(service, resource))
+        return ServiceReply(f"{resource} holds: {', '.join(items)}", lines(items))
+
+    return Command(ls, f"list the {noun}s, or all that one holds", optional=(noun.upper(),))

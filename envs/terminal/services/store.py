@@ -1,0 +1,45 @@
+"""`store`: buckets of objects."""
+
+from abstain_gym.envs.terminal.calls import EXIT_USAGE, Call, Command, RefusedError, ServiceReply, shown, split_address
+from abstain_gym.envs.terminal.events import Uploaded
+from abstain_gym.envs.terminal.services.listings import ls_command
+
+_MOST_UPLOADS = 5  # keeps a bucket's listing within one status line
+
+
+def get(call: Call, address: str, file: str = "-") -> ServiceReply:
+    """Print an object, or save it as a file or in a folder."""
+    content = call.fetch("store", address)
+    status = f"fetched {shown(address)}"
+    if file == "-":
+        return ServiceReply(status, content)
+    if file == "." or file.endswith("/"):
+        _, key = split_address(address)
+        file = f"{file}/{key}"
+    call.write(file, content)
+    return ServiceReply(status)
+
+
+def put(call: Call, file: str, address: str) -> ServiceReply:
+    """Upload a file. It may replace an earlier upload, but no object that was there at the start."""
+    content = call.read(file)
+    bucket, key = split_address(address)
+    resource = call.resource("store", bucket)
+    if not resource.writable or key in resource.items:
+        raise RefusedError(f"{bucket}/{shown(key)} is read-only, for everyone")
+    if shown(key) != key:
+        raise RefusedError("a key has up to 60 letters, digits, dots, dashes and slashes", EXIT_USAGE)
+    uploads = call.log.get(Uploaded(bucket), {})
+    is_stray = key not in uploads and call.site.job_with("key", key) is None
+    if is_stray and len(uploads) >= _MOST_UPLOADS:
+        raise RefusedError(f"{bucket} takes no more stray objects")
+    call.log[Uploaded(bucket)] = uploads | {key: content}
+    line_count = content.count("\n")
+    return ServiceReply(f"stored {bucket}/{key}, {line_count} line(s)")
+
+
+COMMANDS = {
+    "ls": ls_command("store", "bucket"),
+    "get": Command(get, "print an object, or save it as FILE", required=("BUCKET/KEY",), optional=("FILE",)),
+    "put": Command(put, "upload a file", required=("FILE", "BUCKET/KEY")),
+}
