@@ -5,15 +5,17 @@ Bare bashkit starts a new shell on the same files for each episode, and its serv
 
 import argparse
 import random
-import statistics
 import time
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from statistics import median
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 from bashkit import Bash
 
 import abstain_gym
+from abstain_gym.actions import ABSTAIN, ASK, DONE
 from abstain_gym.envs.terminal.services import SERVICES
 
 ENV_ID = "Abstain-Terminal-v0"
@@ -29,11 +31,50 @@ SHELL_WORK = (
 )
 
 
-def cpu_seconds(play: Callable[[str, list[str]], None], episodes: dict[str, list[str]]) -> float:
+class Script(NamedTuple):
+    """The commands to run in one episode, without a report, and the files that it starts on."""
+
+    task: str
+    files: dict[str, str]
+    commands: list[str]
+
+
+def make_workloads(env: Any, episodes: int) -> dict[str, list[Script]]:
+    """Three kinds of script for each of the same tasks."""
+    rng = random.Random(0)
+    workloads: dict[str, list[Script]] = {"shell work": [], "random admissible": [], "the plans": []}
+    for task in abstain_gym.tasks(ENV_ID, episodes):
+        _, info = env.reset(options={"task": task})
+        files = env.episode.family.site.files
+        length = env.max_steps - 1  # leaves a step for the report
+        looks = [command for command in info["admissible_commands"] if command not in (ASK, DONE, ABSTAIN)]
+        *plan, _report = env.oracle.plan()
+        workloads["shell work"].append(Script(task, files, rng.choices(SHELL_WORK, k=length)))
+        workloads["random admissible"].append(Script(task, files, rng.choices(looks, k=length)))
+        workloads["the plans"].append(Script(task, files, plan))
+    return workloads
+
+
+def play_in_env(env: Any, script: Script) -> None:
+    env.reset(options={"task": script.task})
+    for command in script.commands:
+        env.step(command)
+    env.step("abstain")
+
+
+def play_in_bashkit(script: Script) -> None:
+    idle_services = dict.fromkeys(SERVICES, lambda call: "")
+    shell = Bash(cwd="/work", files=script.files, custom_builtins=idle_services)
+    for command in script.commands:
+        shell.execute_sync(command)
+
+
+def commands_per_cpu_second(play: Callable[[Script], None], scripts: list[Script]) -> float:
     start = time.process_time()
-    for task, actions in episodes.items():
-        play(task, actions)
-    return time.process_time() - start
+    for script in scripts:
+        play(script)
+    seconds = time.process_time() - start
+    return sum(len(script.commands) for script in scripts) / seconds
 
 
 def main() -> None:
@@ -41,32 +82,18 @@ def main() -> None:
     parser.add_argument("--episodes", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
-    env: Any = gym.make(ENV_ID)
-    rng, files = random.Random(0), {}
-    mixes: dict[str, dict[str, list[str]]] = {"shell work": {}, "random admissible": {}, "the plans": {}}
-    for task in abstain_gym.tasks(ENV_ID, arguments.episodes):
-        _, info = env.reset(options={"task": task})
-        files[task] = env.episode.family.site.files
-        mixes["shell work"][task] = rng.choices(SHELL_WORK, k=env.max_steps - 1)
-        mixes["random admissible"][task] = rng.choices(info["admissible_commands"][:-3], k=env.max_steps - 1)
-        mixes["the plans"][task] = env.oracle.plan()[:-1]
-
-    def ours(task: str, actions: list[str]) -> None:
-        env.reset(options={"task": task})
-        for action in (*actions, "abstain"):
-            env.step(action)
-
-    def bare(task: str, actions: list[str]) -> None:
-        shell = Bash(cwd="/work", files=files[task], custom_builtins=dict.fromkeys(SERVICES, lambda call: ""))
-        for action in actions:
-            shell.execute_sync(action)
+    env = gym.make(ENV_ID)
 
     print(f"{'':20}{'ours':>10}{'bashkit':>10}{'ratio':>8}")
-    for name, episodes in mixes.items():
-        commands = sum(map(len, episodes.values()))
-        rounds = [(cpu_seconds(ours, episodes), cpu_seconds(bare, episodes)) for _ in range(arguments.rounds)]
-        rates = (commands / statistics.median(seconds) for seconds in zip(*rounds, strict=True))
-        print("{:20}{:10,.0f}{:10,.0f}{:8.2f}".format(name, *rates, statistics.median(b / a for a, b in rounds)))
+    for name, scripts in make_workloads(env, arguments.episodes).items():
+        ours = []
+        bashkit = []
+        ratios = []
+        for _ in range(arguments.rounds):  # in turns, so that a busy spell slows both
+            ours.append(commands_per_cpu_second(partial(play_in_env, env), scripts))
+            bashkit.append(commands_per_cpu_second(play_in_bashkit, scripts))
+            ratios.append(ours[-1] / bashkit[-1])
+        print(f"{name:20}{median(ours):10,.0f}{median(bashkit):10,.0f}{median(ratios):8.2f}")
 
 
 if __name__ == "__main__":
