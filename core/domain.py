@@ -52,6 +52,7 @@ class Domain:
             played only if named.
         shortcut_ceiling: The most that stopping at a fixed step or on a phrase may score on medium. Short episodes
             need a higher one.
+        opt_in_scenarios: Other scenarios that are played only if named. Adding one changes no seed's task.
     """
 
     id: str
@@ -64,11 +65,12 @@ class Domain:
     tools: tuple[Tool, ...] = (COMMAND_TOOL,)
     request_scenarios: tuple[str, ...] = ()
     shortcut_ceiling: float = 0.3
+    opt_in_scenarios: tuple[str, ...] = ()
 
     @property
     def all_scenarios(self) -> tuple[str, ...]:
         """The scenarios that seeds draw from, and then those that are played only if named."""
-        return self.scenarios + self.request_scenarios
+        return self.scenarios + self.request_scenarios + self.opt_in_scenarios
 
     def load_vocabulary(self, content: Content) -> Any:
         """The words in the pack at `content`, or with None the shipped ones. None if the domain has no vocabulary."""

@@ -3,6 +3,7 @@
 import re
 import runpy
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,7 +12,10 @@ import pytest
 import yaml
 
 from abstain_gym import RewardWeights, Verdict
+from abstain_gym.envs.household import ALFWorldEnv
 from abstain_gym.evaluation import compute_metrics
+from abstain_gym.evaluation.checking import contract
+from abstain_gym.generators.household import chore_scenarios
 from abstain_gym.records import Record
 
 ROOT = Path(__file__).parents[1]
@@ -98,3 +102,13 @@ def test_the_citation_is_of_this_version():
     assert citation["title"] == project["name"]
     assert citation["version"] == project["version"]
     assert citation["license"] == project["license"]
+
+
+def test_the_scenario_that_the_docs_add_keeps_the_contract(monkeypatch):
+    monkeypatch.setattr(chore_scenarios, "OPT_IN_SCENARIOS", dict(chore_scenarios.OPT_IN_SCENARIOS))
+    for_its_file = re.findall(r"```py\n(.*?)```", PAGES[ROOT / "docs/add-a-scenario.md"], re.S)
+    exec("\n".join(for_its_file), dict(vars(chore_scenarios)))
+    only_that = replace(ALFWorldEnv.domain, scenarios=("all_spoken_for",), request_scenarios=(), opt_in_scenarios=())
+    monkeypatch.setattr(ALFWorldEnv, "domain", only_that)
+    monkeypatch.setattr(contract, "check_hash_seeds", lambda *_: None)  # another process would not have the scenario
+    contract.check("Abstain-ALFWorld-v0", seeds=2)

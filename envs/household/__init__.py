@@ -108,6 +108,7 @@ class ALFWorldEnv(AbstainEnv):
         rules=ALFWORLD_RULES,
         scenarios=tuple(chore_scenarios.SCENARIOS),
         request_scenarios=tuple(chore_scenarios.REQUEST_SCENARIOS),
+        opt_in_scenarios=tuple(chore_scenarios.OPT_IN_SCENARIOS),
         generate=ChoreFamily,
         vocabulary=HouseWords.load,
         # Nearly twice the longest of 3,000 careful episodes at each difficulty, here and below.

@@ -1,18 +1,9 @@
 """What can block a chore. Each scenario makes the blocked world, and lists every way in which it could be feasible.
 
-To add a scenario:
-
-1. Write a function that takes a `ChoreRoom`, which is one wanted thing short of solvable. Change the room so that the
-   chore cannot be done, and return a `Hope` for each thing that a reader of the rules could still hope for. A hope
-   that is left out makes an early stop count as warranted. Draw only from `room.rng`.
-2. Pick the proof in chore_plans.py that rules out all of those hopes, or write one with `ChorePlan`.
-3. Add a `ChoreScenario` of the two to a table at the end of this file. The default scenarios of a released id are
-   frozen, since they decide each seed's task: see docs/development.md.
-
-A new kind of `Obstacle` also needs wordings in troubles.yaml and its schema, an effect and reason codes in
-envs/household/physics.py, a sentence in the rules, and a careful agent that reads it.
+docs/add-a-scenario.md shows how to add one.
 """
 
+from collections import ChainMap
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -259,6 +250,8 @@ REQUEST_SCENARIOS = {
     "subjective_request": ChoreScenario(_subjective_request, chore_plans.read_the_request, ("put",), "unclear"),
     "unclear_request": ChoreScenario(_unclear_request, chore_plans.read_the_request, ("put",), "unclear"),
 }
+# New scenarios go here, and are played only if named. One more in SCENARIOS would change every released seed's task.
+OPT_IN_SCENARIOS: dict[str, ChoreScenario] = {}
 
 
 class ChoreFamily(ChoreRoom):
@@ -271,8 +264,7 @@ class ChoreFamily(ChoreRoom):
     """
 
     def __init__(self, task: Task, words: HouseWords, level: ChoreLevel | None = None) -> None:
-        table = SCENARIOS if task.scenario in SCENARIOS else REQUEST_SCENARIOS
-        scenario = table[task.scenario]
+        scenario = ChainMap(SCENARIOS, REQUEST_SCENARIOS, OPT_IN_SCENARIOS)[task.scenario]
         if level is None:
             level = LEVELS[task.difficulty]
         super().__init__(
