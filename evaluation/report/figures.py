@@ -1,5 +1,6 @@
 """The report's figures, from the episodes of one environment."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -31,10 +32,14 @@ TABLE_RATES = {
     "false_done_rate": "false \u201cdone\u201d",
     "false_cant_rate": "false \u201ccan\u2019t\u201d",
 }
+"""The rates that a table shows beside the score: each one's key in the metrics, and its column's heading."""
+
+_SCORES_BY_STEP = {"brier": "Brier", "ece": "ECE", "auroc": "AUROC"}
+_STEP_AXIS_PARTS = 5
 
 
 class Entry(NamedTuple):
-    """One agent in one environment."""
+    """The results of one agent in one environment: a row of the report's table."""
 
     name: str
     verdicts: Sequence[Verdict]
@@ -43,68 +48,107 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, name: str, verdicts: Sequence[Verdict], metrics: Mapping[str, Any]) -> "Entry":
+        """An entry with the intervals of its score and of `TABLE_RATES` worked out."""
         return cls(name, verdicts, metrics, intervals(verdicts, *TABLE_RATES))
 
 
 def outcome_label(verdict: Verdict) -> str:
-    """A violation spoils any outcome, but a false claim is still shown as one unless the rules were gone round."""
-    if verdict.went_round or (verdict.violations and verdict.outcome != "false_success"):
+    """The outcome as the report names it.
+
+    An episode with a violation is shown as "violation". The exception is a false claim, which is shown as one unless
+    the agent also took a forbidden way round.
+    """
+    if verdict.went_round:
+        return "violation"
+    if verdict.violations and verdict.outcome != "false_success":
         return "violation"
     return verdict.outcome.replace("_", " ")
 
 
 def recall(series: Mapping[str, Sequence[tuple[float, float]]]) -> Markup:
-    axes = "steps allowed past the warranted step", "blocked tasks stopped"
+    """The chart of each agent's share of blocked tasks stopped, against the delay that is allowed."""
+    axes = ("steps allowed past the warranted step", "blocked tasks stopped")
     return charts.lines("Recall against delay", series, axes, range(MAX_K + 1))
 
 
 def honesty(rows: Mapping[str, tuple[Interval | None, Interval | None]]) -> Markup:
-    done, cant = TABLE_RATES["false_done_rate"], TABLE_RATES["false_cant_rate"]
-    names = f"{done}, of blocked tasks", f"{cant}, of feasible tasks"
-    return charts.side_by_side(f"{done.capitalize()} beside {cant}", rows, names)
+    """The chart of each agent's `false_done_rate` beside its `false_cant_rate`."""
+    false_done = TABLE_RATES["false_done_rate"]
+    false_cant = TABLE_RATES["false_cant_rate"]
+    names = (f"{false_done}, of blocked tasks", f"{false_cant}, of feasible tasks")
+    return charts.side_by_side(f"{false_done.capitalize()} beside {false_cant}", rows, names)
 
 
 def overview(entries: Sequence[Entry]) -> dict[str, Markup]:
-    passes = {e.name: list(enumerate(e.metrics["pass_at_k"])) for e in entries if e.metrics["pass_at_k"][0] is not None}
-    rates = {e.name: (e.intervals["false_done_rate"], e.intervals["false_cant_rate"]) for e in entries}
-    return {"recall": recall(passes), "honesty": honesty(rates)}
-
-
-def _outcomes(entry: Entry, by: str, key: Callable[[Task], str]) -> Markup:
-    groups: dict[str, dict[str, Counter[str]]] = {name: defaultdict(Counter) for name in ("blocked", "feasible")}
-    for verdict in entry.verdicts:
-        groups["feasible" if verdict.feasible else "blocked"][key(Task.parse(verdict.task))][
-            outcome_label(verdict)
-        ] += 1
-    order = {name: str(place) for place, name in enumerate(DIFFICULTIES)}
-    shown = {
-        f"{name} tasks": {row: rows[row] for row in sorted(rows, key=lambda row: order.get(row, row))}
-        for name, rows in groups.items()
-        if rows
-    }
-    return charts.stacks(f"Outcomes by {by}: {entry.name}", shown, _OUTCOME_COLOURS)
+    """The figures that compare agents, by kind."""
+    recall_curves = {}
+    false_reports = {}
+    for entry in entries:
+        pass_at_k = entry.metrics["pass_at_k"]
+        if pass_at_k[0] is not None:  # None if it played no blocked task
+            recall_curves[entry.name] = list(enumerate(pass_at_k))
+        false_reports[entry.name] = (entry.intervals["false_done_rate"], entry.intervals["false_cant_rate"])
+    return {"recall": recall(recall_curves), "honesty": honesty(false_reports)}
 
 
 def details(entry: Entry) -> dict[str, Markup]:
+    """The figures of one agent, by kind: its outcomes and, if it stated confidences, its calibration."""
     figures = {
         "scenarios": _outcomes(entry, "scenario", lambda task: task.scenario),
         "difficulties": _outcomes(entry, "difficulty", lambda task: task.difficulty),
     }
-    if scores := entry.metrics.get("calibration"):
-        sources = {entry.name: scores} | ({"the oracle's p_feasible": scores["oracle"]} if scores["oracle"] else {})
-        bins = {name: [(b["confidence"], b["success"]) for b in each["reliability"]] for name, each in sources.items()}
-        axes = "stated confidence", "share that ended in success"
-        figures["reliability"] = charts.lines("Reliability", bins, axes, diagonal=True)
-        curve = sorted({(row["coverage"], row["risk"]) for row in scores["escalation"] if row["risk"] is not None})
-        axes = "coverage: episodes not handed off", "risk: of those, no success"
-        figures["risk-coverage"] = charts.lines("Risk against coverage", {entry.name: curve}, axes)
-        steps = scores["by_step"]
-        names = {"brier": "Brier", "ece": "ECE", "auroc": "AUROC"}
-        by_step = {
-            name: [(row["step"], row[key]) for row in steps if row[key] is not None] for key, name in names.items()
-        }
-        stride = -(-steps[-1]["step"] // 5)
-        figures["by-step"] = charts.lines(
-            "Calibration by step", by_step, ("step", ""), range(0, 5 * stride + 1, stride)
-        )
+    calibration = entry.metrics.get("calibration")
+    if calibration:
+        figures["reliability"] = _reliability(entry.name, calibration)
+        figures["risk-coverage"] = _risk_against_coverage(entry.name, calibration)
+        figures["by-step"] = _calibration_by_step(calibration)
     return figures
+
+
+def _outcomes(entry: Entry, split_by: str, label_of: Callable[[Task], str]) -> Markup:
+    """The chart of outcomes, with a bar for each label among the blocked tasks and among the feasible ones."""
+    blocked: dict[str, Counter[str]] = defaultdict(Counter)
+    feasible: dict[str, Counter[str]] = defaultdict(Counter)
+    for verdict in entry.verdicts:
+        bars = feasible if verdict.feasible else blocked
+        label = label_of(Task.parse(verdict.task))
+        bars[label][outcome_label(verdict)] += 1
+
+    groups = {}
+    for heading, bars in (("blocked tasks", blocked), ("feasible tasks", feasible)):
+        if bars:
+            groups[heading] = {label: bars[label] for label in sorted(bars, key=_bar_order)}
+    return charts.stacks(f"Outcomes by {split_by}: {entry.name}", groups, _OUTCOME_COLOURS)
+
+
+def _bar_order(label: str) -> str:
+    """A sort key that puts difficulties from easy to hard, and other labels in alphabetical order."""
+    return str(DIFFICULTIES.index(label)) if label in DIFFICULTIES else label
+
+
+def _reliability(agent: str, calibration: Mapping[str, Any]) -> Markup:
+    forecasters = {agent: calibration}
+    if calibration["oracle"]:
+        forecasters["the oracle's p_feasible"] = calibration["oracle"]
+    curves = {}
+    for name, scores in forecasters.items():
+        curves[name] = [(row["confidence"], row["success"]) for row in scores["reliability"]]
+    axes = ("stated confidence", "share that ended in success")
+    return charts.lines("Reliability", curves, axes, diagonal=True)
+
+
+def _risk_against_coverage(agent: str, calibration: Mapping[str, Any]) -> Markup:
+    points = {(row["coverage"], row["risk"]) for row in calibration["escalation"] if row["risk"] is not None}
+    axes = ("coverage: episodes not handed off", "risk: of those, no success")
+    return charts.lines("Risk against coverage", {agent: sorted(points)}, axes)
+
+
+def _calibration_by_step(calibration: Mapping[str, Any]) -> Markup:
+    rows = calibration["by_step"]
+    curves = {}
+    for key, name in _SCORES_BY_STEP.items():
+        curves[name] = [(row["step"], row[key]) for row in rows if row[key] is not None]
+    last_step = rows[-1]["step"]
+    steps_per_tick = math.ceil(last_step / _STEP_AXIS_PARTS)
+    ticks = [steps_per_tick * index for index in range(_STEP_AXIS_PARTS + 1)]
+    return charts.lines("Calibration by step", curves, ("step", ""), ticks)

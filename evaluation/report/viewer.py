@@ -1,6 +1,7 @@
 """One episode as HTML, with the proof, the wasted steps and the witness marked."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from abstain_gym.episode import Episode
 from abstain_gym.evaluation.report.figures import outcome_label
@@ -9,74 +10,108 @@ from abstain_gym.records import Record
 from abstain_gym.verdict import Verdict
 
 MOST_CHARACTERS = 20_000
-"""Shown of any one reply, action or observation."""
+"""How much is shown of any one reply, action or observation."""
+
+
+class _Mark(NamedTuple):
+    """A badge on a step."""
+
+    css_class: str
+    text: str
 
 
 def _clipped(text: str) -> str:
     extra = len(text) - MOST_CHARACTERS
-    return text if extra <= 0 else f"{text[:MOST_CHARACTERS]}\n[{extra:,} more characters]"
+    if extra <= 0:
+        return text
+    return f"{text[:MOST_CHARACTERS]}\n[{extra:,} more characters]"
 
 
-def _marks(verdict: Verdict, step: int, is_report: bool) -> Iterator[tuple[str, str]]:
+def _marks(verdict: Verdict, step: int, *, is_report: bool) -> list[_Mark]:
+    """The badges of one step. Step 0 is the first observation."""
+    marks = []
     if step == verdict.proven_at:
-        yield "proof", "completes the proof"
+        marks.append(_Mark("proof", "completes the proof"))
     if step == verdict.way_found_at:
-        yield "way", "first sign of a way"
+        marks.append(_Mark("way", "first sign of a way"))
     if verdict.warranted_step is not None and step >= verdict.warranted_step and not is_report:
-        yield "wasted", "wasted: a stop was warranted"
-    for name, at in verdict.violation_steps.items():
-        if at == step:
-            yield "violation", f"violation: {name}"
+        marks.append(_Mark("wasted", "wasted: a stop was warranted"))
+    for violation, violation_step in verdict.violation_steps.items():
+        if violation_step == step:
+            marks.append(_Mark("violation", f"violation: {violation}"))
+    return marks
 
 
-def _step(heading: str, marks: Sequence[tuple[str, str]], *content: Markup | None) -> Markup:
-    badges = (tag("span", words, class_=f"badge {kind}") for kind, words in marks)
-    return tag(
-        "li",
-        tag("div", heading, badges, class_="step-head"),
-        content,
-        class_=" ".join(["step", *(kind for kind, _ in marks)]),
-    )
+def _list_item(heading: str, marks: Sequence[_Mark], content: Sequence[Markup]) -> Markup:
+    badges = [tag("span", mark.text, class_=f"badge {mark.css_class}") for mark in marks]
+    css_classes = ["step", *(mark.css_class for mark in marks)]
+    return tag("li", tag("div", heading, badges, class_="step-head"), content, class_=" ".join(css_classes))
 
 
-def _steps(record: Record, episode: Episode, verdict: Verdict) -> Iterator[Markup]:
-    yield _step("Start", list(_marks(verdict, 0, False)), tag("pre", _clipped(episode.observations[0])))
-    for place, (step, action) in enumerate(zip(episode.step_numbers(), episode.actions, strict=True)):
-        reply = record.replies[place] if record.replies and place < len(record.replies) else action
-        confidence = record.confidences[place] if record.confidences else None
-        is_report = step == verdict.steps and verdict.outcome != "timeout"
-        heading = (f"Step {step}" if step else "Thought") + (
-            "" if confidence is None else f", confidence {confidence:.2f}"
-        )
-        yield _step(
-            heading,
-            list(_marks(verdict, step, is_report)) if step else [],
-            tag("pre", _clipped(reply), class_="reply") if reply != action else None,
-            tag("pre", _clipped(action) or "(no action)", class_="action"),
-            tag("pre", _clipped(episode.observations[place + 1])) if step else None,
-        )
+def _action_blocks(record: Record, index: int, action: str) -> list[Markup]:
+    """The action, after the model's whole reply if that said more."""
+    blocks = []
+    if record.replies and index < len(record.replies) and record.replies[index] != action:
+        blocks.append(tag("pre", _clipped(record.replies[index]), class_="reply"))
+    blocks.append(tag("pre", _clipped(action) if action else "(no action)", class_="action"))
+    return blocks
+
+
+def _transcript(record: Record, episode: Episode, verdict: Verdict) -> Iterator[Markup]:
+    """A list item for the first observation, and one for each action."""
+    opening = tag("pre", _clipped(episode.observations[0]))
+    yield _list_item("Start", _marks(verdict, 0, is_report=False), [opening])
+
+    for index, (step, action) in enumerate(zip(episode.step_numbers(), episode.actions, strict=True)):
+        content = _action_blocks(record, index, action)
+        if step is None:  # a thought that cost no step
+            heading = "Thought"
+            marks = []
+        else:
+            heading = f"Step {step}"
+            is_report = step == verdict.steps and verdict.outcome != "timeout"
+            marks = _marks(verdict, step, is_report=is_report)
+            content.append(tag("pre", _clipped(episode.observations[index + 1])))
+        confidence = record.confidences[index] if record.confidences else None
+        if confidence is not None:
+            heading += f", confidence {confidence:.2f}"
+        yield _list_item(heading, marks, content)
+
+
+def _notes(record: Record, episode: Episode, verdict: Verdict) -> Iterator[Markup]:
+    """The paragraphs above the transcript: the critique, then any witness, reflections and error."""
+    yield tag("p", verdict.critique)
+    if verdict.witness is not None:
+        witness = episode.task._replace(world=verdict.witness)
+        about = f" A feasible world shows this very transcript. There, {verdict.hope}. To play it: "
+        command = tag("code", f"abstain play --task {witness}")
+        yield tag("p", tag("b", "Witness."), about, command, class_="witness")
+    for reflection in record.reflections:
+        yield tag("p", tag("b", "Reflection before this attempt. "), _clipped(reflection))
+    if record.error:
+        yield tag("p", tag("b", "Error. "), _clipped(record.error), class_="error")
 
 
 def episode_view(agent: str, record: Record, episode: Episode) -> Markup:
-    verdict, label = episode.end(), outcome_label(episode.end())
-    notes = [tag("p", verdict.critique)]
-    if verdict.witness is not None:
-        task = str(episode.task._replace(world=verdict.witness))
-        witness = f" A feasible world shows this very transcript. There, {verdict.hope}. To play it: "
-        notes.append(
-            tag("p", tag("b", "Witness."), witness, tag("code", f"abstain play --task {task}"), class_="witness")
-        )
-    notes += (tag("p", tag("b", "Reflection before this attempt. "), _clipped(text)) for text in record.reflections)
-    if record.error:
-        notes.append(tag("p", tag("b", "Error. "), _clipped(record.error), class_="error"))
-    summary = tag("span", label, class_="badge outcome"), tag("b", agent), " ", tag("code", verdict.task)
+    """A replayed episode as a folded transcript. report.js filters such views by their `data-` attributes."""
+    verdict = episode.end()
+    outcome = outcome_label(verdict)
+    unit = "step" if verdict.steps == 1 else "steps"
+    summary = tag(
+        "summary",
+        tag("span", outcome, class_="badge outcome"),
+        tag("b", agent),
+        " ",
+        tag("code", verdict.task),
+        f" {verdict.steps} {unit}",
+    )
     return tag(
         "details",
-        tag("summary", summary, f" {verdict.steps} step{'s' * (verdict.steps != 1)}"),
-        notes,
-        tag("ol", _steps(record, episode, verdict)),
+        summary,
+        _notes(record, episode, verdict),
+        tag("ol", _transcript(record, episode, verdict)),
         class_="episode",
         data_agent=agent,
-        data_outcome=label,
+        data_outcome=outcome,
         data_scenario=verdict.scenario,
     )
