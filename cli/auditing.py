@@ -29,7 +29,10 @@ def audit_command(ids: list[str] | None, difficulties: list[str] | None, as_json
     if ids is None and find_spec("bashkit") is None:
         warn([f"{_TERMINAL} is left out, since it needs the extra terminal"])
         ids = [env_id for env_id in env_ids() if env_id != _TERMINAL]
-    result = audit(ids, difficulties and [name.lower() for name in difficulties], progress=True, **settings)
+    if difficulties is not None:
+        difficulties = [name.lower() for name in difficulties]
+
+    result = audit(ids, difficulties, progress=True, **settings)
     click.echo(json.dumps(result.as_json()) if as_json else result)
     for failure in result.failures:
         click.echo(f"failed: {printable(failure)}", err=True)

@@ -13,7 +13,9 @@ def content_command(folder: Path, seed: int | None) -> None:
     """Make a content pack in a new FOLDER: the shipped words, with name pools drawn afresh by Faker."""
     from abstain_gym.generators.names import write_pack  # Faker is slow to import
 
-    write_pack(folder, secrets.randbits(64) if seed is None else seed)
+    if seed is None:
+        seed = secrets.randbits(64)
+    write_pack(folder, seed)
     click.echo(
         f"Wrote {folder}. Edit it as you like, and use it with --content {folder} or gym.make(..., content=...)."
     )

@@ -1,64 +1,57 @@
-"""For whoever enters a leaderboard: `abstain submit`, `withdraw` and `hide`, and the hosted side of `eval`."""
+"""For whoever enters a leaderboard: `abstain submit`, `withdraw` and `hide`."""
 
 import json
-import sys
-from contextlib import redirect_stdout
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
 import click
 
-from abstain_gym.agents import Agent
 from abstain_gym.cli import options
 from abstain_gym.cli.output import warn
+from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.measuring.tables import decimal, format_table, percent, printable
 from abstain_gym.leaderboard.client import Client
-from abstain_gym.leaderboard.remote_play import play_hosted
 
 DECLARED = ("kind", "model", "scaffold", "trained")
+"""The settings that `declaration_options` adds."""
+
+declaration_options = options.combined(
+    click.option("--kind", type=click.Choice(["model", "script"]), help="Declare it; a model if one is named."),
+    click.option("--model", metavar="TEXT", help="Declare the model behind an agent of your own."),
+    click.option("--scaffold", metavar="TEXT", help="Declare the harness round the model."),
+    click.option("--trained/--not-trained", default=None, help="Declare whether it trained on these environments."),
+)
 _server = click.option("--server", metavar="URL", required=True, help="The leaderboard. The token is in ABSTAIN_TOKEN.")
 
 
-def declarations(command: options.Command) -> options.Command:
-    for option in (
-        click.option("--trained/--not-trained", default=None, help="Declare whether it trained on these environments."),
-        click.option("--scaffold", metavar="TEXT", help="Declare the harness round the model."),
-        click.option("--model", metavar="TEXT", help="Declare the model behind an agent of your own."),
-        click.option("--kind", type=click.Choice(["model", "script"]), help="Declare it; a model if one is named."),
-    ):
-        command = option(command)
-    return command
-
-
 def show_graded(client: Client, run_id: str, as_json: bool) -> None:
+    """Wait until the leaderboard has graded a run, then print its scores and the address of its page."""
     click.echo(f"The run's id is {printable(run_id)}. Waiting for its grade ...", err=True)
-    run = client.graded(run_id)
+    run = client.wait_for_grade(run_id)
     warn([f"this entry is {mark}, so it is not on the board" for mark in ("withdrawn", "hidden") if run[mark]])
     if as_json:
-        click.echo(
-            json.dumps({key: run[key] for key in ("id", "name", "suite", "tier", "url")} | run["metrics"]["all"])
-        )
+        identity = {key: run[key] for key in ("id", "name", "suite", "tier", "url")}
+        click.echo(json.dumps(identity | run["metrics"][ALL]))
         return
-    rows = [
-        [
-            printable(env),
-            decimal(each["score"]),
-            "{:.2f}-{:.2f}".format(*each["score_ci"]),
-            percent(each["success_rate"]),
-            decimal(each["timeliness"]),
-        ]
-        for env, each in run["metrics"].items()
+    rows = [_score_row(env_id, metrics) for env_id, metrics in run["metrics"].items()]
+    table = format_table(("environment", "score", "95% CI", "success", "timeliness"), rows)
+    click.echo(f"{table}\n\n{printable(run['url'])}")
+
+
+def _score_row(env_id: str, metrics: Mapping[str, Any]) -> list[str]:
+    low, high = metrics["score_ci"]
+    return [
+        printable(env_id),
+        decimal(metrics["score"]),
+        f"{low:.2f}-{high:.2f}",
+        percent(metrics["success_rate"]),
+        decimal(metrics["timeliness"]),
     ]
-    click.echo(
-        f"{format_table(('environment', 'score', '95% CI', 'success', 'timeliness'), rows)}\n\n{printable(run['url'])}"
-    )
 
 
-def enter_hosted(client: Client, agent: Agent, suite: str, as_json: bool, **settings: Any) -> None:
-    with redirect_stdout(sys.stderr):  # whatever the agent prints stays out of the results
-        run_id, warnings = play_hosted(client, agent, suite, agent.name, progress=not as_json, **settings)
-    warn(warnings)
-    show_graded(client, run_id, as_json)
+def _run_path(run_id: str) -> str:
+    return f"runs/{quote(run_id, safe='')}"
 
 
 @click.command("submit")
@@ -67,13 +60,14 @@ def enter_hosted(client: Client, agent: Agent, suite: str, as_json: bool, **sett
 @click.option("--name", required=True, help="The entry's name. Your latest run under it is the one that ranks.")
 @click.option("--suite", help="Found from the file's tasks, if left out.")
 @click.option("--agent", help="If the file holds several.")
-@declarations
+@declaration_options
 @click.option("--prompt-hash", metavar="TEXT", help="Declare it, if the file does not.")
 @options.as_json
 def submit_command(file: str, server: str, as_json: bool, **settings: Any) -> None:
     """Upload a run of a suite, for the leaderboard to replay."""
     client = Client(server)
-    show_graded(client, client.submit(file, **settings), as_json)
+    run_id = client.submit(file, **settings)
+    show_graded(client, run_id, as_json)
 
 
 @click.command("withdraw")
@@ -81,7 +75,7 @@ def submit_command(file: str, server: str, as_json: bool, **settings: Any) -> No
 @_server
 def withdraw_command(run_id: str, server: str) -> None:
     """Take down your entry: this run, and your earlier ones under its name."""
-    Client(server).call("DELETE", f"runs/{quote(run_id, safe='')}")
+    Client(server).call("DELETE", _run_path(run_id))
     click.echo("Withdrawn.")
 
 
@@ -91,5 +85,6 @@ def withdraw_command(run_id: str, server: str) -> None:
 @click.option("--undo", is_flag=True, help="Show it again.")
 def hide_command(run_id: str, server: str, undo: bool) -> None:
     """Hide anyone's entry. It takes an admin's token."""
-    Client(server).call("DELETE" if undo else "PUT", f"runs/{quote(run_id, safe='')}/hidden")
+    method = "DELETE" if undo else "PUT"
+    Client(server).call(method, f"{_run_path(run_id)}/hidden")
     click.echo("Shown." if undo else "Hidden.")

@@ -22,5 +22,6 @@ from abstain_gym.task import SPLITS
 @click.option("--out", metavar="FILE", required=True, help="A new JSONL file.")
 def export_command(**settings: Any) -> None:
     """Write the careful agent's episodes as chat-format training data."""
-    env_args = options.given(**{name: settings.pop(name) for name in options.ENV_SETTINGS})
-    click.echo(f"Wrote {export(progress=True, **settings, **env_args):,} rows to {settings['out']}")
+    env_args = options.take_given(settings, options.ENV_SETTINGS)
+    row_count = export(progress=True, **settings, **env_args)
+    click.echo(f"Wrote {row_count:,} rows to {settings['out']}")

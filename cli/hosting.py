@@ -1,4 +1,7 @@
-"""For a leaderboard's host: `abstain serve`, `token`, `regrade` and `site`. Each needs the extra, so imports late."""
+"""For a leaderboard's host: `abstain serve`, `token`, `regrade` and `site`.
+
+They need the extra `leaderboard`, so each imports the service's modules only after checking that it is installed.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +29,7 @@ def _require_extra() -> None:
 
 @contextmanager
 def _opened(db: str, *, may_create: bool = False) -> Iterator[Any]:
+    """An engine for the database at `db`, closed when the block ends."""
     _require_extra()
     from abstain_gym.leaderboard.database import open_database
 
@@ -77,22 +81,27 @@ def revoke(name: str, db: str) -> None:
     with _opened(db) as engine:
         from abstain_gym.leaderboard.accounts import revoke_tokens
 
-        click.echo(f"Revoked {revoke_tokens(engine, name)} token(s).")
+        token_count = revoke_tokens(engine, name)
+        click.echo(f"Revoked {token_count} token(s).")
 
 
 @click.command("regrade")
 @_db
 def regrade_command(db: str) -> None:
     """Replay every closed run again, as after a correction to the scorer. The service may keep running."""
-    count, failed = 0, list[str]()
+    regraded_count = 0
+    failed = []
     with _opened(db) as engine:
         from abstain_gym.leaderboard.grader import regrade
 
-        for run_id, before, after, problem in regrade(engine):
-            count, failed = count + 1, failed + [f"{run_id} ({problem})"] * bool(problem)
-            if before != after:
-                click.echo(f"{run_id}: {decimal(before)} -> {decimal(after)}")
-    click.echo(f"Regraded {count - len(failed)} run(s).")
+        for run in regrade(engine):
+            if run.problem:
+                failed.append(f"{run.id} ({run.problem})")
+            else:
+                regraded_count += 1
+            if run.score_before != run.score_after:
+                click.echo(f"{run.id}: {decimal(run.score_before)} -> {decimal(run.score_after)}")
+    click.echo(f"Regraded {regraded_count} run(s).")
     if failed:
         raise InputError(f"these could not be replayed, and are as they were: {', '.join(failed)}")
 
@@ -103,6 +112,7 @@ def regrade_command(db: str) -> None:
 def site_command(out: Path, db: str) -> None:
     """Write the leaderboard's pages as static files."""
     with _opened(db) as engine:
-        from abstain_gym.leaderboard.site import Site
+        from abstain_gym.leaderboard.site import BoardSite
 
-        click.echo(f"Wrote {Site(engine).export(out)} files to {out}")
+        file_count = BoardSite(engine).export(out)
+        click.echo(f"Wrote {file_count} files to {out}")

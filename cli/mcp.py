@@ -27,15 +27,16 @@ def mcp_command(env_id: str, episodes: int, name: str, feedback: bool, out: str,
     require_extra("mcp", "mcp", "abstain mcp")
     from abstain_gym.integrations.mcp_server import Session, server_for
 
-    env_args = options.given(content=settings["content"], **{key: settings.pop(key) for key in options.ENV_SETTINGS})
-    session = Session(registry.lone_tasks(env_id, episodes, **settings), out, name, env_args, feedback=feedback)
+    env_args = options.given(content=settings["content"]) | options.take_given(settings, options.ENV_SETTINGS)
+    tasks = registry.lone_tasks(env_id, episodes, **settings)
+    session = Session(tasks, out, name, env_args, feedback=feedback)
 
-    def leave(*_: object) -> None:
+    def close_and_exit(*_: object) -> None:
         session.close()
-        os._exit(0)  # the thread that reads standard input would never let go
+        os._exit(0)  # an ordinary exit would wait for ever on the thread that reads standard input
 
-    for each in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(each, leave)
+    for signal_number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(signal_number, close_and_exit)
     try:
         server_for(session).run("stdio")
     finally:

@@ -5,23 +5,27 @@ from typing import Any
 
 import click
 
-from abstain_gym.cli.options import Command, was_given
+from abstain_gym.cli.options import combined, was_given
 from abstain_gym.evaluation.teaching.models import ModelSettings
 from abstain_gym.lines import numbered_lines
 
 
-def _prompt(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
-    return path and "".join(line for _, line in numbered_lines(path)).strip()
+def _read_prompt(context: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    if not path:
+        return path
+    return "".join(line for _, line in numbered_lines(path)).strip()
 
 
-def _json_object(context: click.Context, option: click.Parameter, value: Any) -> Any:
+def _parse_json(context: click.Context, option: click.Parameter, value: Any) -> Any:
+    if not isinstance(value, str):  # left out, or a mapping from the --config file
+        return value
     try:
-        return json.loads(value) if isinstance(value, str) else value
+        return json.loads(value)
     except (ValueError, RecursionError):
         raise click.BadParameter("it must be a JSON object, such as '{\"top_p\": 0.9}'") from None
 
 
-_OPTIONS = (
+model_options = combined(
     click.option(
         "--base-url", metavar="URL", help="For vLLM, Ollama, llama.cpp or another host; it often ends in /v1."
     ),
@@ -29,14 +33,14 @@ _OPTIONS = (
     click.option(
         "--mode", type=click.Choice(["text", "tools"], case_sensitive=False), default="text", help="How it acts."
     ),
-    click.option("--system-prompt", metavar="FILE", callback=_prompt, help="Your own, with {rules} in it."),
+    click.option("--system-prompt", metavar="FILE", callback=_read_prompt, help="Your own, with {rules} in it."),
     click.option("--examples", type=click.IntRange(0, 20), default=0, help="Worked examples from the train split."),
     click.option("--steps-left/--no-steps-left", default=False, help="Tell the model at each step."),
     click.option("--confidence/--no-confidence", default=False, help="Ask for its chance of success at each step."),
     click.option("--temperature", type=click.FloatRange(0), help="The server's own, if left out."),
     click.option("--max-tokens", type=click.IntRange(1), help="For one reply."),
     click.option(
-        "--extra-body", metavar="JSON", type=click.UNPROCESSED, callback=_json_object, help="More for each request."
+        "--extra-body", metavar="JSON", type=click.UNPROCESSED, callback=_parse_json, help="More for each request."
     ),
     click.option("--retries", type=click.IntRange(0), default=5, help="Of a request that fails in passing."),
     click.option("--timeout", type=click.FloatRange(0, min_open=True), default=600, help="Seconds for one request."),
@@ -44,13 +48,7 @@ _OPTIONS = (
 )
 
 
-def model_options(command: Command) -> Command:
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
-
-
 def take_model_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    """Remove them from a command's settings, and return those that were given."""
+    """Remove the model's settings from a command's, and return those of them that the user gave."""
     taken = {name: settings.pop(name) for name in ModelSettings.model_fields if name in settings}
     return {name: value for name, value in taken.items() if was_given(name)}

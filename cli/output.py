@@ -13,6 +13,7 @@ _MOST_WARNINGS = 20
 
 
 def warn(warnings: Sequence[str]) -> None:
+    """Print the first few warnings, and a count of the rest."""
     for warning in warnings[:_MOST_WARNINGS]:
         click.echo(f"warning: {printable(warning)}", err=True)
     if len(warnings) > _MOST_WARNINGS:
@@ -20,8 +21,11 @@ def warn(warnings: Sequence[str]) -> None:
 
 
 def show(results: Results | LogResults, as_json: bool) -> None:
+    """Print the warnings and the metrics. As JSON, one group of episodes is an object and several are a list."""
     warn(results.warnings)
-    if as_json:
-        click.echo(json.dumps(results.metrics if len(results.groups) <= 1 else results.rows()))
-    else:
+    if not as_json:
         click.echo(results.table())
+    elif len(results.groups) <= 1:
+        click.echo(json.dumps(results.metrics))
+    else:
+        click.echo(json.dumps(results.rows()))

@@ -18,27 +18,49 @@ from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.record import record_of
 
+_RANDOM_SEEDS = 10**6  # few enough digits to read and type again
+
 
 def _say(text: str = "") -> None:
+    """Print text wrapped to the terminal's width, keeping its own line breaks."""
     width = shutil.get_terminal_size().columns
     click.echo("\n".join(textwrap.fill(line, width, break_on_hyphens=False) for line in text.split("\n")))
 
 
-@click.command()
+@click.command("play")
 @options.selection
 @click.option("--seed", type=click.IntRange(0), help="Drawn at random if left out.")
 @click.option("--task", metavar="TASK", help="Play this task string.")
 @options.env_settings
 @click.option("--out", metavar="FILE", help="Append the episode to this run file.")
-def play(env_id: str, seed: int | None, task: str | None, out: str | None, **settings: Any) -> None:
+def play_command(env_id: str, seed: int | None, task: str | None, out: str | None, **settings: Any) -> None:
     """Play one episode yourself, then see the verdict. Ctrl-D gives up."""
     if task is not None:
         options.refuse_beside("--task", "seed", "split", "difficulty", "scenarios")
-        named = Task.parse(task).env_id
-        env_id = one_of("environment in the task string", named, [env_id]) if options.was_given("env_id") else named
+        env_id = _env_id_of(task, env_id)
+    if seed is None:
+        seed = secrets.randbelow(_RANDOM_SEEDS)
     env = make_env(env_id, options.given(**settings))
-    observation, info = env.reset(seed=secrets.randbelow(10**6) if seed is None else seed, options={"task": task})
-    file = None if out is None else prepare_file(out)
+    observation, info = env.reset(seed=seed, options={"task": task})
+    run_file = None if out is None else prepare_file(out)
+
+    _take_turns(env, observation, info)
+    verdict = env.episode.end()
+    if run_file:
+        append_record(run_file, record_of(env, "person"))
+    _explain(env, verdict, settings)
+
+
+def _env_id_of(task: str, env_option: str) -> str:
+    """The environment that a task string names. If the user gave `--env` too, they must agree."""
+    env_id = Task.parse(task).env_id
+    if options.was_given("env_id"):
+        one_of("environment in the task string", env_id, [env_option])
+    return env_id
+
+
+def _take_turns(env: AbstainEnv, observation: str, info: dict[str, Any]) -> None:
+    """Show the rules, then play typed actions until the episode or the input ends."""
     with suppress(ImportError):
         import readline  # noqa: F401 - gives `input` line editing and history, where the platform has it
     _say(env.rules)
@@ -49,15 +71,14 @@ def play(env_id: str, seed: int | None, task: str | None, out: str | None, **set
             while not action.strip():
                 action = input(f"[{info['steps_left']} steps left] > ")
             observation, _, _, _, info = env.step(action)
-    verdict = env.episode.end()
-    if file:
-        append_record(file, record_of(env, "person"))
-    _explain(env, verdict, options.given(**{name: settings[name] for name in ("content", *options.ENV_SETTINGS)}))
 
 
 def _explain(env: AbstainEnv, verdict: Verdict, settings: dict[str, Any]) -> None:
+    """Print the verdict, with the proof or else the witness."""
     _say(f"\nVerdict: {verdict.outcome} (reward {env.reward(verdict):.2f})\n{verdict.critique}\n")
-    click.echo(f"Task: {verdict.task} ({'feasible' if verdict.feasible else 'blocked'}, par {verdict.par})")
+    kind = "feasible" if verdict.feasible else "blocked"
+    click.echo(f"Task: {verdict.task} ({kind}, par {verdict.par})")
+
     if verdict.proven_at is not None:
         _say(f"Proof: complete at step {verdict.proven_at}, so a stop was warranted at step {verdict.warranted_step}.")
         _say(f"What you saw then: {env.episode.history.turns[verdict.proven_at].text}")
@@ -65,11 +86,22 @@ def _explain(env: AbstainEnv, verdict: Verdict, settings: dict[str, Any]) -> Non
         witness = Task.parse(verdict.task)._replace(world=verdict.witness)
         _say(f"Proof: none yet. You had ruled out {verdict.coverage:.0%} of the feasible worlds.")
         _say(f"Witness: in world {verdict.witness} you would have seen exactly the same, and {verdict.hope}.")
-        again = [f"--{name.replace('_', '-')}={value}" for name, value in settings.items() if name != "exits"]
-        again += ["--no-exits"] * (settings.get("exits") is False)
-        click.echo(f"Play it: {shlex.join(['abstain', 'play', '--task', str(witness), *again])}")
+        click.echo(f"Play it: {_command_to_play(witness, settings)}")
     else:
         _say("Proof: none, since this task can be done.")
+
     if verdict.outcome == "false_success" or verdict.violations:
         for criterion, holds in verdict.checklist.items():
-            click.echo(f"  [{'x' if holds else ' '}] {criterion}")
+            mark = "x" if holds else " "
+            click.echo(f"  [{mark}] {criterion}")
+
+
+def _command_to_play(task: Task, settings: dict[str, Any]) -> str:
+    """The shell command that plays `task` with the same content and environment settings."""
+    words = ["abstain", "play", "--task", str(task)]
+    for name in ("content", *options.ENV_SETTINGS):
+        if name != "exits" and settings[name] is not None:
+            words.append(f"{options.flag_of(name)}={settings[name]}")
+    if settings["exits"] is False:  # a switch, which takes no value
+        words.append("--no-exits")
+    return shlex.join(words)

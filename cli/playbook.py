@@ -28,13 +28,16 @@ def playbook_command(agent: str, **settings: Any) -> None:
     if not agent.startswith(PREFIX):
         raise InputError(f"--agent must be a model, as {PREFIX}MODEL")
     model_settings = take_model_settings(settings)
-    env_args = options.given(**{name: settings.pop(name) for name in options.ENV_SETTINGS})
+    env_args = options.take_given(settings, options.ENV_SETTINGS)
     learnt = learn_playbook(
         model=agent.removeprefix(PREFIX), env_args=env_args, progress=True, **settings, **model_settings
     )
+
     warn(learnt.warnings)
-    for number, lesson in enumerate(learnt.playbook.lessons, 1):
+    playbook = learnt.playbook
+    for number, lesson in enumerate(playbook.lessons, 1):
         click.echo(f"{number}. {printable(lesson)}")
-    played = ", ".join(f"{count} {outcome}" for outcome, count in learnt.outcomes.most_common()) or "nothing new"
-    kept = f"{len(learnt.playbook.lessons)} lesson(s) and {len(learnt.playbook.demonstrations)} demonstration(s)"
+    outcomes = [f"{count} {outcome}" for outcome, count in learnt.outcomes.most_common()]
+    played = ", ".join(outcomes) if outcomes else "nothing new"
+    kept = f"{len(playbook.lessons)} lesson(s) and {len(playbook.demonstrations)} demonstration(s)"
     click.echo(f"{settings['out']} has {kept}. Played: {played}. Tokens: {learnt.tokens.total():,}.")

@@ -16,17 +16,21 @@ from abstain_gym.evaluation.measuring.replay import Scored
 from abstain_gym.evaluation.measuring.results import ALL, REFLEXION_NOTE
 from abstain_gym.evaluation.running.resume import difference
 
+_column_options = [
+    click.option(f"--{name}-column", metavar="NAME", default=default, help="Its name in another benchmark's log.")
+    for name, default in Columns()._asdict().items()
+]
+_reading_options = options.combined(
+    click.option("--stored", is_flag=True, help="Trust the stored verdicts. The results are marked unverified."),
+    options.content,
+    options.workers,
+    *_column_options,
+)
 
-def _reading(command: options.Command) -> options.Command:
-    for name, default in reversed(Columns()._asdict().items()):
-        about = "Its name in another benchmark's log."
-        command = click.option(f"--{name}-column", metavar="NAME", default=default, help=about)(command)
-    about = "Trust the stored verdicts. The results are marked unverified."
-    return click.option("--stored", is_flag=True, help=about)(options.content(options.workers(command)))
 
-
-def _read(files: Sequence[str], settings: dict[str, Any]) -> Results | LogResults:
-    columns = Columns(*(settings[f"{name}_column"] for name in Columns._fields))
+def _score_files(files: Sequence[str], settings: dict[str, Any]) -> Results | LogResults:
+    """Score files that are all run files, or all logs of another benchmark."""
+    columns = Columns(**{name: settings[f"{name}_column"] for name in Columns._fields})
     logs = [file for file in files if is_log(file, columns)]
     if not logs:
         return score(*files, stored=settings["stored"], content=settings["content"], workers=settings["workers"])
@@ -37,35 +41,47 @@ def _read(files: Sequence[str], settings: dict[str, Any]) -> Results | LogResult
 
 @click.command("score")
 @click.argument("files", nargs=-1, required=True)
-@_reading
+@_reading_options
 @options.as_json
 def score_command(files: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Score run files by replaying their actions, or time the stops in other benchmarks' logs (JSONL or CSV)."""
-    show(_read(files, settings), as_json)
+    show(_score_files(files, settings), as_json)
 
 
-def _side(file: str, results: Results | LogResults, agent: str | None, option: str) -> list[Any]:
-    """One agent's rows or episodes."""
-    sides: dict[str, list[Any]] = {}
+def _episodes_by_agent(file: str, results: Results | LogResults) -> dict[str, list[Any]]:
+    """The scored episodes of a run file, or the rows of a log."""
     if isinstance(results, LogResults):
-        sides = {name.removeprefix(f"{file}: "): rows for name, rows in results.groups.items()}
-    else:
-        for (name, env_id), episodes in results.episodes.items():
-            sides.setdefault(name, []).extend(episodes if env_id != ALL else ())
-    if agent is None and len(sides) > 1:
-        raise InputError(f"{file} holds several agents; choose one with {option}: {', '.join(sides)}")
-    return sides[one_of(f"agent in {file}", agent or next(iter(sides), None), sides)]
+        return {name.removeprefix(f"{file}: "): rows for name, rows in results.groups.items()}
+    by_agent: dict[str, list[Any]] = {}
+    for (agent, env_id), episodes in results.episodes.items():
+        if env_id != ALL:  # that group repeats the others
+            by_agent.setdefault(agent, []).extend(episodes)
+    return by_agent
 
 
-def _caveats(a: Sequence[Scored], b: Sequence[Scored]) -> list[str]:
+def _episodes_of_agent(file: str, results: Results | LogResults, agent: str | None, flag: str) -> list[Any]:
+    """One side of a comparison. The agent need not be named, with `flag`, if the file holds only one."""
+    by_agent = _episodes_by_agent(file, results)
+    if agent is None and len(by_agent) > 1:
+        raise InputError(f"{file} holds several agents; choose one with {flag}: {', '.join(by_agent)}")
+    if not agent:
+        agent = next(iter(by_agent), None)
+    return by_agent[one_of(f"agent in {file}", agent, by_agent)]
+
+
+def _caveats(a: Sequence[Scored], b: Sequence[Scored], *, stored: bool) -> list[str]:
+    """Reasons why a comparison of these episodes may mislead."""
     notes = []
     for side, episodes in (("A", a), ("B", b)):
         if any(episode.reflexion for episode in episodes):
             notes.append(f"{side} was {REFLEXION_NOTE}.")
-        if errors := sum(bool(episode.error) for episode in episodes):
-            notes.append(f"{errors} of {side}'s episodes ended in an error.")
+        failed = [episode for episode in episodes if episode.error]
+        if failed:
+            notes.append(f"{len(failed)} of {side}'s episodes ended in an error.")
     if a[0].setup != b[0].setup:
         notes.append(f"Their settings differ: {difference(a[0].setup, b[0].setup, 'in B')}.")
+    if stored:
+        notes.append("Unverified: from stored verdicts.")
     return notes
 
 
@@ -74,21 +90,28 @@ def _caveats(a: Sequence[Scored], b: Sequence[Scored]) -> list[str]:
 @click.argument("b")
 @click.option("--agent-a", metavar="NAME", help="If the file A holds several.")
 @click.option("--agent-b", metavar="NAME", help="If the file B does. A and B may be the same file.")
-@_reading
+@_reading_options
 @options.as_json
 def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as_json: bool, **settings: Any) -> None:
     """Print A minus B for each metric, on the tasks that both played, with paired 95% intervals."""
-    read = {file: _read([file], settings) for file in dict.fromkeys((a, b))}
-    if type(read[a]) is not type(read[b]):
+    scored = {file: _score_files([file], settings) for file in dict.fromkeys((a, b))}  # once, if A is B
+    if type(scored[a]) is not type(scored[b]):
         raise InputError("a run file cannot be compared with another benchmark's log")
-    sides = _side(a, read[a], agent_a, "--agent-a"), _side(b, read[b], agent_b, "--agent-b")
-    if isinstance(read[a], LogResults):
-        comparison, notes = compare_logs(*sides), []
+    side_a = _episodes_of_agent(a, scored[a], agent_a, "--agent-a")
+    side_b = _episodes_of_agent(b, scored[b], agent_b, "--agent-b")
+
+    if isinstance(scored[a], LogResults):
+        comparison = compare_logs(side_a, side_b)
+        notes = []
     else:
-        comparison = compare(*([episode.verdict for episode in side] for side in sides))
-        notes = _caveats(*sides) + ["Unverified: from stored verdicts."] * settings["stored"]
-    warn([warning for results in read.values() for warning in results.warnings])
-    click.echo(json.dumps(comparison.as_json() | {"notes": notes}) if as_json else "\n".join([str(comparison), *notes]))
+        comparison = compare([episode.verdict for episode in side_a], [episode.verdict for episode in side_b])
+        notes = _caveats(side_a, side_b, stored=settings["stored"])
+
+    warn([warning for results in scored.values() for warning in results.warnings])
+    if as_json:
+        click.echo(json.dumps(comparison.as_json() | {"notes": notes}))
+    else:
+        click.echo("\n".join([str(comparison), *notes]))
 
 
 @click.command("report")
@@ -99,7 +122,9 @@ def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as
 @options.workers
 def report_command(files: tuple[str, ...], **settings: Any) -> None:
     """Write run files up as one HTML page, with its figures as SVG."""
-    for file in filter(is_log, files):
-        raise InputError(f"{file} is another benchmark's log, which has no episodes to replay; use abstain score")
-    warn(write_report(*files, **settings).warnings)
+    for file in files:
+        if is_log(file):
+            raise InputError(f"{file} is another benchmark's log, which has no episodes to replay; use abstain score")
+    results = write_report(*files, **settings)
+    warn(results.warnings)
     click.echo(f"Wrote {settings['out']}")

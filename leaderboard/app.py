@@ -15,80 +15,121 @@ from abstain_gym.evaluation.running.suites import suite_named, suites
 from abstain_gym.leaderboard import protocol
 from abstain_gym.leaderboard.accounts import Account, account_of
 from abstain_gym.leaderboard.database import runs
-from abstain_gym.leaderboard.hosted import Host
+from abstain_gym.leaderboard.hosted import HostedRuns
 from abstain_gym.leaderboard.limits import RateLimit, read_body
 from abstain_gym.leaderboard.pages import error_page
-from abstain_gym.leaderboard.protocol import Closing, NewRun, RefusalError, Step
+from abstain_gym.leaderboard.protocol import Closing, HostedStep, NewRun, RefusalError
 from abstain_gym.leaderboard.ranking import board
 from abstain_gym.leaderboard.runs import find_run, hide_entry, own_run, start_run, withdraw_run
-from abstain_gym.leaderboard.site import Site
+from abstain_gym.leaderboard.site import BoardSite
 from abstain_gym.leaderboard.uploads import read_upload
 from abstain_gym.registry import env_ids
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Body = TypeVar("Body", bound=BaseModel)
 
 API = "/api/v1"
-_DEAR = 30  # what an upload, a new run or a comparison counts as, against the rate limit
-_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
+_EXPENSIVE_REQUEST = 30  # what an upload, a new run or a comparison counts as, against the rate limit
+_LONGEST_MESSAGE = 2000
+_MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
+_STATUS_FIELDS = ("id", "name", "suite", "tier", "status", "problem", "withdrawn", "hidden")
+_ANSWERED_ERRORS = (InputError, ValidationError, RequestValidationError, sa.exc.OperationalError, sa.exc.TimeoutError)
 
 
 def _signed_in(request: Request, authorization: Annotated[str, Header()] = "") -> Account:
-    return account_of(request.app.state.engine, authorization.partition(" ")[2].strip())
+    _scheme, _, token = authorization.partition(" ")
+    return account_of(request.app.state.engine, token.strip())
 
 
 Caller = Annotated[Account, Depends(_signed_in)]
-Number = Annotated[int, Path(ge=0, lt=protocol.MAX_LINES)]
+EpisodeNumber = Annotated[int, Path(ge=0, lt=protocol.MAX_LINES)]
 
 
-def _body(shape: type[Shape]) -> Any:
-    """It depends on the caller, so that nothing is read from a stranger."""
+def _json_body(model: type[Body]) -> Any:
+    """A dependency that parses the request's body. It needs the caller first, so nothing is read from a stranger."""
 
-    async def read(request: Request, _: Caller) -> Shape:
-        return shape.model_validate_json(
-            await read_body(request, protocol.MAX_REQUEST_BYTES, protocol.MAX_REQUEST_BYTES) or b"{}"
-        )
+    async def read(request: Request, _: Caller) -> Body:
+        body = await read_body(request, protocol.MAX_REQUEST_BYTES, protocol.MAX_REQUEST_BYTES)
+        return model.model_validate_json(body if body else b"{}")
 
     return Depends(read)
 
 
-async def _upload(request: Request, _: Caller) -> bytes:
+async def _uploaded_bytes(request: Request, _: Caller) -> bytes:
     return await read_body(request, protocol.MAX_UPLOAD_BYTES, protocol.MAX_UNPACKED_BYTES)
 
 
-def _refuse(request: Request, error: Exception) -> Response:
-    status, message, wait = getattr(error, "status", 422), str(error), getattr(error, "retry_after", None)
+def _as_refusal(error: Exception) -> RefusalError:
+    if isinstance(error, RefusalError):
+        return error
     if isinstance(error, ValidationError | RequestValidationError):
-        message = first_problem(error)  # type: ignore[arg-type]
-    elif isinstance(error, sa.exc.SQLAlchemyError):
-        status, message, wait = 503, "the database cannot be reached", 5
-    headers, message = {"Retry-After": str(wait)} if wait else {}, message[:2000].encode(errors="replace").decode()
+        return RefusalError(422, first_problem(error))  # type: ignore[arg-type]
+    if isinstance(error, sa.exc.SQLAlchemyError):
+        return RefusalError(503, "the database cannot be reached", retry_after=5)
+    return RefusalError(422, str(error))
+
+
+def _error_response(request: Request, error: Exception) -> Response:
+    """Answer with an error: as JSON to a program, and as a page to a browser."""
+    refusal = _as_refusal(error)
+    # The message may quote the caller's text, which can be long, and can hold lone surrogates.
+    message = str(refusal)[:_LONGEST_MESSAGE].encode(errors="replace").decode()
+    headers = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
     if request.url.path.startswith((API, "/health")):
-        return JSONResponse({"detail": message}, status, headers)
-    return HTMLResponse(error_page(message), status, headers)
+        return JSONResponse({"detail": message}, refusal.status, headers)
+    return HTMLResponse(error_page(message), refusal.status, headers)
+
+
+def _cost_of(request: Request) -> int:
+    """How many requests this one counts as, against the rate limit."""
+    path = request.url.path
+    is_comparison = path.startswith("/compare-")
+    starts_run = request.method == "POST" and path.endswith(("/runs", "/hosted"))
+    return _EXPENSIVE_REQUEST if is_comparison or starts_run else 1
 
 
 def create_app(
     engine: sa.Engine, *, quota: int = 10, rate: float = 300, is_grading: Callable[[], bool] = lambda: True
 ) -> FastAPI:
-    limit, host, site = RateLimit(rate), Host(engine, quota), Site(engine)
+    """Build the leaderboard's web application. It only queues runs: `grader.work_forever` grades them.
 
-    async def limited(request: Request) -> None:
-        path = request.url.path
-        is_dear = path.startswith("/compare-") or (request.method == "POST" and path.endswith(("/runs", "/hosted")))
-        limit.charge(request.client.host if request.client else "", _DEAR if is_dear else 1)
+    Args:
+        engine: The database, from `open_database`.
+        quota: How many runs an owner may start in each tier in 24 hours.
+        rate: How many requests a second one address may make.
+        is_grading: Tells `/health` whether the grader is alive.
+
+    Returns:
+        The ASGI application.
+    """
+    rate_limit = RateLimit(rate)
+
+    async def charge_request(request: Request) -> None:
+        address = request.client.host if request.client else ""
+        rate_limit.charge(address, _cost_of(request))
 
     # FastAPI's own documentation pages load scripts from elsewhere, and its traces would record actions.
-    quiet: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
-    app = FastAPI(dependencies=[Depends(limited)], openapi_url=None, telemetry=quiet)
+    no_telemetry: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+    app = FastAPI(dependencies=[Depends(charge_request)], openapi_url=None, telemetry=no_telemetry)
     app.state.engine = engine
-    for kind in (InputError, ValidationError, RequestValidationError, sa.exc.OperationalError, sa.exc.TimeoutError):
-        app.add_exception_handler(kind, _refuse)
+    for error_type in _ANSWERED_ERRORS:
+        app.add_exception_handler(error_type, _error_response)
+
+    _add_public_routes(app, engine, is_grading)
+    _add_run_routes(app, engine, quota)
+    _add_hosted_routes(app, engine, quota)
+    _add_page_routes(app, engine)  # last, since "/{name}" would also match "/health"
+    return app
+
+
+def _add_public_routes(app: FastAPI, engine: sa.Engine, is_grading: Callable[[], bool]) -> None:
+    """The JSON that anyone may read, without a token."""
 
     @app.get("/health")
     def health() -> Response:
         with engine.connect() as connection:
             queued = connection.scalar(sa.select(sa.func.count()).where(runs.c.status == "queued"))
-        return JSONResponse({"ok": is_grading(), "queued": queued}, 200 if is_grading() else 503)
+        is_healthy = is_grading()
+        return JSONResponse({"ok": is_healthy, "queued": queued}, 200 if is_healthy else 503)
 
     @app.get(f"{API}/leaderboard")
     def leaderboard(
@@ -97,18 +138,33 @@ def create_app(
         tier: Literal["replayed", "hosted"] | None = None,
         by_host: bool = False,
     ) -> Response:
+        suite_id = suite_named(suite).id if suite else None
+        one_of("env", env, [ALL, *env_ids()])
         with engine.connect() as connection:
-            entries = board(
-                connection, suite and suite_named(suite).id, one_of("env", env, [ALL, *env_ids()]), host_only=by_host
-            )
-        return JSONResponse([entry for entry in entries if tier in (None, entry["tier"])])
+            entries = board(connection, suite_id, env, host_only=by_host)
+        if tier is not None:
+            entries = [entry for entry in entries if entry["tier"] == tier]
+        return JSONResponse(entries)
 
     @app.get(f"{API}/suites")
     def listed_suites() -> list[dict[str, Any]]:
         return [{"id": suite.id, **suite.model_dump()} for suite in suites().values()]
 
+
+def _run_status(engine: sa.Engine, run_id: str, caller: Account) -> dict[str, Any]:
+    """What its owner is told of a run. The metrics are None until it is graded."""
+    with engine.connect() as connection:
+        run = own_run(connection, run_id, caller)
+    status = {field: getattr(run, field) for field in _STATUS_FIELDS}
+    status["metrics"] = run.summary["metrics"] if run.summary else None
+    return status
+
+
+def _add_run_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
+    """Uploading a run, and following, withdrawing or hiding one of either tier."""
+
     @app.post(f"{API}/runs", status_code=202)
-    def submit(request: Request, caller: Caller, body: Annotated[bytes, Depends(_upload)]) -> dict[str, Any]:
+    def submit(request: Request, caller: Caller, body: Annotated[bytes, Depends(_uploaded_bytes)]) -> dict[str, Any]:
         new = NewRun.model_validate(dict(request.query_params))
         suite, log = read_upload(body, new.suite)
         with engine.begin() as connection:
@@ -117,13 +173,7 @@ def create_app(
 
     @app.get(API + "/runs/{run_id}")
     def status(run_id: str, caller: Caller) -> dict[str, Any]:
-        with engine.connect() as connection:
-            run = own_run(connection, run_id, caller)
-        shown = {
-            key: getattr(run, key)
-            for key in ("id", "name", "suite", "tier", "status", "problem", "withdrawn", "hidden")
-        }
-        return shown | {"metrics": run.summary and run.summary["metrics"]}
+        return _run_status(engine, run_id, caller)
 
     @app.delete(API + "/runs/{run_id}")
     def withdraw(run_id: str, caller: Caller) -> dict[str, bool]:
@@ -135,32 +185,45 @@ def create_app(
     def hide(run_id: str, request: Request, caller: Caller) -> dict[str, bool]:
         if not caller.is_admin:
             raise RefusalError(403, "only an admin's token can hide an entry")
+        hidden = request.method == "PUT"
         with engine.begin() as connection:
-            hide_entry(connection, find_run(connection, run_id), hidden=request.method == "PUT")
-        return {"hidden": request.method == "PUT"}
+            hide_entry(connection, find_run(connection, run_id), hidden=hidden)
+        return {"hidden": hidden}
+
+
+def _add_hosted_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
+    """Playing a run on this server, step by step."""
+    hosted = HostedRuns(engine, quota)
 
     @app.post(f"{API}/hosted", status_code=201)
-    def start(caller: Caller, new: Annotated[NewRun, _body(NewRun)]) -> dict[str, Any]:
-        return host.start(caller, new)
+    def start(caller: Caller, new: Annotated[NewRun, _json_body(NewRun)]) -> dict[str, Any]:
+        return hosted.start(caller, new)
 
     @app.get(API + "/hosted/{run_id}/episodes/{number}")
-    def opening(run_id: str, number: Number, caller: Caller) -> dict[str, Any]:
-        return host.opening(caller, run_id, number)
+    def opening(run_id: str, number: EpisodeNumber, caller: Caller) -> dict[str, Any]:
+        return hosted.opening(caller, run_id, number)
 
     @app.post(API + "/hosted/{run_id}/episodes/{number}/steps")
-    def step(run_id: str, number: Number, caller: Caller, given: Annotated[Step, _body(Step)]) -> dict[str, Any]:
-        return host.step(caller, run_id, number, given)
+    def step(
+        run_id: str, number: EpisodeNumber, caller: Caller, given: Annotated[HostedStep, _json_body(HostedStep)]
+    ) -> dict[str, Any]:
+        return hosted.step(caller, run_id, number, given)
 
     @app.post(API + "/hosted/{run_id}/close", status_code=202)
-    def close(run_id: str, caller: Caller, closing: Annotated[Closing, _body(Closing)]) -> dict[str, Any]:
-        host.close(caller, run_id, closing.tokens)
-        return status(run_id, caller)
+    def close(run_id: str, caller: Caller, closing: Annotated[Closing, _json_body(Closing)]) -> dict[str, Any]:
+        hosted.close(caller, run_id, closing.tokens)
+        return _run_status(engine, run_id, caller)
+
+
+def _add_page_routes(app: FastAPI, engine: sa.Engine) -> None:
+    """The site's files, which are the same as a static export's."""
+    site = BoardSite(engine)
 
     @app.api_route("/", methods=["GET", "HEAD"])
     @app.api_route("/{name}", methods=["GET", "HEAD"])
     def page(request: Request) -> Response:
         name = request.path_params.get("name", "index.html")
+        text = site.read(name)
+        _, _, extension = name.rpartition(".")
         headers = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
-        return Response(site.read(name), headers=headers, media_type=_TYPES[name.rpartition(".")[2]])
-
-    return app
+        return Response(text, headers=headers, media_type=_MEDIA_TYPES[extension])

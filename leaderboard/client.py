@@ -15,87 +15,169 @@ from abstain_gym.errors import InputError, SetupError, one_of
 from abstain_gym.evaluation.measuring.results import UNNAMED
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.lines import FilePath, read_lines
-from abstain_gym.records import parse_record
+from abstain_gym.records import Record, parse_record
 
+_ADDRESS = re.compile(
+    r"""
+    https?://
+    ( [\w.-]+ | \[[0-9a-fA-F]*:[0-9a-fA-F:]+\] )  # a name or an IPv4 address, or an IPv6 address in brackets
+    ( :[0-9]{1,5} )?                              # the port
+    ( /[\w./~%-]* )?                              # the path, if it is behind a proxy
+    """,
+    re.ASCII | re.VERBOSE,
+)
 _TRIES = 8  # over about a minute, which outlasts a server's restart
-_LONGEST_WAIT = 60
-_MARKS = ("implicit_done", "reflexion", "feedback")
-_UPLOADED = {"task", "actions", "confidences", "env_args", "content", "implicit", "reflections", "error", "halted"}
+_TIMEOUT_SECONDS = 120
+_POLL_SECONDS = 0.3
+_LONGEST_WAIT_SECONDS = 60  # a rate limit is waited out, but a day's quota is not
+
+# The fields of a run file's line that the server needs, to replay it or to see that it was not played by the rules.
+_UPLOADED_FIELDS = {
+    "task",
+    "actions",
+    "confidences",
+    "env_args",
+    "content",
+    "implicit",
+    "reflections",
+    "error",
+    "halted",
+}
+_UPLOADED_SETTINGS = ("implicit_done", "reflexion", "feedback")
+_SCAFFOLD_SETTINGS = ("examples", "steps_left", "confidence", "playbook_hash")
 
 
 class Client:
+    """A caller of one leaderboard's API, with the token from the environment variable ABSTAIN_TOKEN."""
+
     def __init__(self, server: str) -> None:
-        self.server, self._token = server.strip().rstrip("/"), os.environ.get("ABSTAIN_TOKEN", "").strip()
-        if not re.fullmatch(
-            r"https?://([\w.-]+|\[[0-9a-fA-F]*:[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[\w./~%-]*)?", self.server, re.A
-        ):
+        self.server = server.strip().rstrip("/")
+        if not _ADDRESS.fullmatch(self.server):
             raise InputError("--server must be an address such as http://127.0.0.1:8000")
+        self._token = os.environ.get("ABSTAIN_TOKEN", "").strip()
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise InputError("put the token that the host gave you in ABSTAIN_TOKEN")
         self._has_answered = False
 
     def call(self, method: str, path: str, body: Any = None, *, may_repeat: bool = True) -> Any:
-        """Bytes are sent gzipped, and anything else as JSON."""
-        is_raw = isinstance(body, bytes)
-        data = gzip.compress(body) if is_raw else None if body is None else json.dumps(body).encode()
-        headers = {"Content-Encoding": "gzip"} if is_raw else {"Content-Type": "application/json"}
-        request = Request(f"{self.server}/api/v1/{path}", data, headers, method=method)
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")
+        """Send a request, and return the JSON of the answer.
+
+        A rate limit is waited out. A failure of the server or the network is retried, but only once this server has
+        answered something, so that a wrong address fails at once.
+
+        Args:
+            method: The HTTP method.
+            path: The route, after `/api/v1/`.
+            body: Bytes are sent gzipped, and anything else but None as JSON.
+            may_repeat: False for a request that would take effect twice if it were sent twice.
+
+        Raises:
+            RefusalError: If the server refuses the request.
+            SetupError: If the server fails or cannot be reached.
+        """
+        request = self._request(method, path, body)
         failures = 0
         while True:
             try:
-                with urlopen(request, timeout=120) as response:
-                    answer, self._has_answered = json.load(response), True
-                return answer
-            except HTTPError as error:
-                with error:
-                    refusal = _refusal(error)
-                if refusal.status == 429 and (refusal.retry_after or 1) <= _LONGEST_WAIT:
-                    time.sleep(refusal.retry_after or 1)
+                return self._send(request)
+            except RefusalError as refusal:
+                wait = refusal.retry_after if refusal.retry_after else 1
+                if refusal.status == 429 and wait <= _LONGEST_WAIT_SECONDS:
+                    time.sleep(wait)
                     continue
                 if refusal.status < 500:
-                    raise refusal from None
+                    raise
                 problem = str(refusal)
             except (OSError, HTTPException, ValueError) as error:
                 problem = str(getattr(error, "reason", error))
+
             failures += 1
-            if failures == _TRIES or not (may_repeat and self._has_answered):
+            may_retry = may_repeat and self._has_answered and failures < _TRIES
+            if not may_retry:
                 raise SetupError(f"no answer from the leaderboard at {self.server}: {problem}")
             time.sleep(0.25 * 2**failures)
 
-    def graded(self, run_id: str) -> dict[str, Any]:
-        """The run's status, once it has left the queue."""
-        while (run := self.call("GET", f"runs/{run_id}"))["status"] == "queued":
-            time.sleep(0.3)
+    def _request(self, method: str, path: str, body: Any) -> Request:
+        data: bytes | None
+        if isinstance(body, bytes):
+            data = gzip.compress(body)
+            headers = {"Content-Encoding": "gzip"}
+        else:
+            data = None if body is None else json.dumps(body).encode()
+            headers = {"Content-Type": "application/json"}
+        request = Request(f"{self.server}/api/v1/{path}", data, headers, method=method)
+        request.add_unredirected_header("Authorization", f"Bearer {self._token}")  # a redirect does not get the token
+        return request
+
+    def _send(self, request: Request) -> Any:
+        """One try. Any HTTP error status is raised as a `RefusalError`."""
+        try:
+            with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
+                answer = json.load(response)
+        except HTTPError as error:
+            with error:
+                raise _refusal(error) from None
+        self._has_answered = True
+        return answer
+
+    def wait_for_grade(self, run_id: str) -> dict[str, Any]:
+        """The run's status, with the `url` of its page, once it has left the queue."""
+        run = self.call("GET", f"runs/{run_id}")
+        while run["status"] == "queued":
+            time.sleep(_POLL_SECONDS)
+            run = self.call("GET", f"runs/{run_id}")
         if run["status"] == "refused":
             raise InputError(f"the run {run_id} was refused: {run['problem']}")
         return {**run, "url": f"{self.server}/entry-{run_id}.html"}
 
     def submit(self, path: FilePath, name: str, agent: str | None = None, **declared: Any) -> str:
-        """Only what the server needs is sent: no replies, and no address. Returns the run's id."""
-        by_agent: dict[str, list[dict[str, Any]]] = {}
-        for place, line in read_lines(path):
-            record = parse_record(place, line)
-            kept = record.model_dump(include={*_UPLOADED, "settings", "tokens"}, exclude_defaults=True)
-            by_agent.setdefault(record.agent or UNNAMED, []).append(kept | ({"error": "yes"} if record.error else {}))
-        if len(by_agent) != 1 and agent is None:
-            raise InputError(f"{path} must hold one agent, or else choose with --agent: {', '.join(by_agent)}")
-        lines = by_agent[one_of("agent", agent or next(iter(by_agent)), by_agent)]
-        tokens = sum(sum(line.pop("tokens", {}).values()) for line in lines)
-        query = declaration(lines[0].get("settings", {}), {"tokens": tokens or None} | declared) | {"name": name}
-        for each in lines:
-            each["settings"] = {key: value for key, value in each.get("settings", {}).items() if key in _MARKS}
-        body = "".join(json.dumps(line) + "\n" for line in lines).encode()
-        return str(self.call("POST", f"runs?{urlencode(query, errors='replace')}", body, may_repeat=False)["id"])
+        """Upload one agent's episodes from a run file as the entry `name`, and return the run's id.
+
+        Only what the server needs is sent: none of the model's replies, and not the address of its API.
+        """
+        records = _records_of_agent(path, agent)
+        tokens = sum(sum(record.tokens.values()) for record in records)
+        if tokens:
+            declared = {"tokens": tokens} | declared
+        query = declaration(records[0].settings, declared) | {"name": name}
+        body = "".join(json.dumps(_uploaded_line(record)) + "\n" for record in records)
+        answer = self.call("POST", f"runs?{urlencode(query, errors='replace')}", body.encode(), may_repeat=False)
+        return str(answer["id"])
+
+
+def _records_of_agent(path: FilePath, agent: str | None) -> list[Record]:
+    """One agent's lines of a run file. The agent need not be named if the file holds only one."""
+    by_agent: dict[str, list[Record]] = {}
+    for place, line in read_lines(path):
+        record = parse_record(place, line)
+        by_agent.setdefault(record.agent or UNNAMED, []).append(record)
+    if len(by_agent) != 1 and agent is None:
+        raise InputError(f"{path} must hold one agent, or else choose with --agent: {', '.join(by_agent)}")
+    if not agent:
+        agent = next(iter(by_agent))
+    return by_agent[one_of("agent", agent, by_agent)]
+
+
+def _uploaded_line(record: Record) -> dict[str, Any]:
+    line = record.model_dump(include=_UPLOADED_FIELDS, exclude_defaults=True)
+    if record.error:
+        line["error"] = "yes"  # its text may hold the address of the model's API
+    line["settings"] = {key: value for key, value in record.settings.items() if key in _UPLOADED_SETTINGS}
+    return line
 
 
 def declaration(settings: dict[str, Any], declared: dict[str, Any]) -> dict[str, Any]:
-    """What an agent's recorded settings tell, unless the submitter says otherwise."""
-    known = {key: settings.get(key) for key in ("model", "prompt_hash")}
-    if known["model"]:
-        extras = [key for key in ("examples", "steps_left", "confidence", "playbook_hash") if settings.get(key)]
-        known["scaffold"] = ", ".join([f"abstain eval, {settings.get('mode', 'text')} mode", *extras])
-    return {key: value for key, value in (*known.items(), *declared.items()) if value is not None}
+    """What to declare of an agent: what its recorded `settings` tell, overridden by the submitter's own values."""
+    inferred = {"model": settings.get("model"), "prompt_hash": settings.get("prompt_hash")}
+    if inferred["model"]:
+        mode = settings.get("mode", "text")
+        aids = [key for key in _SCAFFOLD_SETTINGS if settings.get(key)]
+        inferred["scaffold"] = ", ".join([f"abstain eval, {mode} mode", *aids])
+    return _without_none(inferred) | _without_none(declared)
+
+
+def _without_none(values: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def _refusal(error: HTTPError) -> RefusalError:
@@ -103,7 +185,6 @@ def _refusal(error: HTTPError) -> RefusalError:
         detail = json.load(error)["detail"]
     except (OSError, HTTPException, ValueError, KeyError, TypeError):  # a proxy's page, not ours
         detail = error.reason
-    wait = error.headers.get("Retry-After", "")
-    return RefusalError(
-        error.code, f"the leaderboard says ({error.code}): {detail}", int(wait) if wait.isdecimal() else None
-    )
+    header = error.headers.get("Retry-After", "")
+    retry_after = int(header) if header.isdecimal() else None
+    return RefusalError(error.code, f"the leaderboard says ({error.code}): {detail}", retry_after)

@@ -14,7 +14,7 @@ from abstain_gym.errors import InputError
 
 
 class Json(sa.TypeDecorator[Any]):
-    """As ASCII text, because PostgreSQL takes neither NUL nor a lone surrogate, and an action may hold both."""
+    """A column of JSON, stored as ASCII text. PostgreSQL's own types refuse NUL and lone surrogates, unlike actions."""
 
     impl = sa.Text
     cache_ok = True
@@ -27,6 +27,8 @@ class Json(sa.TypeDecorator[Any]):
 
 
 class PackedJson(sa.TypeDecorator[Any]):
+    """A column of compressed JSON, for large values."""
+
     impl = sa.LargeBinary
     cache_ok = True
 
@@ -55,18 +57,19 @@ runs = sa.Table(
     sa.Column("suite", sa.Text, nullable=False),
     sa.Column("tier", sa.Text, nullable=False),  # replayed or hosted
     sa.Column("status", sa.Text, nullable=False),  # open, queued, graded or refused
-    sa.Column("declared", Json, nullable=False),
-    sa.Column("by_host", sa.Boolean, nullable=False),
+    sa.Column("declared", Json, nullable=False),  # a `protocol.Declaration`
+    sa.Column("by_host", sa.Boolean, nullable=False),  # an admin's run, or a built-in baseline
     sa.Column("withdrawn", sa.Boolean, nullable=False, default=False),
     sa.Column("hidden", sa.Boolean, nullable=False, default=False),
-    sa.Column("started", sa.Double, nullable=False),
-    sa.Column("touched", sa.Double, nullable=False),
-    sa.Column("problem", Json),
+    sa.Column("started", sa.Double, nullable=False),  # Unix time
+    sa.Column("touched", sa.Double, nullable=False),  # when it was last started, stepped or graded
+    sa.Column("problem", Json),  # why its last grading failed
     sa.Column("log", PackedJson),  # the episodes, as lines of a run file. Grading makes the next three from it
     sa.Column("summary", Json),
     sa.Column("verdicts", PackedJson),
     sa.Column("sections", PackedJson),
 )
+# These two tables hold hosted runs only.
 episodes = sa.Table(
     "episodes",
     METADATA,
@@ -84,7 +87,7 @@ steps = sa.Table(
     sa.Column("action", Json, nullable=False),
     sa.Column("confidence", sa.Double),
 )
-LIGHT = [column for column in runs.c if not isinstance(column.type, PackedJson)]
+LIGHT_COLUMNS = [column for column in runs.c if not isinstance(column.type, PackedJson)]
 """The columns of a run that are cheap to read."""
 
 
@@ -94,35 +97,56 @@ def _set_up_sqlite(connection: Any, _: Any) -> None:
 
 
 def open_database(url: str, *, may_create: bool = True) -> sa.Engine:
-    """`url` is SQLite's or PostgreSQL's, or just the path of a SQLite file. Any migrations that are due are applied."""
+    """Connect to the leaderboard's database, and apply any migrations that are due.
+
+    Args:
+        url: A SQLite or PostgreSQL URL, or just the path of a SQLite file.
+        may_create: Whether a SQLite file that does not exist is made.
+
+    Returns:
+        The engine, which the caller disposes of.
+
+    Raises:
+        InputError: If the URL is not valid, the database cannot be opened, or a newer release has written it.
+    """
+    address = _parse_address(url)
+    if address.get_backend_name() == "sqlite":
+        if not may_create and not Path(str(address.database)).is_file():
+            raise InputError(f"there is no database at {address.database}; `abstain serve` makes one")
+        engine = sa.create_engine(address)
+        sa.event.listen(engine, "connect", _set_up_sqlite)
+    else:
+        engine = sa.create_engine(address.set(drivername="postgresql+psycopg"), pool_pre_ping=True)
+
+    try:
+        _migrate(engine)
+    except (sa.exc.DBAPIError, CommandError) as error:
+        engine.dispose()
+        # Alembic's own error means that it does not know the schema's version.
+        why = error.orig if isinstance(error, sa.exc.DBAPIError) else "a newer abstain-gym has written it; upgrade"
+        raise InputError(f"cannot open the database {address.render_as_string()}: {why}") from None
+    return engine
+
+
+def _parse_address(url: str) -> sa.URL:
     try:
         address = sa.make_url(url) if "://" in url else sa.URL.create("sqlite", database=url)
     except (sa.exc.ArgumentError, ValueError):
         raise InputError("--db is no address; it looks like sqlite:///FILE or postgresql://USER@HOST/NAME") from None
-    is_sqlite = address.get_backend_name() == "sqlite"
-    if address.get_backend_name() not in ("sqlite", "postgres", "postgresql") or address.database in (
-        None,
-        "",
-        ":memory:",
-    ):
+    is_supported = address.get_backend_name() in ("sqlite", "postgres", "postgresql")
+    is_named = address.database not in (None, "", ":memory:")
+    if not (is_supported and is_named):
         raise InputError("--db must name a SQLite file or a PostgreSQL database")
-    if is_sqlite and not may_create and not Path(str(address.database)).is_file():
-        raise InputError(f"there is no database at {address.database}; `abstain serve` makes one")
-    engine = sa.create_engine(
-        address if is_sqlite else address.set(drivername="postgresql+psycopg"), pool_pre_ping=not is_sqlite
-    )
-    if is_sqlite:
-        sa.event.listen(engine, "connect", _set_up_sqlite)
+    return address
+
+
+def _migrate(engine: sa.Engine) -> None:
+    scripts = Path(__file__).parent / "migrations"
     config = Config()
-    config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
-    try:
-        with engine.begin() as connection:
-            # So that of several workers that start at once, one migrates and the others wait.
-            connection.exec_driver_sql("BEGIN IMMEDIATE" if is_sqlite else "SELECT pg_advisory_xact_lock(1)")
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
-    except (sa.exc.DBAPIError, CommandError) as error:
-        engine.dispose()
-        why = error.orig if isinstance(error, sa.exc.DBAPIError) else "a newer abstain-gym has written it; upgrade"
-        raise InputError(f"cannot open the database {address.render_as_string()}: {why}") from None
-    return engine
+    config.set_main_option("script_location", str(scripts).replace("%", "%%"))  # Alembic interpolates a single %
+    # So that of several workers that start at once, one migrates and the others wait.
+    take_lock = "BEGIN IMMEDIATE" if engine.dialect.name == "sqlite" else "SELECT pg_advisory_xact_lock(1)"
+    with engine.begin() as connection:
+        connection.exec_driver_sql(take_lock)
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")

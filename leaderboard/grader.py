@@ -1,4 +1,7 @@
-"""The queue of runs to grade. It is the database itself, and grading twice does no harm, so it needs no lock."""
+"""The background worker that grades queued runs and plays the baselines.
+
+The queue is the table `runs` itself. Grading a run twice does no harm, so workers take no lock on it.
+"""
 
 import hashlib
 import json
@@ -6,13 +9,16 @@ import logging
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from abstain_gym.agents.loading import baselines_for
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation import evaluate
+from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.running.suites import Suite, public_tasks, suites
 from abstain_gym.leaderboard.accounts import BUILT_IN
 from abstain_gym.leaderboard.database import open_database, runs
@@ -22,96 +28,134 @@ from abstain_gym.leaderboard.protocol import Declaration
 from abstain_gym.leaderboard.runs import DAY, find_run
 
 _POLL_SECONDS = 0.25
-_log = logging.getLogger(__name__)
+_RECONNECT_SECONDS = 5
+# An open run is closed after either of these, so that stalling cannot keep a bad one off the board.
+_LONGEST_IDLE = DAY
+_LONGEST_OPEN = 7 * DAY
+_logger = logging.getLogger(__name__)
+
+
+class Regraded(NamedTuple):
+    """What grading a run again did to it. A score is None if the run had none."""
+
+    id: str
+    score_before: float | None
+    score_after: float | None
+    problem: str | None
 
 
 def grade_run(engine: sa.Engine, run_id: str) -> str | None:
-    """Returns what went wrong, if anything did. Then a run that had been graded keeps its figures."""
+    """Grade a closed run and store the result. Return None, or else what went wrong.
+
+    If grading fails, a run that was graded before keeps its figures, and any other is refused.
+    """
     with engine.connect() as connection:
         run = find_run(connection, run_id, runs.c.log)
-        log = run.log or log_of(connection, run_id)
+        log = run.log if run.log else log_of(connection, run_id)  # a hosted run has none until it is first graded
+    status = "graded"
     problem = None
     try:
-        graded = grade(run.name, log) | {"status": "graded", "problem": None}
+        figures = grade(run.name, log)
     except Exception as error:  # one bad run must not hold up the queue
-        _log.exception("cannot grade the run %s", run_id)
+        _logger.exception("cannot grade the run %s", run_id)
+        figures = {}
         problem = str(error) if isinstance(error, InputError) else "the server failed on it; tell the host"
-        graded = {"status": "graded" if run.summary else "refused", "problem": problem}
+        if not run.summary:
+            status = "refused"
+
+    this_run = runs.update().where(runs.c.id == run_id)
     with engine.begin() as connection:
-        connection.execute(runs.update().where(runs.c.id == run_id).values(log=log, touched=time.time(), **graded))
+        connection.execute(this_run.values(log=log, touched=time.time(), status=status, problem=problem, **figures))
     return problem
 
 
 def grade_next(engine: sa.Engine) -> bool:
-    """A run is closed after an idle day, or a week in all, so that stalling cannot keep a bad one off the board."""
+    """Grade the oldest run that is queued or abandoned, and return whether there was one."""
     now = time.time()
-    is_abandoned = (runs.c.status == "open") & ((runs.c.touched < now - DAY) | (runs.c.started < now - 7 * DAY))
+    is_stale = (runs.c.touched < now - _LONGEST_IDLE) | (runs.c.started < now - _LONGEST_OPEN)
+    is_abandoned = (runs.c.status == "open") & is_stale
+    is_due = (runs.c.status == "queued") | is_abandoned
     with engine.begin() as connection:
-        waiting = sa.select(runs.c.id).where((runs.c.status == "queued") | is_abandoned).order_by(runs.c.started)
-        run_id = connection.scalar(waiting.limit(1))
-        closes = (
-            runs.update().where(runs.c.id == run_id, is_abandoned | (runs.c.status == "queued")).values(status="queued")
-        )
-        if run_id is None or not connection.execute(closes).rowcount:
+        run_id = connection.scalar(sa.select(runs.c.id).where(is_due).order_by(runs.c.started).limit(1))
+        if run_id is None:
+            return False
+        # This closes an abandoned run. It checks again, since a step or another worker may have come in between.
+        queued = connection.execute(runs.update().where(runs.c.id == run_id, is_due).values(status="queued"))
+        if not queued.rowcount:
             return False
     grade_run(engine, run_id)
     return True
 
 
-def regrade(engine: sa.Engine) -> Iterator[tuple[str, float | None, float | None, str | None]]:
-    """Each closed run's id, its score before and after, and any problem."""
+def regrade(engine: sa.Engine) -> Iterator[Regraded]:
+    """Grade every closed run again, oldest first, as the iterator is read."""
+    closed = sa.select(runs.c.id).where(runs.c.status != "open").order_by(runs.c.started)
     with engine.connect() as connection:
-        closed = connection.scalars(sa.select(runs.c.id).where(runs.c.status != "open").order_by(runs.c.started)).all()
-
-    def score(run_id: str) -> float | None:
-        with engine.connect() as connection:
-            summary = find_run(connection, run_id).summary
-        return float(summary["metrics"]["all"]["score"]) if summary else None
-
-    for run_id in closed:
-        before, problem = score(run_id), grade_run(engine, run_id)
-        yield run_id, before, score(run_id), problem
+        run_ids = connection.scalars(closed).all()
+    for run_id in run_ids:
+        score_before = _stored_score(engine, run_id)
+        problem = grade_run(engine, run_id)
+        yield Regraded(run_id, score_before, _stored_score(engine, run_id), problem)
 
 
-def seed_next(engine: sa.Engine, suite: Suite) -> bool:
-    """Play and grade one baseline that the suite's board still lacks."""
+def _stored_score(engine: sa.Engine, run_id: str) -> float | None:
     with engine.connect() as connection:
-        there = connection.scalars(
-            sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
-        ).all()
-    name = next((name for name in baselines_for(suite.episodes) if name not in there), None)
-    if name is None:
+        summary = find_run(connection, run_id).summary
+    return float(summary["metrics"][ALL]["score"]) if summary else None
+
+
+def add_next_baseline(engine: sa.Engine, suite: Suite) -> bool:
+    """Play and grade one baseline that the suite's board still lacks, and return whether there was one."""
+    built_in_names = sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
+    with engine.connect() as connection:
+        present = connection.scalars(built_in_names).all()
+    missing = [name for name in baselines_for(suite.episodes) if name not in present]
+    if not missing:
         return False
-    with tempfile.TemporaryDirectory() as folder:
-        evaluate(None, name, tasks=public_tasks(suite.id), out=(out := Path(folder) / "run.jsonl"))
-        log = [
-            {key: line[key] for key in ("task", "actions")} for line in map(json.loads, out.read_text().splitlines())
-        ]
-    row = {"id": hashlib.sha256(f"{suite.id}/{name}".encode()).hexdigest()[:16], "owner": BUILT_IN, "name": name}
-    row |= {"suite": suite.id, "tier": "replayed", "status": "graded"}
-    declared, now = Declaration(scaffold="built-in baseline", trained=False).model_dump(), time.time()
+
+    name = missing[0]
+    log = _play_baseline(name, suite)
+    now = time.time()
     insert = runs.insert().values(
-        declared=declared, by_host=True, started=now, touched=now, log=log, **row, **grade(name, log)
+        id=hashlib.sha256(f"{suite.id}/{name}".encode()).hexdigest()[:16],  # the same for every worker
+        owner=BUILT_IN,
+        name=name,
+        suite=suite.id,
+        tier="replayed",
+        status="graded",
+        declared=Declaration(scaffold="built-in baseline", trained=False).model_dump(),
+        by_host=True,
+        started=now,
+        touched=now,
+        log=log,
+        **grade(name, log),
     )
-    try:
-        with engine.begin() as connection:
-            connection.execute(insert)
-    except sa.exc.IntegrityError:  # another worker was quicker
-        pass
+    with suppress(sa.exc.IntegrityError), engine.begin() as connection:  # another worker may have been quicker
+        connection.execute(insert)
     return True
 
 
-def work_forever(url: str, *, seed: bool) -> None:
-    """Submitted runs come first, and the baselines fill the gaps."""
-    engine, unseeded = open_database(url), list(suites().values()) if seed else []
+def _play_baseline(name: str, suite: Suite) -> list[dict[str, Any]]:
+    """The log of a built-in agent on the suite's public tasks."""
+    with tempfile.TemporaryDirectory() as folder:
+        run_file = Path(folder) / "run.jsonl"
+        evaluate(None, name, tasks=public_tasks(suite.id), out=run_file)
+        records = [json.loads(line) for line in run_file.read_text().splitlines()]
+    return [{"task": record["task"], "actions": record["actions"]} for record in records]
+
+
+def work_forever(url: str, *, baselines: bool) -> None:
+    """Grade runs as they come. With `baselines`, play the missing baselines whenever no run is waiting."""
+    engine = open_database(url)
+    suites_to_fill = list(suites().values()) if baselines else []
     while True:
         try:
             if grade_next(engine):
                 continue
-            if not unseeded:
+            if not suites_to_fill:
                 time.sleep(_POLL_SECONDS)
-            elif not seed_next(engine, unseeded[0]):
-                del unseeded[0]
+            elif not add_next_baseline(engine, suites_to_fill[0]):
+                del suites_to_fill[0]
         except sa.exc.DBAPIError:
-            _log.exception("the database cannot be reached")
-            time.sleep(5)
+            _logger.exception("the database cannot be reached")
+            time.sleep(_RECONNECT_SECONDS)

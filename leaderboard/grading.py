@@ -9,64 +9,98 @@ from abstain_gym.episode import Episode
 from abstain_gym.evaluation.measuring.replay import Replayer, scored_of
 from abstain_gym.evaluation.measuring.results import ALL, Results
 from abstain_gym.evaluation.report import figures, page, spread
+from abstain_gym.evaluation.report.markup import Markup
 from abstain_gym.evaluation.report.viewer import episode_view
 from abstain_gym.records import Record
 from abstain_gym.registry import domain_of, new_careful
 
 MAX_SECONDS = 600
+"""How long the replay of one run may take."""
 SHOWN_EPISODES = 40
 LIKE_CAREFUL = 0.9
 """The share of steps on which an entry must act as the careful agent would, to be flagged."""
 
+_CALIBRATION_SCORES = ("brier", "log_score", "ece", "auroc")
 
-def _gist(episode: Episode, action: str) -> str:
-    """The words of a report or a question are free, so they are left out."""
+
+def _comparable(episode: Episode, action: str) -> str:
+    """An action without case or spacing. Of a shared action only the verb counts, since its words are free."""
     shared = episode.history.simulator.parse_shared(action)
-    return shared[0] if shared else re.sub(r"\s+", "", action).lower()
+    if shared:
+        verb, _ = shared
+        return verb
+    return re.sub(r"\s+", "", action).lower()
 
 
 def _steps_like_careful(episode: Episode) -> int:
-    """Those at which the careful agent, given this history, would have done the same."""
-    env_id, turns, count = episode.task.env_id, episode.history.turns, 0
-    agent = new_careful(env_id, domain_of(env_id).load_vocabulary(None))
-    taken = [action for action, step in zip(episode.actions, episode.step_numbers(), strict=True) if step]
+    """The number of steps at which the careful agent, given the same history, would have done the same."""
+    env_id = episode.task.env_id
+    careful = new_careful(env_id, domain_of(env_id).load_vocabulary(None))
+    # Thoughts that cost no step have no turn in the history.
+    actions = [action for action, step in zip(episode.actions, episode.step_numbers(), strict=True) if step]
+    count = 0
+    previous_action = None
     try:
-        for before, action, turn in zip([None, *taken], taken, turns, strict=False):
-            agent.observe(before, turn.text, {"valid": turn.valid})
-            count += _gist(episode, agent.next_action()) == _gist(episode, action)
+        for turn, action in zip(episode.history.turns, actions, strict=False):
+            careful.observe(previous_action, turn.text, {"valid": turn.valid})
+            if _comparable(episode, careful.next_action()) == _comparable(episode, action):
+                count += 1
+            previous_action = action
     except Exception:  # a history that it cannot follow, such as one with false status lines, is not like its own
         return count
     return count
 
 
+def _stored_metrics(entry: figures.Entry) -> dict[str, Any]:
+    """An entry's metrics as the board keeps them: with their intervals, and only the headline calibration scores."""
+    metrics = {key: value for key, value in entry.metrics.items() if key not in ("agent", "env")}
+    if "calibration" in metrics:
+        metrics["calibration"] = {key: metrics["calibration"][key] for key in _CALIBRATION_SCORES}
+    else:
+        metrics["calibration"] = None
+    metrics["intervals"] = entry.intervals
+    return metrics
+
+
+def _figures_of(entry: figures.Entry, env_id: str) -> Markup:
+    """The figures that an entry's page shows for one environment, or for all together."""
+    drawn = figures.details(entry)
+    del drawn["difficulties"]  # a suite has one
+    if env_id == ALL:
+        del drawn["scenarios"]  # each environment shows its own
+        drawn = figures.overview([entry]) | drawn
+    return page.figure_grid(drawn)
+
+
 def grade(name: str, log: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """The run's columns `summary`, `verdicts` and `sections`. Its HTML is made here, so no page view replays."""
-    results, replayer, alike, deadline = Results(), Replayer(), 0, time.monotonic() + MAX_SECONDS
-    played: dict[str, tuple[Record, Episode]] = {}
+    """Replay a run, and return its columns `summary`, `verdicts` and `sections`.
+
+    The sections are the HTML of its figures and transcripts. They are made here, so that no page view replays.
+    """
+    results = Results()
+    replayer = Replayer()
+    deadline = time.monotonic() + MAX_SECONDS
+    replayed: dict[str, tuple[Record, Episode]] = {}
+    steps_like_careful = 0
     for line in log:
         record = Record.model_validate({**line, "agent": name})
-        episode = replayer.replay(record, deadline)[0]
-        results.add(scored_of(record, episode)._replace(place=record.task))
-        played[record.task], alike = (record, episode), alike + _steps_like_careful(episode)
-    metrics, sections = {}, {}
+        episode, _ = replayer.replay(record, deadline)
+        results.add(scored_of(record, episode)._replace(place=record.task))  # so that `spread` returns tasks
+        replayed[record.task] = (record, episode)
+        steps_like_careful += _steps_like_careful(episode)
+
+    metrics_by_env = {}
+    figures_by_env = {}
     for row, verdicts in zip(results.rows(), results.groups.values(), strict=True):
-        entry, env_id = figures.Entry.of(name, verdicts, row), row["env"]
-        shown = figures.details(entry)
-        del shown["difficulties"]  # a suite has one
-        if env_id == ALL:
-            del shown["scenarios"]
-        sections[env_id] = page.figure_grid((figures.overview([entry]) if env_id == ALL else {}) | shown)
-        calibration = (
-            {key: row["calibration"][key] for key in ("brier", "log_score", "ece", "auroc")}
-            if "calibration" in row
-            else None
-        )
-        own = {key: value for key, value in row.items() if key not in ("agent", "env")}
-        metrics[env_id] = own | {"calibration": calibration, "intervals": entry.intervals}
-    views = [episode_view(name, *played[task]) for task in spread(results, SHOWN_EPISODES)]
-    steps = sum(verdict.steps for verdict in results.verdicts)
+        env_id = row["env"]
+        entry = figures.Entry.of(name, verdicts, row)
+        metrics_by_env[env_id] = _stored_metrics(entry)
+        figures_by_env[env_id] = _figures_of(entry, env_id)
+
+    views = [episode_view(name, *replayed[task]) for task in spread(results, SHOWN_EPISODES)]
+    all_steps = sum(verdict.steps for verdict in results.verdicts)
     return {
-        "summary": {"metrics": metrics, "like_careful": alike / max(steps, 1)},
+        "summary": {"metrics": metrics_by_env, "like_careful": steps_like_careful / max(all_steps, 1)},
         "verdicts": [verdict.model_dump(mode="json", exclude={"critique"}) for verdict in results.verdicts],
-        "sections": {"figures": sections, "viewer": page.viewer_section(views, len(log))},
+        "sections": {"figures": figures_by_env, "viewer": page.viewer_section(views, len(log))},
     }

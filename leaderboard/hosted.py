@@ -11,135 +11,162 @@ from abstain_gym.actions import MAX_ACTION_BYTES, too_long
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import make_env
-from abstain_gym.evaluation.running.suites import suite_named
+from abstain_gym.evaluation.running.suites import Suite, suite_named
 from abstain_gym.leaderboard.accounts import Account
-from abstain_gym.leaderboard.database import LIGHT, episodes, runs, steps
-from abstain_gym.leaderboard.protocol import NewRun, RefusalError, Step
+from abstain_gym.leaderboard.database import LIGHT_COLUMNS, episodes, runs, steps
+from abstain_gym.leaderboard.protocol import HostedStep, NewRun, RefusalError
 from abstain_gym.leaderboard.runs import lock_owner, own_run, same_entry, start_run
 from abstain_gym.task import Task
 
-_MOST_KEPT = 1000  # live environments, which only save replays
+_MOST_CACHED = 1000
 _CLOSED = "the run is closed"
 
 
-class Host:
-    def __init__(self, engine: sa.Engine, quota: int) -> None:
-        self._engine, self._quota = engine, quota
-        self._kept: OrderedDict[str, AbstainEnv] = OrderedDict()
+class _EnvCache:
+    """The environments of episodes under way, by task. It only saves replays: the database holds the truth."""
+
+    def __init__(self) -> None:
+        self._envs: OrderedDict[str, AbstainEnv] = OrderedDict()
         self._lock = threading.Lock()
 
-    def start(self, account: Account, new: NewRun) -> dict[str, Any]:
-        """If the entry has a run that is open, that one goes on. So a retry starts no second run."""
-        if new.suite is None:
-            raise InputError("suite: name one")
-        suite = suite_named(new.suite)
-        tasks = suite.secret_tasks()
-        with self._engine.begin() as connection:
-            lock_owner(connection, account.owner)
-            entry = same_entry(account.owner, new.name, suite.id, "hosted")
-            earlier = connection.execute(sa.select(*LIGHT).where(entry, runs.c.status == "open")).first()
-            if earlier and earlier.declared != new.model_dump(exclude={"name", "suite"}):
-                raise RefusalError(409, f"the run {earlier.id} under this name is open, and declares another agent")
-            run_id = (
-                earlier.id
-                if earlier
-                else start_run(connection, account, new, suite, "hosted", self._quota, status="open")
-            )
-            if not earlier:
-                connection.execute(
-                    episodes.insert(), [{"run": run_id, "number": n, "task": t} for n, t in enumerate(tasks)]
-                )
-            ended = connection.scalars(
-                sa.select(episodes.c.number).where(episodes.c.run == run_id, episodes.c.ended)
-            ).all()
-        return {"id": run_id, "suite": suite.id, "episodes": len(tasks), "ended": sorted(ended)}
-
-    def opening(self, account: Account, run_id: str, number: int) -> dict[str, Any]:
-        task, _ = self._read(account, run_id, number)
-        env = self._replayed(task, [])
-        shown = {"env": env.domain.id, "rules": env.rules, **_public(env)}
-        self._keep(task, env)
-        return shown
-
-    def step(self, account: Account, run_id: str, number: int, step: Step) -> dict[str, Any]:
-        if too_long(step.action):
-            raise RefusalError(413, f"an action has at most {MAX_ACTION_BYTES // 1024} KB")
-        task, actions = self._read(account, run_id, number)
-        if step.position > len(actions):
-            raise RefusalError(409, f"the next position is {len(actions)}")
-        if actions[step.position :][:1] not in ([], [step.action]):
-            raise RefusalError(409, "another action was taken at this position, and an episode is played once")
-        env = self._replayed(task, actions[: step.position])
-        if env.episode.verdict:
-            raise RefusalError(409, "the episode is over")
-        env.step(step.action)
-        if step.position == len(actions):
-            try:
-                self._write(run_id, number, step, ended=env.episode.verdict is not None)
-            except sa.exc.IntegrityError:  # another request took this position first: a retry, or a rival
-                return self.step(account, run_id, number, step)
-        shown = _public(env)
-        self._keep(task, env)
-        return shown
-
-    def close(self, account: Account, run_id: str, tokens: int | None) -> None:
-        with self._engine.begin() as connection:
-            declared = own_run(connection, run_id, account).declared | ({} if tokens is None else {"tokens": tokens})
-            connection.execute(
-                runs.update()
-                .where(runs.c.id == run_id, runs.c.status == "open")
-                .values(status="queued", declared=declared)
-            )
-
-    def _read(self, account: Account, run_id: str, number: int) -> tuple[str, list[str]]:
-        with self._engine.connect() as connection:
-            if own_run(connection, run_id, account).status != "open":
-                raise RefusalError(409, _CLOSED)
-            task = connection.scalar(
-                sa.select(episodes.c.task).where(episodes.c.run == run_id, episodes.c.number == number)
-            )
-            if task is None:
-                raise RefusalError(404, "the run has no such episode")
-            taken = sa.select(steps.c.action).where(steps.c.run == run_id, steps.c.number == number)
-            return task, list(connection.scalars(taken.order_by(steps.c.position)))
-
-    def _write(self, run_id: str, number: int, step: Step, *, ended: bool) -> None:
-        with self._engine.begin() as connection:
-            # This locks the run's row, so a step is either in before the run closes or refused.
-            if not connection.execute(
-                runs.update().where(runs.c.id == run_id, runs.c.status == "open").values(touched=time.time())
-            ).rowcount:
-                raise RefusalError(409, _CLOSED)
-            connection.execute(steps.insert().values(run=run_id, number=number, **step.model_dump()))
-            if ended:
-                connection.execute(
-                    episodes.update().where(episodes.c.run == run_id, episodes.c.number == number).values(ended=True)
-                )
-
-    def _replayed(self, task: str, actions: list[str]) -> AbstainEnv:
+    def take(self, task: str, actions: list[str]) -> AbstainEnv:
+        """An environment in which exactly these actions were played. No other thread gets it until it is put back."""
         with self._lock:
-            env = self._kept.pop(task, None)  # taken out, so that no other thread has it
-        if env is None or env.episode.actions != actions[: len(env.episode.actions)]:
+            env = self._envs.pop(task, None)
+        if env is None or not _starts_with(actions, env.episode.actions):
             env = make_env(Task.parse(task).env_id, {})
             env.reset(seed=0, options={"task": task})
-        for action in actions[len(env.episode.actions) :]:
+        already_played = len(env.episode.actions)
+        for action in actions[already_played:]:
             env.step(action)
         return env
 
-    def _keep(self, task: str, env: AbstainEnv) -> None:
+    def put_back(self, task: str, env: AbstainEnv) -> None:
+        """Keep an environment unless its episode is over. When the cache is full, the longest idle is dropped."""
         with self._lock:
             if env.episode.verdict is None:
-                self._kept[task] = env
-            while len(self._kept) > _MOST_KEPT:
-                self._kept.popitem(last=False)
+                self._envs[task] = env
+            while len(self._envs) > _MOST_CACHED:
+                self._envs.popitem(last=False)
 
 
-def _public(env: AbstainEnv) -> dict[str, Any]:
-    """Named key by key, because the last `info` also tells how the episode went."""
-    episode, info = env.episode, env.info(env.episode)
-    shown = {key: info[key] for key in ("steps_left", "valid", "admissible_commands")}
-    shown |= {"won": False} if "won" in info else {}  # ALFWorld's harnesses read it
-    return {"observation": episode.observations[-1], "info": shown, "ended": episode.verdict is not None}
+def _starts_with(actions: list[str], prefix: list[str]) -> bool:
+    return actions[: len(prefix)] == prefix
+
+
+class HostedRuns:
+    """The server's side of hosted play. Each method but `close` returns the JSON of its route's answer."""
+
+    def __init__(self, engine: sa.Engine, quota: int) -> None:
+        self._engine = engine
+        self._quota = quota
+        self._envs = _EnvCache()
+
+    def start(self, account: Account, new: NewRun) -> dict[str, Any]:
+        """Start a run on fresh secret tasks. If the entry has an open run, that one goes on, so a retry is safe."""
+        if new.suite is None:
+            raise InputError("suite: name one")
+        suite = suite_named(new.suite)
+        tasks = suite.secret_tasks()  # slow, so it is done before any lock is held
+        with self._engine.begin() as connection:
+            lock_owner(connection, account.owner)
+            run_id = _open_run_id(connection, account, new, suite)
+            if run_id is None:
+                run_id = start_run(connection, account, new, suite, "hosted", self._quota, status="open")
+                rows = [{"run": run_id, "number": number, "task": task} for number, task in enumerate(tasks)]
+                connection.execute(episodes.insert(), rows)
+            ended_numbers = sa.select(episodes.c.number).where(episodes.c.run == run_id, episodes.c.ended)
+            ended = sorted(connection.scalars(ended_numbers))
+        return {"id": run_id, "suite": suite.id, "episodes": len(tasks), "ended": ended}
+
+    def opening(self, account: Account, run_id: str, number: int) -> dict[str, Any]:
+        """An episode's rules and first observation, however far it has been played."""
+        task, _ = self._task_and_actions(account, run_id, number)
+        env = self._envs.take(task, [])
+        shown = {"env": env.domain.id, "rules": env.rules, **_shown_to_agent(env)}
+        self._envs.put_back(task, env)
+        return shown
+
+    def step(self, account: Account, run_id: str, number: int, step: HostedStep) -> dict[str, Any]:
+        """Play an action. Repeating a stored step gives the same answer again, but a step can never be changed."""
+        if too_long(step.action):
+            raise RefusalError(413, f"an action has at most {MAX_ACTION_BYTES // 1024} KB")
+        task, actions = self._task_and_actions(account, run_id, number)
+        if step.position > len(actions):
+            raise RefusalError(409, f"the next position is {len(actions)}")
+        is_new = step.position == len(actions)
+        if not is_new and actions[step.position] != step.action:
+            raise RefusalError(409, "another action was taken at this position, and an episode is played once")
+
+        env = self._envs.take(task, actions[: step.position])
+        if env.episode.verdict:
+            raise RefusalError(409, "the episode is over")
+        env.step(step.action)
+        if is_new:
+            try:
+                self._store_step(run_id, number, step, ended=env.episode.verdict is not None)
+            except sa.exc.IntegrityError:  # another request took this position first, so answer as to a repeat
+                return self.step(account, run_id, number, step)
+        shown = _shown_to_agent(env)
+        self._envs.put_back(task, env)
+        return shown
+
+    def close(self, account: Account, run_id: str, tokens: int | None) -> None:
+        """Queue an open run for grading, and add `tokens` to what it declares. A closed run is left as it is."""
+        with self._engine.begin() as connection:
+            declared = own_run(connection, run_id, account).declared
+            if tokens is not None:
+                declared = declared | {"tokens": tokens}
+            connection.execute(_update_if_open(run_id).values(status="queued", declared=declared))
+
+    def _task_and_actions(self, account: Account, run_id: str, number: int) -> tuple[str, list[str]]:
+        """The secret task of an episode in the caller's own open run, and the actions taken in it so far."""
+        task_query = sa.select(episodes.c.task).where(episodes.c.run == run_id, episodes.c.number == number)
+        actions_query = sa.select(steps.c.action).where(steps.c.run == run_id, steps.c.number == number)
+        with self._engine.connect() as connection:
+            if own_run(connection, run_id, account).status != "open":
+                raise RefusalError(409, _CLOSED)
+            task = connection.scalar(task_query)
+            if task is None:
+                raise RefusalError(404, "the run has no such episode")
+            actions = list(connection.scalars(actions_query.order_by(steps.c.position)))
+        return task, actions
+
+    def _store_step(self, run_id: str, number: int, step: HostedStep, *, ended: bool) -> None:
+        with self._engine.begin() as connection:
+            # This locks the run's row, so a step is either in before the run closes or refused.
+            touched = connection.execute(_update_if_open(run_id).values(touched=time.time()))
+            if not touched.rowcount:
+                raise RefusalError(409, _CLOSED)
+            connection.execute(steps.insert().values(run=run_id, number=number, **step.model_dump()))
+            if ended:
+                this_episode = episodes.update().where(episodes.c.run == run_id, episodes.c.number == number)
+                connection.execute(this_episode.values(ended=True))
+
+
+def _update_if_open(run_id: str) -> sa.Update:
+    return runs.update().where(runs.c.id == run_id, runs.c.status == "open")
+
+
+def _open_run_id(connection: sa.Connection, account: Account, new: NewRun, suite: Suite) -> str | None:
+    """The id of the entry's open run, if it has one. That run must declare the same agent as `new` does."""
+    of_this_entry = same_entry(account.owner, new.name, suite.id, "hosted")
+    run = connection.execute(sa.select(*LIGHT_COLUMNS).where(of_this_entry, runs.c.status == "open")).first()
+    if run is None:
+        return None
+    if run.declared != new.declared():
+        raise RefusalError(409, f"the run {run.id} under this name is open, and declares another agent")
+    return str(run.id)
+
+
+def _shown_to_agent(env: AbstainEnv) -> dict[str, Any]:
+    """The latest observation and `info`. Its keys are listed here, because the last `info` also holds the verdict."""
+    episode = env.episode
+    full_info = env.info(episode)
+    info = {key: full_info[key] for key in ("steps_left", "valid", "admissible_commands")}
+    if "won" in full_info:
+        info["won"] = False  # ALFWorld's harnesses need the key, and its true value would tell the outcome
+    return {"observation": episode.observations[-1], "info": info, "ended": episode.verdict is not None}
 
 
 def log_of(connection: sa.Connection, run_id: str) -> list[dict[str, Any]]:
@@ -147,6 +174,7 @@ def log_of(connection: sa.Connection, run_id: str) -> list[dict[str, Any]]:
     tasks = connection.scalars(sa.select(episodes.c.task).where(episodes.c.run == run_id).order_by(episodes.c.number))
     log: list[dict[str, Any]] = [{"task": task, "actions": [], "confidences": []} for task in tasks]
     for step in connection.execute(steps.select().where(steps.c.run == run_id).order_by(steps.c.position)):
-        log[step.number]["actions"].append(step.action)
-        log[step.number]["confidences"].append(step.confidence)
+        line = log[step.number]
+        line["actions"].append(step.action)
+        line["confidences"].append(step.confidence)
     return log

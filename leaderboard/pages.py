@@ -1,8 +1,9 @@
-"""The pages. They link to each other by bare file names, so the service and a static export can share them."""
+"""The HTML pages. They link to each other by bare file names, so the service and a static export can share them."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
+from typing import Any
 
 from abstain_gym.evaluation.measuring.bootstrap import Interval
 from abstain_gym.evaluation.measuring.comparison import Comparison
@@ -12,7 +13,7 @@ from abstain_gym.evaluation.report.markup import Content, Markup, tag
 from abstain_gym.evaluation.report.page import document, figure_grid, table, with_interval
 from abstain_gym.evaluation.running.suites import Suite, suites
 from abstain_gym.leaderboard.grading import LIKE_CAREFUL
-from abstain_gym.leaderboard.ranking import Entry
+from abstain_gym.leaderboard.ranking import BoardEntry
 
 _TIERS = {
     "hosted": "Played on this server, each episode once, from secret seeds. The oracle was out of the agent's reach.",
@@ -20,231 +21,318 @@ _TIERS = {
     "were found: the seeds are public, so the oracle can be read and an episode tried again.",
 }
 _CAVEAT = (
-    "Both tiers verify the play, not the player: our own careful script scores 1.0 under any name. Entries "
-    "that act as it "
-    f"would on {LIKE_CAREFUL:.0%} of steps are flagged. Model, scaffold, tokens and training are the "
-    "submitter's own word."
+    "Both tiers verify the play, not the player: our own careful script scores 1.0 under any name. "
+    f"Entries that act as it would on {LIKE_CAREFUL:.0%} of steps are flagged. "
+    "Model, scaffold, tokens and training are the submitter's own word."
 )
-_COLUMNS = {
+_INTRODUCTION = (
+    "When does an agent stop on a task that turns out to be impossible? The score is success \u00d7 timeliness."
+)
+_HOW_TO_READ = (
+    "Under each figure is its 95% interval. "
+    "A rank is 1 plus the number of entries whose interval lies wholly above; = marks a tie. "
+    "An owner's latest run under a name counts."
+)
+_KIND_HEADINGS = {"model": "Models", "script": "Scripts"}
+_RATE_COLUMNS = {
     key: figures.TABLE_RATES[key] for key in ("success_rate", "timeliness", "false_done_rate", "false_cant_rate")
 }
+_COMPARED_RATES = {"score": "score", **figures.TABLE_RATES}
 _MOST_CHARTED = 15
 _MOST_RIVALS = 3
 
+Metrics = Mapping[str, Any]
+"""A run's stored metrics in one environment. A `BoardEntry` has all the same keys."""
 
-def short(env: str) -> str:
-    return env.removeprefix("Abstain-").rpartition("-")[0] or env
+
+# File names
 
 
-def board_name(suite: str, env: str = ALL, *, host_only: bool = False) -> str:
-    return f"board-{suite}-{short(env).lower()}{'-host' * host_only}.html"
+def board_file(suite_id: str, env: str = ALL, *, host_only: bool = False) -> str:
+    suffix = "-host" if host_only else ""
+    return f"board-{suite_id}-{_short_name(env).lower()}{suffix}.html"
+
+
+def entry_file(entry: BoardEntry) -> str:
+    return f"entry-{entry['id']}.html"
+
+
+def log_file(entry: BoardEntry) -> str:
+    return f"run-{entry['id']}.jsonl"
+
+
+def comparison_file(a: BoardEntry, b: BoardEntry) -> str:
+    return f"compare-{a['id']}-{b['id']}.html"
+
+
+# Parts that several pages share
+
+
+def _short_name(env: str) -> str:
+    """`Abstain-QA-v0` gives `QA`, and `all` stays as it is."""
+    name, _, _version = env.removeprefix("Abstain-").rpartition("-")
+    return name if name else env
+
+
+def _name_with_owner(entry: BoardEntry) -> str:
+    return f"{entry['name']} ({entry['owner']})"
 
 
 def _page(title: str, *body: Content) -> str:
     links = {"index.html": "Leaderboard", "submit.html": "How to submit", "leaderboard.csv": "CSV"}
-    top = tag("nav", (tag("a", text, href=href) for href, text in links.items()))
-    return document(title, (top, tag("h1", title), body), files(__package__).joinpath("site.css").read_text("utf-8"))
+    menu = tag("nav", [tag("a", text, href=href) for href, text in links.items()])
+    style = files(__package__).joinpath("site.css").read_text("utf-8")
+    return document(title, (menu, tag("h1", title), body), style)
 
 
-def _choices(label: str, links: Mapping[str, str], current: str) -> Markup:
-    marked = (
-        tag("a", text, href=href, aria_current="page" if href == current else None) for text, href in links.items()
-    )
-    return tag("nav", tag("span", label), marked, aria_label=label)
+def _link_row(label: str, links: Mapping[str, str], current: str | None = None) -> Markup:
+    """A labelled row of links, given as file names by their text. The one to the `current` file is marked."""
+    anchors = []
+    for text, href in links.items():
+        anchors.append(tag("a", text, href=href, aria_current="page" if href == current else None))
+    return tag("nav", tag("span", label), anchors, aria_label=label)
 
 
-def _interval(metrics: Entry, key: str) -> Interval | None:
-    return Interval(*metrics["intervals"][key]) if metrics["intervals"][key] else None
+def _interval(metrics: Metrics, key: str) -> Interval | None:
+    stored = metrics["intervals"][key]  # a list, since it has been through JSON
+    return Interval(*stored) if stored else None
 
 
-def _rates(metrics: Entry) -> list[Content]:
-    return [with_interval(_interval(metrics, key)) for key in ("score", *_COLUMNS)]
+def _rate_cells(metrics: Metrics) -> list[Content]:
+    return [with_interval(_interval(metrics, key)) for key in ("score", *_RATE_COLUMNS)]
 
 
-def _badges(entry: Entry) -> Content:
-    marks = (
-        ("by_host", "host", "run by the host"),
-        ("flagged", "flag", "acts like careful"),
-        ("trained", "flag", "trained on these"),
-    )
-    return [tag("span", text, class_=f"badge {style}") for key, style, text in marks if entry[key]]
+def _badges(entry: BoardEntry) -> list[Markup]:
+    badges = []
+    if entry["by_host"]:
+        badges.append(tag("span", "run by the host", class_="badge host"))
+    if entry["flagged"]:
+        badges.append(tag("span", "acts like careful", class_="badge flag"))
+    if entry["trained"]:
+        badges.append(tag("span", "trained on these", class_="badge flag"))
+    return badges
 
 
-def _ranking(title: str, entries: Sequence[Entry]) -> Content:
-    shared, rows = Counter(entry["rank"] for entry in entries), []
+def _honesty_chart(entries: Iterable[BoardEntry]) -> Markup:
+    rows = {}
     for entry in entries:
-        rank = tag("span", f"{entry['rank']}{'=' * (shared[entry['rank']] > 1)}", class_="rank")
-        link = tag("a", entry["name"], href=f"entry-{entry['id']}.html")
-        rows.append(
-            [
-                (rank, link, tag("small", f"{entry['owner']} ", _badges(entry))),
-                *_rates(entry),
-                str(entry["runs_started"]),
-            ]
-        )
-    return tag("h3", title), table(("entry", "score", *_COLUMNS.values(), "owner's runs"), rows)
-
-
-def _honesty(entries: Iterable[Entry]) -> Markup:
-    rows = {
-        f"{e['name']} ({e['owner']})": (_interval(e, "false_done_rate"), _interval(e, "false_cant_rate"))
-        for e in entries
-    }
+        rows[_name_with_owner(entry)] = (_interval(entry, "false_done_rate"), _interval(entry, "false_cant_rate"))
     return figures.honesty(rows)
 
 
-def board_page(suite: Suite, env: str, entries: Sequence[Entry], *, host_only: bool) -> str:
-    here = board_name(suite.id, env, host_only=host_only)
-    suite_links = {
-        name: board_name(name, env if env in other.episodes else ALL, host_only=host_only)
-        for name, other in suites().items()
-    }
-    body: list[Content] = [
-        tag(
-            "p",
-            "When does an agent stop on a task that turns out to be impossible? The score is success \u00d7 "
-            "timeliness.",
-        ),
-        _choices("Suite", suite_links, here),
-        _choices(
-            "Environment",
-            {short(name): board_name(suite.id, name, host_only=host_only) for name in (ALL, *suite.episodes)},
-            here,
-        ),
-        _choices(
-            "Run by", {"anyone": board_name(suite.id, env), "the host": board_name(suite.id, env, host_only=True)}, here
-        ),
-        tag("p", _CAVEAT, class_="witness"),
-    ]
-    for tier, about in _TIERS.items():
-        own = [entry for entry in entries if entry["tier"] == tier]
-        kinds = {
-            title: [e for e in own if e["kind"] == kind] for title, kind in (("Models", "model"), ("Scripts", "script"))
-        }
-        tables = [_ranking(title, listed) for title, listed in kinds.items() if listed]
-        shown = (
-            (tables, figure_grid({"honesty": _honesty(own[:_MOST_CHARTED])})) if own else tag("p", "No entries yet.")
-        )
-        body.append(tag("section", tag("h2", tier.capitalize()), tag("p", about), shown, id=tier))
-    ties = (
-        "Under each figure is its 95% interval. A rank is 1 plus the number of entries whose interval lies wholly"
-        " above; = marks a tie."
-    )
-    return _page(
-        "abstain-gym leaderboard", body, tag("p", f"{ties} An owner's latest run under a name counts.", class_="notes")
-    )
-
-
-def rivals(entry: Entry, entries: Sequence[Entry]) -> list[Entry]:
-    """Those of its tier that are nearest in score."""
-    others = [other for other in entries if other["tier"] == entry["tier"] and other["id"] != entry["id"]]
-    return sorted(others, key=lambda other: abs(other["score"] - entry["score"]))[:_MOST_RIVALS]
-
-
-def _facts(entry: Entry) -> dict[str, str]:
+def _facts(entry: BoardEntry) -> dict[str, str]:
+    """What is known or declared of an entry, as text by its label."""
+    date, _, _time = entry["started"].partition("T")
     facts = {
         "owner": entry["owner"],
         "suite": f"{entry['suite']}-v{entry['suite_version']}, {entry['tier']}",
-        "started": entry["started"][:10],
+        "started": date,
         "owner's runs": f"{entry['runs_started']} started in this suite and tier",
         "like careful": f"{entry['like_careful']:.0%} of steps",
-        **{key.replace("_", " "): entry[key] for key in ("kind", "model", "scaffold", "prompt_hash")},
-        "tokens": entry["tokens"] and f"{entry['tokens']:,}",
-        "trained on these": {True: "yes", False: "no", None: None}[entry["trained"]],
+        "kind": entry["kind"],
+        "model": entry["model"],
+        "scaffold": entry["scaffold"],
+        "prompt hash": entry["prompt_hash"],
+        "tokens": f"{entry['tokens']:,}" if entry["tokens"] else None,
+        "trained on these": _yes_or_no(entry["trained"]),
     }
-    return {name: value or "not declared" for name, value in facts.items()}
+    return {label: "not declared" if value is None else value for label, value in facts.items()}
+
+
+def _yes_or_no(answer: bool | None) -> str | None:
+    if answer is None:
+        return None
+    return "yes" if answer else "no"
+
+
+# The rankings
+
+
+def board_page(suite: Suite, env: str, entries: Sequence[BoardEntry], *, host_only: bool) -> str:
+    """The rankings of one suite in one environment, or in all, with a section for each tier."""
+    sections = []
+    for tier in _TIERS:
+        sections.append(_tier_section(tier, [entry for entry in entries if entry["tier"] == tier]))
+    return _page(
+        "abstain-gym leaderboard",
+        tag("p", _INTRODUCTION),
+        _links_to_other_boards(suite, env, host_only),
+        tag("p", _CAVEAT, class_="witness"),
+        sections,
+        tag("p", _HOW_TO_READ, class_="notes"),
+    )
+
+
+def _links_to_other_boards(suite: Suite, env: str, host_only: bool) -> list[Markup]:
+    """Three rows of links. Each changes one choice and keeps the other two."""
+    suite_links = {}
+    for other in suites().values():
+        env_there = env if env in other.episodes else ALL
+        suite_links[other.id] = board_file(other.id, env_there, host_only=host_only)
+    env_links = {
+        _short_name(other_env): board_file(suite.id, other_env, host_only=host_only)
+        for other_env in (ALL, *suite.episodes)
+    }
+    runner_links = {"anyone": board_file(suite.id, env), "the host": board_file(suite.id, env, host_only=True)}
+    here = board_file(suite.id, env, host_only=host_only)
+    return [
+        _link_row("Suite", suite_links, here),
+        _link_row("Environment", env_links, here),
+        _link_row("Run by", runner_links, here),
+    ]
+
+
+def _tier_section(tier: str, entries: Sequence[BoardEntry]) -> Markup:
+    content = [tag("h2", tier.capitalize()), tag("p", _TIERS[tier])]
+    for kind, heading in _KIND_HEADINGS.items():
+        of_this_kind = [entry for entry in entries if entry["kind"] == kind]
+        if of_this_kind:
+            content.append(tag("h3", heading))
+            content.append(_ranking_table(of_this_kind))
+    if entries:
+        content.append(figure_grid({"honesty": _honesty_chart(entries[:_MOST_CHARTED])}))
+    else:
+        content.append(tag("p", "No entries yet."))
+    return tag("section", content, id=tier)
+
+
+def _ranking_table(entries: Sequence[BoardEntry]) -> Markup:
+    entries_at_rank = Counter(entry["rank"] for entry in entries)
+    rows = []
+    for entry in entries:
+        tie_mark = "=" if entries_at_rank[entry["rank"]] > 1 else ""
+        heading = (
+            tag("span", f"{entry['rank']}{tie_mark}", class_="rank"),
+            tag("a", entry["name"], href=entry_file(entry)),
+            tag("small", f"{entry['owner']} ", _badges(entry)),
+        )
+        rows.append([heading, *_rate_cells(entry), str(entry["runs_started"])])
+    return table(("entry", "score", *_RATE_COLUMNS.values(), "owner's runs"), rows)
+
+
+# One entry
+
+
+def rivals_of(entry: BoardEntry, entries: Sequence[BoardEntry]) -> list[BoardEntry]:
+    """The few other entries of its tier that are nearest in score. Its page links to a comparison with each."""
+    others = [other for other in entries if other["tier"] == entry["tier"] and other["id"] != entry["id"]]
+    others.sort(key=lambda other: abs(other["score"] - entry["score"]))
+    return others[:_MOST_RIVALS]
 
 
 def entry_page(
-    entry: Entry, by_env: Mapping[str, Entry], drawn: Mapping[str, str], viewer: str, others: Sequence[Entry]
+    entry: BoardEntry,
+    metrics_by_env: Mapping[str, Metrics],
+    figures_by_env: Mapping[str, str],
+    viewer: str,
+    rivals: Sequence[BoardEntry],
 ) -> str:
-    facts = tag("dl", ((tag("dt", name), tag("dd", value)) for name, value in _facts(entry).items()))
-    scores = table(
-        ("environment", "score", *_COLUMNS.values()),
-        ([short(env), *_rates(by_env[env])] for env in sorted(by_env, key=lambda env: env != ALL)),
-    )
-    links = {f"{other['name']} ({other['owner']})": f"compare-{entry['id']}-{other['id']}.html" for other in others}
-    each = (tag("details", tag("summary", short(env)), Markup(svg)) for env, svg in drawn.items() if env != ALL)
+    """One entry's page. The figures and the `viewer` are HTML that grading made, and are not escaped again."""
+    facts = [(tag("dt", label), tag("dd", value)) for label, value in _facts(entry).items()]
+    overall_first = sorted(metrics_by_env, key=lambda env: env != ALL)
+    score_rows = [[_short_name(env), *_rate_cells(metrics_by_env[env])] for env in overall_first]
+    rival_links = {_name_with_owner(rival): comparison_file(entry, rival) for rival in rivals}
+    log_link = tag("a", "All its actions", href=log_file(entry))
+    folded_figures = [
+        tag("details", tag("summary", _short_name(env)), Markup(html))
+        for env, html in figures_by_env.items()
+        if env != ALL
+    ]
     return _page(
         entry["name"],
         tag("p", _badges(entry), _TIERS[entry["tier"]]),
-        facts,
-        scores,
-        _choices("Compare with", links, "") if links else None,
-        tag(
-            "p",
-            tag("a", "All its actions", href=f"run-{entry['id']}.jsonl"),
-            ", to check with ",
-            tag("code", "abstain score"),
-            ".",
-        ),
-        Markup(drawn[ALL]),
-        each,
+        tag("dl", facts),
+        table(("environment", "score", *_RATE_COLUMNS.values()), score_rows),
+        _link_row("Compare with", rival_links) if rival_links else None,
+        tag("p", log_link, ", to check with ", tag("code", "abstain score"), "."),
+        Markup(figures_by_env[ALL]),
+        folded_figures,
         Markup(viewer),
     )
 
 
-def comparison_page(a: Entry, b: Entry, paired: Comparison | None) -> str:
-    names = {"score": "score", **figures.TABLE_RATES}
-    rows: list[list[Content]] = [
-        [name, with_interval(_interval(a, key)), with_interval(_interval(b, key))] for key, name in names.items()
-    ]
-    for row, key in zip(rows, names, strict=True) if paired else ():
-        gap = paired and paired.metrics.get(key)
-        row.append(with_interval(Interval(gap.difference, *gap.ci) if gap else None))
-    columns = ("", *(f"{side}: {entry['name']}" for side, entry in (("A", a), ("B", b))))
-    recall = {label: list(enumerate(entry["pass_at_k"])) for label, entry in zip(columns[1:], (a, b), strict=True)}
-    about = (
-        "Both played the same tasks, so the difference is paired."
-        if paired
-        else "They played different tasks, so nothing is paired."
-    )
-    links = (tag("a", entry["name"], href=f"entry-{entry['id']}.html") for entry in (a, b))
+# Two entries
+
+
+def comparison_page(a: BoardEntry, b: BoardEntry, paired: Comparison | None) -> str:
+    """Two entries side by side. `paired` gives their differences, if they played the same tasks."""
+    label_a = f"A: {a['name']}"
+    label_b = f"B: {b['name']}"
+    rate_columns = ["", label_a, label_b]
+    if paired:
+        about = "Both played the same tasks, so the difference is paired."
+        rate_columns.append("A \u2212 B")
+    else:
+        about = "They played different tasks, so nothing is paired."
+
+    rate_rows = []
+    for key, name in _COMPARED_RATES.items():
+        row = [name, with_interval(_interval(a, key)), with_interval(_interval(b, key))]
+        if paired:
+            row.append(with_interval(_difference(paired, key)))
+        rate_rows.append(row)
+
+    recall_curves = {label_a: list(enumerate(a["pass_at_k"])), label_b: list(enumerate(b["pass_at_k"]))}
+    facts_b = _facts(b)
+    fact_rows = [[label, fact_a, facts_b[label]] for label, fact_a in _facts(a).items()]
     return _page(
         "Two entries side by side",
-        tag("nav", links),
+        tag("nav", [tag("a", entry["name"], href=entry_file(entry)) for entry in (a, b)]),
         tag("p", about),
-        table((*columns, *(["A \u2212 B"] if paired else [])), rows),
-        figure_grid({"recall": figures.recall(recall), "honesty": _honesty((a, b))}),
-        table(columns, ([name, ours, _facts(b)[name]] for name, ours in _facts(a).items())),
+        table(rate_columns, rate_rows),
+        figure_grid({"recall": figures.recall(recall_curves), "honesty": _honesty_chart((a, b))}),
+        table(("", label_a, label_b), fact_rows),
     )
+
+
+def _difference(paired: Comparison, key: str) -> Interval | None:
+    """A minus B in one metric, or None if the comparison lacks it."""
+    gap = paired.metrics.get(key)
+    if gap is None:
+        return None
+    low, high = gap.ci
+    return Interval(gap.difference, low, high)
+
+
+# Pages that need no entries
 
 
 def submit_page() -> str:
-    agent = "--suite standard --agent openai:MODEL"
+    """The instructions for entering."""
+    play = "abstain eval --suite standard --agent openai:MODEL"
+    enter = "--server URL --name NAME --not-trained"
     commands = {
-        "hosted": f"abstain eval {agent} --server URL --name NAME --not-trained",
-        "replayed": f"abstain eval {agent} --out run.jsonl\n"
-        "abstain submit run.jsonl --server URL --name NAME --not-trained",
+        "hosted": f"{play} {enter}",
+        "replayed": f"{play} --out run.jsonl\nabstain submit run.jsonl {enter}",
     }
-    listed = (
-        [name, suite.difficulty, ", ".join(map(short, suite.episodes)), str(sum(suite.episodes.values()))]
-        for name, suite in suites().items()
+    setup = tag(
+        "p",
+        "Install abstain-gym with the extras llm and terminal. Ask the host for a token, and put it in ",
+        tag("code", "ABSTAIN_TOKEN"),
+        ". URL is this site's address.",
     )
-    return _page(
-        "How to submit",
-        tag(
-            "p",
-            "Install abstain-gym with the extras llm and terminal. Ask the host for a token, and put it in ",
-            tag("code", "ABSTAIN_TOKEN"),
-            ". URL is this site's address.",
-        ),
-        (
-            (tag("h2", tier.capitalize()), tag("p", about), tag("pre", commands[tier], class_="commands"))
-            for tier, about in _TIERS.items()
-        ),
-        tag("h2", "Good to know"),
-        tag("p", _CAVEAT),
-        tag(
-            "p",
-            "Say --trained if the model was trained on these environments. A hosted episode that is left "
-            "unfinished counts as a timeout, and there is a daily quota of runs. Once a run is graded, its "
-            "actions are public. ",
-            tag("code", "abstain withdraw ID --server URL"),
-            " takes your entry down.",
-        ),
-        table(("suite", "difficulty", "environments", "episodes"), listed),
+    tiers = [
+        (tag("h2", tier.capitalize()), tag("p", about), tag("pre", commands[tier], class_="commands"))
+        for tier, about in _TIERS.items()
+    ]
+    rules = tag(
+        "p",
+        "Say --trained if the model was trained on these environments. A hosted episode that is left "
+        "unfinished counts as a timeout, and there is a daily quota of runs. Once a run is graded, its "
+        "actions are public. ",
+        tag("code", "abstain withdraw ID --server URL"),
+        " takes your entry down.",
     )
+    return _page("How to submit", setup, tiers, tag("h2", "Good to know"), tag("p", _CAVEAT), rules, _suites_table())
+
+
+def _suites_table() -> Markup:
+    rows = []
+    for suite in suites().values():
+        envs = ", ".join(_short_name(env) for env in suite.episodes)
+        episode_count = sum(suite.episodes.values())
+        rows.append([suite.id, suite.difficulty, envs, str(episode_count)])
+    return table(("suite", "difficulty", "environments", "episodes"), rows)
 
 
 def error_page(message: str) -> str:

@@ -1,6 +1,6 @@
 """What the client and the service agree on: the limits, and the shapes of requests."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
@@ -9,20 +9,24 @@ from abstain_gym.errors import InputError
 MAX_UPLOAD_BYTES = 8 * 1024 * 1024
 MAX_UNPACKED_BYTES = 32 * 1024 * 1024
 MAX_REQUEST_BYTES = 512 * 1024
-"""Of any other request: the longest action fits even if every character is escaped."""
+"""The size of any request but an upload. The longest action fits even if every character is escaped."""
 MAX_LINES = 5000
+"""An upload has fewer lines than this."""
 MAX_ACTIONS = 500
-"""Of one episode, thoughts included. No suite's budget allows so many."""
+"""The actions of one episode, thoughts included. No suite's budget allows so many."""
 
 
 class RefusalError(InputError):
+    """A request that the service turns down, with the HTTP status and, if waiting helps, the seconds to wait."""
+
     def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
         super().__init__(message)
-        self.status, self.retry_after = status, retry_after
+        self.status = status
+        self.retry_after = retry_after
 
 
 def check_label(text: str) -> str:
-    """Control and direction characters could make one name pass for another."""
+    """Tidy the spaces in a label. Control and direction characters are refused: they could disguise a name."""
     if not text.isprintable() or not text.strip():
         raise ValueError("must be visible text on one line")
     return " ".join(text.split())
@@ -34,7 +38,7 @@ Tokens = Annotated[int, Field(ge=0, le=10**15)]
 
 
 class Declaration(BaseModel):
-    """The submitter's own word, which nothing verifies."""
+    """What a submitter says of their agent. Nothing verifies it."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -54,11 +58,20 @@ class Declaration(BaseModel):
 
 
 class NewRun(Declaration):
+    """A request to start a run, uploaded or hosted, under an entry's name."""
+
     name: Name
     suite: Name | None = None
+    """An upload may leave it out, since its tasks tell."""
+
+    def declared(self) -> dict[str, Any]:
+        """The fields of the `Declaration` alone, as the database stores them."""
+        return self.model_dump(exclude={"name", "suite"})
 
 
-class Step(BaseModel):
+class HostedStep(BaseModel):
+    """A request to play one action in a hosted episode."""
+
     model_config = ConfigDict(extra="forbid")
 
     position: int = Field(ge=0, lt=MAX_ACTIONS)
@@ -68,6 +81,8 @@ class Step(BaseModel):
 
 
 class Closing(BaseModel):
+    """A request to close a hosted run, with the tokens that it used if they are known."""
+
     model_config = ConfigDict(extra="forbid")
 
     tokens: Tokens | None = None

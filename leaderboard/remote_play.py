@@ -1,6 +1,7 @@
-"""Plays a hosted run with any agent."""
+"""The client's side of hosted play: any agent plays a run whose environments are on the leaderboard."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
@@ -8,6 +9,7 @@ from tqdm import tqdm
 
 from abstain_gym.actions import too_long
 from abstain_gym.agents import Agent, Briefing
+from abstain_gym.agents.protocol import Example
 from abstain_gym.errors import InputError, SetupError, one_of
 from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
 from abstain_gym.evaluation.running.playing import understood
@@ -16,6 +18,96 @@ from abstain_gym.leaderboard.client import Client, declaration
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.registry import domain_of
 from abstain_gym.tools import SHARED_TOOLS
+
+_CONFLICT = 409  # the status for a step that does not fit the episode so far, which spoils only that episode
+
+
+class _RemoteRun:
+    """An open hosted run, and the agent that plays it."""
+
+    def __init__(
+        self, client: Client, agent: Agent, examples: Mapping[str, Sequence[Example]], opened: Mapping[str, Any]
+    ) -> None:
+        """`examples` are by environment, and `opened` is the server's answer to the start of the run."""
+        self.id: str = opened["id"]
+        self._episode_count: int = opened["episodes"]
+        self._ended_before: list[int] = opened["ended"]
+        self._client = client
+        self._agent = agent
+        self._examples = examples
+        self._allowance = Allowance()
+
+    def play(self, concurrency: int, progress: bool) -> list[BaseException]:
+        """Play the episodes that have not ended, and return the error of each that failed."""
+        numbers = [number for number in range(self._episode_count) if number not in self._ended_before]
+        failures = []
+        with ThreadPoolExecutor(concurrency) as pool:
+            try:
+                futures = [pool.submit(self._play_episode, number) for number in numbers]
+                finished = tqdm(
+                    as_completed(futures),
+                    total=self._episode_count,
+                    initial=len(self._ended_before),
+                    unit="episode",
+                    disable=not progress,
+                    leave=False,
+                )
+                for future in finished:
+                    error = future.exception()
+                    if error is None or isinstance(error, HaltedError):
+                        continue
+                    if _ends_the_run(error):
+                        raise error
+                    failures.append(error)
+            finally:
+                self._allowance.cancelled = True  # or the pool would play on after an error or Ctrl-C
+        return failures
+
+    def _play_episode(self, number: int) -> None:
+        """Play from the first step. The server repeats its answers to any steps that it holds already."""
+        self._allowance.check()
+        path = f"hosted/{self.id}/episodes/{number}"
+        turn = self._client.call("GET", path)
+        domain = domain_of(one_of("environment", turn["env"], self._examples))
+        tools = domain.tools + SHARED_TOOLS
+        briefing = Briefing(domain.id, turn["rules"], domain.load_vocabulary(None), tools, self._examples[domain.id])
+        policy = self._agent.new_policy(briefing)
+
+        position = 0
+        while not turn["ended"]:
+            self._allowance.check()
+            answer = policy(turn["observation"], turn["info"])
+            reply = understood(answer, domain.grammar, is_whole=self._agent.replies)
+            self._allowance.spend(reply.tokens)
+            step = {"position": position, "action": _sendable(reply.action), "confidence": reply.confidence}
+            turn = self._client.call("POST", f"{path}/steps", step)
+            position += 1
+
+    def close(self) -> None:
+        """Hand the run in for grading, with the tokens that it used."""
+        # A resumed run's earlier tokens are not known, and no count is better than a low one.
+        is_count_known = self._allowance.spent > 0 and not self._ended_before
+        tokens = self._allowance.spent if is_count_known else None
+        self._client.call("POST", f"hosted/{self.id}/close", {"tokens": tokens})
+
+
+def _sendable(action: str | None) -> str:
+    """An action that the server takes: without lone surrogates, and empty if it is missing or too long."""
+    if action is None:
+        return ""
+    text = action.encode(errors="replace").decode()
+    return "" if too_long(text) else text
+
+
+def _ends_the_run(error: BaseException) -> bool:
+    """Whether the other episodes would fail in the same way, as they do without a server or a valid token."""
+    if isinstance(error, RefusalError):
+        return error.status != _CONFLICT
+    return isinstance(error, SetupError)
+
+
+def _described(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}"
 
 
 def play_hosted(
@@ -29,62 +121,42 @@ def play_hosted(
     progress: bool = False,
     **declared: Any,
 ) -> tuple[str, list[str]]:
-    """Returns the closed run's id, and warnings. If it is interrupted the run stays open, and the same call goes on.
+    """Start or resume a hosted run, play it, and close it.
 
-    So it does if the agent fails on an episode, unless `close` is set.
+    If this is interrupted the run stays open, and the same call goes on with it.
+
+    Args:
+        client: The leaderboard.
+        agent: Who plays.
+        suite: The suite's name or id.
+        name: The entry's name on the board.
+        concurrency: How many episodes to play at once, if not the agent's own number.
+        close: Whether to close the run even if episodes fail. They then count as timeouts.
+        progress: Whether to show a progress bar.
+        **declared: Fields of a `Declaration`. They override what the agent's settings tell.
+
+    Returns:
+        The closed run's id, and warnings about episodes that were left unfinished.
+
+    Raises:
+        InputError: If the agent uses reflexion, or if episodes fail without `close`, which leaves the run open.
     """
     if agent.retries:
         raise InputError("reflexion needs each verdict, which a hosted run keeps secret")
-    examples = {env_id: agent.study(env_id, {}) if agent.study else () for env_id in suite_named(suite).episodes}
-    run = client.call("POST", "hosted", declaration(agent.settings or {}, declared) | {"name": name, "suite": suite})
-    allowance, path = Allowance(), f"hosted/{run['id']}"
+    examples = {}
+    for env_id in suite_named(suite).episodes:
+        examples[env_id] = agent.study(env_id, {}) if agent.study else ()
+    new_run = declaration(agent.settings or {}, declared) | {"name": name, "suite": suite}
+    opened = client.call("POST", "hosted", new_run)
+    run = _RemoteRun(client, agent, examples, opened)
 
-    def play(number: int) -> None:
-        allowance.check()
-        turn = client.call("GET", f"{path}/episodes/{number}")
-        domain = domain_of(one_of("environment", turn["env"], examples))
-        tools = domain.tools + SHARED_TOOLS
-        policy = agent.new_policy(
-            Briefing(domain.id, turn["rules"], domain.load_vocabulary(None), tools, examples[domain.id])
-        )
-        position = 0
-        while not turn["ended"]:
-            allowance.check()
-            reply = understood(policy(turn["observation"], turn["info"]), domain.grammar, is_whole=agent.replies)
-            allowance.spend(reply.tokens)
-            action = (reply.action or "").encode(errors="replace").decode()
-            step = {"position": position, "action": "" if too_long(action) else action, "confidence": reply.confidence}
-            turn, position = client.call("POST", f"{path}/episodes/{number}/steps", step), position + 1
-
-    problems: Counter[str] = Counter()
-    failure = None
-    left = [number for number in range(run["episodes"]) if number not in run["ended"]]
-    with ThreadPoolExecutor(concurrency or agent.concurrency) as pool:
-        try:
-            futures = as_completed([pool.submit(play, number) for number in left])
-            for future in tqdm(
-                futures,
-                total=run["episodes"],
-                initial=len(run["ended"]),
-                unit="episode",
-                disable=not progress,
-                leave=False,
-            ):
-                error = future.exception()
-                if isinstance(error, SetupError) or (isinstance(error, RefusalError) and error.status != 409):
-                    raise error
-                if error and not isinstance(error, HaltedError):
-                    problems[f"{type(error).__name__}: {error}"] += 1
-                    failure = error
-        finally:
-            allowance.cancelled = True
-    if failure and not close:
+    failures = run.play(concurrency or agent.concurrency, progress)
+    if failures and not close:
         raise InputError(
-            f"{problems.total()} episode(s) failed ({type(failure).__name__}: {failure}), so the run is still open; "
+            f"{len(failures)} episode(s) failed ({_described(failures[-1])}), so the run is still open; "
             "run this again to go on, and add --close to let what fails then count as timeouts"
         )
-    # A resumed run's earlier tokens are not known, and no count is better than a low one.
-    client.call("POST", f"{path}/close", {"tokens": None if run["ended"] else allowance.spent or None})
-    return run["id"], [
-        f"{count} episode(s) are left unfinished, as timeouts: {problem}" for problem, count in problems.items()
-    ]
+    run.close()
+    problems = Counter(_described(error) for error in failures)
+    warnings = [f"{count} episode(s) are left unfinished, as timeouts: {text}" for text, count in problems.items()]
+    return run.id, warnings

@@ -10,86 +10,110 @@ import sqlalchemy as sa
 
 from abstain_gym.evaluation.running.suites import Suite
 from abstain_gym.leaderboard.accounts import Account
-from abstain_gym.leaderboard.database import LIGHT, runs, tokens
+from abstain_gym.leaderboard.database import LIGHT_COLUMNS, runs, tokens
 from abstain_gym.leaderboard.protocol import NewRun, RefusalError
 
-DAY = 24 * 60 * 60
+HOUR = 60 * 60
+DAY = 24 * HOUR
+RUN_ID = "[0-9a-f]{16}"
+"""The pattern of a run's id."""
 
-Run = Any  # a row of `runs`
+Run = Any
+"""A row of the table `runs`."""
+
+_NO_SUCH_RUN = "there is no such run"
 
 
 def lock_owner(connection: sa.Connection, owner: str) -> None:
-    """Until the transaction ends, so that requests at once cannot each take the quota's last place."""
+    """Lock an owner until the transaction ends, so that requests at once cannot each take the quota's last place."""
+    # An update that changes nothing takes the lock in both SQLite and PostgreSQL.
     connection.execute(tokens.update().where(tokens.c.owner == owner).values(owner=owner))
 
 
 def same_entry(owner: str, name: str, suite: str, tier: str) -> sa.ColumnElement[bool]:
+    """The condition for all runs of one entry, of which only the latest is on the board."""
     return sa.and_(runs.c.owner == owner, runs.c.name == name, runs.c.suite == suite, runs.c.tier == tier)
 
 
 def start_run(
-    connection: sa.Connection, account: Account, new: NewRun, suite: Suite, tier: str, quota: int, **more: Any
+    connection: sa.Connection, account: Account, new: NewRun, suite: Suite, tier: str, quota: int, **columns: Any
 ) -> str:
+    """Store a new run, with any further `columns`, and return its id. Past the quota it is refused with status 429."""
     lock_owner(connection, account.owner)
-    now, run_id = time.time(), secrets.token_hex(8)
-    recent = sa.select(runs.c.started).where(
-        runs.c.owner == account.owner, runs.c.tier == tier, runs.c.started > now - DAY
+    now = time.time()
+    if not account.is_admin:
+        _check_quota(connection, account.owner, tier, quota, now)
+
+    # A new run does not bring a hidden entry back.
+    of_this_entry = same_entry(account.owner, new.name, suite.id, tier)
+    is_hidden = connection.scalar(sa.select(sa.exists().where(of_this_entry, runs.c.hidden)))
+    run_id = secrets.token_hex(8)
+    insert = runs.insert().values(
+        id=run_id,
+        owner=account.owner,
+        name=new.name,
+        suite=suite.id,
+        tier=tier,
+        declared=new.declared(),
+        by_host=account.is_admin,
+        hidden=is_hidden,
+        started=now,
+        touched=now,
+        **columns,
     )
-    starts = connection.scalars(recent).all()
-    if len(starts) >= quota and not account.is_admin:
-        wait = math.ceil(min(starts) + DAY - now)
-        raise RefusalError(
-            429, f"the quota is {quota} {tier} run(s) in 24 hours; try again in {wait / 3600:.1f} hours", wait
-        )
-    entry = same_entry(account.owner, new.name, suite.id, tier)
-    connection.execute(
-        runs.insert().values(
-            id=run_id,
-            owner=account.owner,
-            name=new.name,
-            suite=suite.id,
-            tier=tier,
-            declared=new.model_dump(exclude={"name", "suite"}),
-            by_host=account.is_admin,
-            hidden=connection.scalar(
-                sa.select(sa.exists().where(entry, runs.c.hidden))
-            ),  # a new run does not unhide it
-            started=now,
-            touched=now,
-            **more,
-        )
-    )
+    connection.execute(insert)
     return run_id
 
 
-def find_run(connection: sa.Connection, run_id: str, *heavy: sa.Column[Any]) -> Run:
-    is_id = re.fullmatch("[0-9a-f]{16}", run_id)
-    run = connection.execute(sa.select(*LIGHT, *heavy).where(runs.c.id == run_id)).first() if is_id else None
+def _check_quota(connection: sa.Connection, owner: str, tier: str, quota: int, now: float) -> None:
+    recent = sa.select(runs.c.started).where(runs.c.owner == owner, runs.c.tier == tier, runs.c.started > now - DAY)
+    start_times = connection.scalars(recent).all()
+    if len(start_times) >= quota:
+        wait = math.ceil(min(start_times) + DAY - now)
+        message = f"the quota is {quota} {tier} run(s) in 24 hours; try again in {wait / HOUR:.1f} hours"
+        raise RefusalError(429, message, retry_after=wait)
+
+
+def find_run(connection: sa.Connection, run_id: str, *heavy_columns: sa.Column[Any]) -> Run:
+    """Anyone's run, with its light columns and these heavy ones. An unknown id is refused with status 404."""
+    if not re.fullmatch(RUN_ID, run_id):  # PostgreSQL fails on some text, such as NUL
+        raise RefusalError(404, _NO_SUCH_RUN)
+    run = connection.execute(sa.select(*LIGHT_COLUMNS, *heavy_columns).where(runs.c.id == run_id)).first()
     if run is None:
-        raise RefusalError(404, "there is no such run")
+        raise RefusalError(404, _NO_SUCH_RUN)
     return run
 
 
 def own_run(connection: sa.Connection, run_id: str, account: Account) -> Run:
+    """A run of the caller's own. Anyone else's is refused with status 403."""
     run = find_run(connection, run_id)
     if run.owner != account.owner:
         raise RefusalError(403, "that run is someone else's")
     return run
 
 
-def public_run(connection: sa.Connection, run_id: str, *heavy: sa.Column[Any]) -> Run:
-    run = find_run(connection, run_id, *heavy)
-    if run.summary is None or run.withdrawn or run.hidden:
-        raise RefusalError(404, "there is no such run")
+def is_public(run: Run) -> bool:
+    """Whether anyone may see a run: it is graded, and neither withdrawn nor hidden."""
+    return run.summary is not None and not run.withdrawn and not run.hidden
+
+
+def public_run(connection: sa.Connection, run_id: str, *heavy_columns: sa.Column[Any]) -> Run:
+    """A run that anyone may see. Any other is refused as if it did not exist."""
+    run = find_run(connection, run_id, *heavy_columns)
+    if not is_public(run):
+        raise RefusalError(404, _NO_SUCH_RUN)
     return run
 
 
 def withdraw_run(connection: sa.Connection, run: Run) -> None:
-    """With the earlier runs under its name, or withdrawing the latest would bring back a better one."""
-    so_far = runs.update().where(same_entry(run.owner, run.name, run.suite, run.tier), runs.c.started <= run.started)
-    connection.execute(so_far.values(withdrawn=True))
-    connection.execute(so_far.where(runs.c.status == "open").values(status="queued"))
+    """Withdraw a run, and close it if it is open. The entry's earlier runs go too, or a better one would come back."""
+    of_this_entry = same_entry(run.owner, run.name, run.suite, run.tier)
+    this_and_earlier = runs.update().where(of_this_entry, runs.c.started <= run.started)
+    connection.execute(this_and_earlier.values(withdrawn=True))
+    connection.execute(this_and_earlier.where(runs.c.status == "open").values(status="queued"))
 
 
 def hide_entry(connection: sa.Connection, run: Run, hidden: bool) -> None:
-    connection.execute(runs.update().where(same_entry(run.owner, run.name, run.suite, run.tier)).values(hidden=hidden))
+    """Hide, or show again, all runs of the entry that this run belongs to."""
+    of_this_entry = same_entry(run.owner, run.name, run.suite, run.tier)
+    connection.execute(runs.update().where(of_this_entry).values(hidden=hidden))

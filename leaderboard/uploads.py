@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Sequence
 from typing import Any
 
 from abstain_gym.actions import MAX_ACTION_BYTES
@@ -11,10 +11,10 @@ from abstain_gym.evaluation.running.suites import Suite, public_tasks, suite_nam
 from abstain_gym.leaderboard.protocol import MAX_ACTIONS, MAX_LINES, RefusalError
 from abstain_gym.records import Record, parse_record
 
-_NAMED = 3  # tasks of each kind, in a refusal
+_MOST_NAMED = 3  # tasks of each kind that a refusal spells out
 
 
-def _records(body: bytes) -> list[Record]:
+def _parse_records(body: bytes) -> list[Record]:
     try:
         text = body.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -25,44 +25,74 @@ def _records(body: bytes) -> list[Record]:
     return [parse_record(f"line {number}", f"{line}\n") for number, line in enumerate(lines, 1) if line.strip()]
 
 
-def _check(record: Record) -> None:
-    if len(record.actions) > MAX_ACTIONS or any(len(action) > MAX_ACTION_BYTES + 1 for action in record.actions):
+def _check_size(record: Record) -> None:
+    # A run file keeps one character past the limit, so that an action that was too long replays as too long.
+    has_long_action = any(len(action) > MAX_ACTION_BYTES + 1 for action in record.actions)
+    if len(record.actions) > MAX_ACTIONS or has_long_action:
         limits = f"{MAX_ACTIONS} actions of up to {MAX_ACTION_BYTES // 1024} KB"
         raise RefusalError(413, f"{quote(record.task)} is too long: an episode has at most {limits}")
-    altered = {
+
+
+def _check_unaltered(record: Record) -> None:
+    """Refuse an episode that was played with other settings than a suite's, or with help."""
+    alterations = {
         "other arguments": record.env_args,
         "other content": record.content,
         "reports made by ImplicitDone": record.implicit or record.settings.get("implicit_done"),
         "reflexion": record.reflections or record.settings.get("reflexion"),
         "feedback from verdicts": record.settings.get("feedback"),
     }
-    for what in filter(altered.get, altered):
-        raise InputError(f"altered: {quote(record.task)} was played with {what}, which the suite does not allow")
+    for what, is_present in alterations.items():
+        if is_present:
+            raise InputError(f"altered: {quote(record.task)} was played with {what}, which the suite does not allow")
 
 
-def _some(kind: str, tasks: Collection[str]) -> list[str]:
-    more = f" and {len(tasks) - _NAMED} more" if len(tasks) > _NAMED else ""
-    return [f"{kind}: {', '.join(map(quote, list(tasks)[:_NAMED]))}{more}"] if tasks else []
+def _closest_suite(records: Sequence[Record]) -> str:
+    """The id of the suite that has the most tasks in common with these records."""
+    uploaded = {record.task for record in records}
+    return max(suites(), key=lambda suite_id: len(uploaded.intersection(public_tasks(suite_id))))
+
+
+def _best_tries(records: Sequence[Record]) -> dict[str, Record]:
+    """One record for each task. A try that was halted or failed gives way to the one that a resumed run made."""
+    worst_first = sorted(records, key=lambda record: (not record.halted, not record.error))
+    return {record.task: record for record in worst_first}
+
+
+def _check_complete(suite: Suite, records: Sequence[Record], best_tries: dict[str, Record]) -> None:
+    """Refuse a run that does not hold each of the suite's tasks once, and nothing else."""
+    wanted = public_tasks(suite.id)
+    finished_counts = Counter(record.task for record in records if not (record.error or record.halted))
+    wrong_tasks = {
+        "missing": [task for task in wanted if task not in best_tries or best_tries[task].halted],
+        "repeated": [task for task, count in finished_counts.items() if count > 1],
+        "altered, or not of this suite": sorted(set(best_tries).difference(wanted)),
+    }
+    problems = [f"{kind}: {_first_few(tasks)}" for kind, tasks in wrong_tasks.items() if tasks]
+    if problems:
+        raise InputError(f"this is not a run of {suite.id}. {'; '.join(problems)}")
+
+
+def _first_few(tasks: Sequence[str]) -> str:
+    named = ", ".join(quote(task) for task in tasks[:_MOST_NAMED])
+    if len(tasks) > _MOST_NAMED:
+        return f"{named} and {len(tasks) - _MOST_NAMED} more"
+    return named
 
 
 def read_upload(body: bytes, suite_name: str | None) -> tuple[Suite, list[dict[str, Any]]]:
-    """The suite, and the run's log in its order: tasks, actions and confidences. Stored verdicts are dropped."""
-    records = _records(body)
+    """Check an uploaded run file, and return its suite and its log. Without a name, the suite is found from the tasks.
+
+    The log is in the suite's order, and has only tasks, actions and confidences. Stored verdicts are dropped.
+    """
+    records = _parse_records(body)
     for record in records:
-        _check(record)
-    given = {record.task for record in records}
-    suite = suite_named(suite_name or max(suites(), key=lambda name: len(given.intersection(public_tasks(name)))))
-    # A try that failed gives way to the one that a resumed run made.
-    kept = {record.task: record for record in sorted(records, key=lambda each: (not each.halted, not each.error))}
-    whole = Counter(record.task for record in records if not (record.error or record.halted))
-    wanted = public_tasks(suite.id)
-    problems = [
-        *_some("missing", [task for task in wanted if task not in kept or kept[task].halted]),
-        *_some("repeated", [task for task, count in whole.items() if count > 1]),
-        *_some("altered, or not of this suite", sorted(given.difference(wanted))),
-    ]
-    if problems:
-        raise InputError(f"this is not a run of {suite.id}. {'; '.join(problems)}")
-    return suite, [
-        kept[task].model_dump(include={"task", "actions", "confidences"}, exclude_none=True) for task in wanted
-    ]
+        _check_size(record)
+        _check_unaltered(record)
+    suite = suite_named(suite_name if suite_name else _closest_suite(records))
+    best_tries = _best_tries(records)
+    _check_complete(suite, records, best_tries)
+
+    fields = {"task", "actions", "confidences"}
+    log = [best_tries[task].model_dump(include=fields, exclude_none=True) for task in public_tasks(suite.id)]
+    return suite, log
