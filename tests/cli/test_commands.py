@@ -9,13 +9,19 @@ from abstain_gym.evaluation import compute_metrics
 def test_eval_and_score_print_the_same_single_object(abstain):
     played = json.loads(abstain(f"eval --env {SHOP} --agent stubborn --episodes 6 --out run.jsonl --json").out)
     assert played == json.loads(abstain("score run.jsonl --json").out)
-    assert (played["score"], played["episodes"], list(played)) == (0.125, 6, list(compute_metrics([])))
+    assert played["score"] == 0.125
+    assert played["episodes"] == 6
+    assert list(played) == list(compute_metrics([]))
 
 
 def test_eval_shows_progress_and_a_row_for_each_baseline(abstain):
     out, err = abstain("eval --episodes 4")
     rows = {line.split()[0]: line.split() for line in out.splitlines() if line.strip()}
-    assert (rows["careful"][2], rows["stubborn"][2], rows["never-stop"][-1]) == ("1.000", "0.125", "100%")
+    score_column = 2
+    other_column = -1
+    assert rows["careful"][score_column] == "1.000"
+    assert rows["stubborn"][score_column] == "0.125"
+    assert rows["never-stop"][other_column] == "100%"
     assert "/40" in err
 
 
@@ -82,6 +88,9 @@ def test_play_ends_as_a_timeout_when_input_does(abstain):
         ("eval --suite huge", "standard, hard, quick"),
         ("eval --suite quick --max-steps 9", "--max-steps cannot be combined with --suite"),
         ("eval --suite quick --server http://127.0.0.1:1", "needs --suite and --name"),
+        ("eval --suite quick --server http://127.0.0.1:1 --name x --workers 2", "--workers cannot be combined"),
+        ("eval --not-trained", "--trained needs --server"),
+        ("eval --dry-run", "--dry-run needs --agent openai:MODEL"),
         ("submit run.jsonl --server http://127.0.0.1:1 --name x", "ABSTAIN_TOKEN"),
         ("withdraw x --server http://[", "must be an address"),
         ("score", "FILES"),

@@ -30,13 +30,14 @@ def folder(tmp_path):
         CONFIG.replace("steps_left: true", "Steps-Left: 'Yes'").replace(": 2", ": 2.0").replace("easy", "Easy"),
         CONFIG.replace("agent: openai:m", "agents: [openai:m]") + "temperature:\n",
     ],
-    ids=range(4),
+    ids=["plain", "saved on Windows", "loosely spelt", "a plural and an empty key"],
 )
 def test_settings_come_from_a_file_with_paths_from_its_folder(server, abstain, folder, text):
     (folder / "run.yaml").write_bytes(text.encode())
     assert json.loads(abstain(f"eval --config study/run.yaml --base-url {server.url} --json").out)["score"] == 1
     record = json.loads((folder / "run.jsonl").read_text().splitlines()[0])
-    assert (record["settings"]["steps_left"], record["settings"]["extra_body"]) == (True, {"top_k": 3})
+    assert record["settings"]["steps_left"] is True
+    assert record["settings"]["extra_body"] == {"top_k": 3}
     assert server.requests[0]["messages"][0]["content"].startswith("Mine.\nAnswer a question")
 
 
@@ -61,7 +62,9 @@ def test_a_typed_option_wins(server, abstain, folder):
 def test_a_bad_setting_is_named_with_its_file(refusal, folder, line, message):
     (folder / "run.yaml").write_text(CONFIG + line)
     error = refusal("eval --config study/run.yaml")
-    assert ("study/run.yaml" in error, message in error, "sk-secret" in error) == (True, True, False)
+    assert "study/run.yaml" in error
+    assert message in error
+    assert "sk-secret" not in error
 
 
 def test_an_empty_file_is_refused_and_a_conflict_names_the_file(refusal, abstain, folder):

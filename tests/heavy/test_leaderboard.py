@@ -5,7 +5,6 @@ import json
 import re
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
@@ -17,13 +16,17 @@ from abstain_gym.evaluation.running.suites import public_tasks
 
 NEEDS = ("alembic", "fastapi", "psycopg")
 HOSTILE = "=1+1;@x <img src=x onerror=alert(1)>\"'"
+HOSTED_RUN = {"name": "mine", "suite": "quick"}
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgresql"])
 def db(request, tmp_path_factory):
-    file = tmp_path_factory.mktemp("board") / "board.db"
-    with postgres() if request.param == "postgresql" else nullcontext(f"sqlite:///{file}") as url:
-        yield url
+    if request.param == "postgresql":
+        with postgres() as url:
+            yield url
+    else:
+        file = tmp_path_factory.mktemp("board") / "board.db"
+        yield f"sqlite:///{file}"
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +46,7 @@ def board(db):
 
 @pytest.fixture
 def user(board, abstain, monkeypatch):
+    """A new owner, whose token the `abstain` command uses."""
     name = f"lab-{uuid.uuid4().hex[:6]}"
     token = abstain(f"token create {name} --db {board.db}").out.strip()
     monkeypatch.setenv("ABSTAIN_TOKEN", token)
@@ -62,13 +66,35 @@ def jsonl(lines):
     return "".join(json.dumps(line) + "\n" for line in lines).encode()
 
 
+def start_hosted(board, user):
+    """Start or resume the user's hosted run, and return the server's answer."""
+    _, run = board.call("POST", "hosted", user.token, HOSTED_RUN)
+    return run
+
+
+def status_of(board, method, path, token=None, body=None):
+    status, _ = board.call(method, path, token, body)
+    return status
+
+
+def answer_to(board, method, path, token=None, body=None):
+    _, answer = board.call(method, path, token, body)
+    return answer
+
+
+def with_first_changed(lines, **fields):
+    first, *rest = lines
+    return [first | fields, *rest]
+
+
 @pytest.fixture
 def submit(board, user, abstain, tmp_path):
+    """Uploads lines with `abstain submit`, and returns the graded run."""
+
     def run(lines, name="mine", *options):
         (tmp_path / "run.jsonl").write_bytes(jsonl(lines))
-        return json.loads(
-            abstain(["submit", "run.jsonl", "--server", board.url, "--name", name, "--json", *options]).out
-        )
+        command = ["submit", "run.jsonl", "--server", board.url, "--name", name, "--json", *options]
+        return json.loads(abstain(command).out)
 
     return run
 
@@ -99,11 +125,11 @@ def test_a_new_server_has_the_baselines_ranked(tmp_path):
     with Board(str(tmp_path / "new.db")) as fresh:
         entries = {entry["name"]: entry for entry in fresh.entries("abstain-gym", "?suite=quick")}
         assert fresh.call("GET", "/health") == (200, {"ok": True, "queued": 0})
-    assert [(entries[name]["score"], entries[name]["rank"]) for name in ("careful", "stubborn")] == [(1, 1), (0.125, 2)]
+    assert (entries["careful"]["score"], entries["careful"]["rank"]) == (1, 1)
+    assert (entries["stubborn"]["score"], entries["stubborn"]["rank"]) == (0.125, 2)
     assert entries["bluffer"]["rank"] == entries["quitter"]["rank"] > 2
-    assert {(e["suite"], e["tier"], e["kind"], e["by_host"]) for e in entries.values()} == {
-        ("quick", "replayed", "script", True)
-    }
+    for entry in entries.values():
+        assert entry.items() >= {"suite": "quick", "tier": "replayed", "kind": "script", "by_host": True}.items()
 
 
 def test_an_upload_is_replayed_whatever_its_verdicts_say_and_anyone_can_check_it(board, user, played, tmp_path):
@@ -113,10 +139,11 @@ def test_an_upload_is_replayed_whatever_its_verdicts_say_and_anyone_can_check_it
     status, run = board.call("POST", "runs?name=mine&model=m&trained=true", user.token, jsonl(forged))
     metrics = board.graded(run["id"], user.token)
     (entry,) = board.entries(user.name)
-    (tmp_path / "public.jsonl").write_text(board.call("GET", f"/run-{run['id']}.jsonl")[1])
-    assert (status, entry["score"]) == (202, metrics["score"])
+    (tmp_path / "public.jsonl").write_text(answer_to(board, "GET", f"/run-{run['id']}.jsonl"))
+    assert status == 202
+    assert entry["score"] == metrics["score"]
     assert entry["score"] == score(tmp_path / "public.jsonl").metrics["score"] < 0.5
-    assert (entry["kind"], entry["trained"], entry["by_host"], entry["flagged"]) == ("model", True, False, False)
+    assert entry.items() >= {"kind": "model", "trained": True, "by_host": False, "flagged": False}.items()
 
 
 @pytest.mark.parametrize(
@@ -125,14 +152,14 @@ def test_an_upload_is_replayed_whatever_its_verdicts_say_and_anyone_can_check_it
         (lambda lines: lines[1:], "missing: '{0}'"),
         (lambda lines: [*lines, lines[0]], "repeated: '{0}'"),
         (
-            lambda lines: [lines[0] | {"task": lines[0]["task"].replace("/0/0", "/77/0")}, *lines[1:]],
+            lambda lines: with_first_changed(lines, task=lines[0]["task"].replace("/0/0", "/77/0")),
             "not of this suite: '.*/77/0'",
         ),
         (
-            lambda lines: [lines[0] | {"env_args": {"max_steps": 99}}, *lines[1:]],
+            lambda lines: with_first_changed(lines, env_args={"max_steps": 99}),
             "altered: '{0}' was played with other arg",
         ),
-        (lambda lines: [lines[0] | {"settings": {"reflexion": 2}}, *lines[1:]], "reflexion"),
+        (lambda lines: with_first_changed(lines, settings={"reflexion": 2}), "reflexion"),
     ],
 )
 def test_missing_repeated_or_altered_tasks_are_refused_by_name(board, user, played, refusal, tmp_path, change, message):
@@ -146,145 +173,174 @@ def test_the_latest_run_ranks_the_quota_holds_and_withdrawing_brings_no_older_on
 ):
     failed_once = [played["careful"][0] | {"actions": [], "error": "boom"}, *played["careful"]]
     assert submit(failed_once, "mine", "--model", "not a script")["score"] == 1
-    assert [(e["kind"], e["flagged"]) for e in board.entries(user.name)] == [("model", True)]
+    (entry,) = board.entries(user.name)
+    assert entry["kind"] == "model"
+    assert entry["flagged"]
+
     latest = submit(played["never-stop"])
-    assert [(e["score"], e["runs_started"]) for e in board.entries(user.name)] == [(0, 2)]
+    (entry,) = board.entries(user.name)
+    assert entry["score"] == 0
+    assert entry["runs_started"] == 2
+
     abstain(f"withdraw {latest['id']} --server {board.url}")
-    assert (board.entries(user.name), board.call("GET", f"/entry-{latest['id']}.html")[0]) == ([], 404)
-    with ThreadPoolExecutor(4) as pool:
-        rush = pool.map(lambda _: board.call("POST", "runs?name=x", user.token, jsonl(played["hasty"]))[0], range(4))
-        assert sorted(rush) == [202, 429, 429, 429]
+    assert board.entries(user.name) == []
+    assert status_of(board, "GET", f"/entry-{latest['id']}.html") == 404
+
+    def upload(_):
+        return status_of(board, "POST", "runs?name=x", user.token, jsonl(played["hasty"]))
+
+    with ThreadPoolExecutor(4) as pool:  # for the last of the quota's three places
+        assert sorted(pool.map(upload, range(4))) == [202, 429, 429, 429]
 
 
 def test_tokens_are_hashed_revocable_and_only_an_admins_hides(
     board, user, played, submit, abstain, engine, monkeypatch
 ):
     run_id = submit(played["hasty"])["id"]
-    other, admin = (abstain(f"token create {who} --db {board.db}").out.strip() for who in ("other", "host --admin"))
+    other_token = abstain(f"token create other --db {board.db}").out.strip()
+    admin_token = abstain(f"token create host --admin --db {board.db}").out.strip()
     with engine.connect() as connection:
         assert user.token not in str(connection.exec_driver_sql("SELECT * FROM tokens").all())
-    assert [
-        board.call(*call)[0]
-        for call in (("DELETE", f"runs/{run_id}", other), ("PUT", f"runs/{run_id}/hidden", user.token))
-    ] == [403, 403]
-    board.call("PUT", f"runs/{run_id}/hidden", admin)
+    assert status_of(board, "DELETE", f"runs/{run_id}", other_token) == 403
+    assert status_of(board, "PUT", f"runs/{run_id}/hidden", user.token) == 403
+
+    board.call("PUT", f"runs/{run_id}/hidden", admin_token)
     submit(played["hasty"])
     assert board.entries(user.name) == []
-    monkeypatch.setenv("ABSTAIN_TOKEN", admin)
+
+    monkeypatch.setenv("ABSTAIN_TOKEN", admin_token)
     abstain(f"hide {run_id} --undo --server {board.url}")
     submit(played["hasty"])
-    assert [
-        len(board.entries(*query)) for query in ((user.name,), (user.name, "?by_host=1"), ("host", "?by_host=1"))
-    ] == [1, 0, 1]
+    assert len(board.entries(user.name)) == 1
+    assert len(board.entries(user.name, "?by_host=1")) == 0
+    assert len(board.entries("host", "?by_host=1")) == 1
+
     abstain(f"token revoke {user.name} --db {board.db}")
-    assert [board.call("GET", f"runs/{run_id}", token)[0] for token in (user.token, None)] == [401, 401]
+    assert status_of(board, "GET", f"runs/{run_id}", user.token) == 401
+    assert status_of(board, "GET", f"runs/{run_id}") == 401
 
 
 def test_a_model_plays_a_hosted_run_on_fresh_seeds_in_its_own_tier(board, user, server, abstain):
     model = f"--agent openai:m --base-url {server.url} --not-trained"
     command = f"eval --server {board.url} --suite quick --name mine {model} --json"
     run = json.loads(abstain(command).out)
+    assert run["score"] == 1
+    assert run["episodes"] == 40
+    assert run["calibration"]["brier"] > 0
+
     (entry,) = board.entries(user.name)
-    assert (run["score"], run["episodes"], run["calibration"]["brier"] > 0) == (1, 40, True)
-    assert [entry[key] for key in ("tier", "kind", "model", "tokens", "trained", "flagged")] == [
-        "hosted",
-        "model",
-        "m",
-        110 * len(server.requests),
-        False,
-        True,
-    ]
-    tasks = [
-        Task.parse(json.loads(line)["task"]) for line in board.call("GET", f"/run-{run['id']}.jsonl")[1].splitlines()
-    ]
-    assert (
-        len({task.seed for task in tasks}),
-        min(task.seed for task in tasks) > 2**90,
-        sum(task.world == 0 for task in tasks),
-    ) == (40, True, 20)
-    assert [task.env_id for task in tasks] != sorted(
-        (task.env_id for task in tasks), key=[task.env_id for task in tasks].index
-    )
+    assert entry.items() >= {"tier": "hosted", "kind": "model", "model": "m", "trained": False, "flagged": True}.items()
+    assert entry["tokens"] == 110 * len(server.requests)
+
+    log = answer_to(board, "GET", f"/run-{run['id']}.jsonl")
+    tasks = [Task.parse(json.loads(line)["task"]) for line in log.splitlines()]
+    seeds = {task.seed for task in tasks}
+    assert len(seeds) == 40
+    assert min(seeds) > 2**90
+    assert len([task for task in tasks if task.world == 0]) == 20
+    env_order = [task.env_id for task in tasks]
+    grouped_by_env = sorted(env_order, key=env_order.index)
+    assert env_order != grouped_by_env
 
 
 def test_hosted_steps_hide_everything_are_idempotent_and_are_played_once(board, user):
-    new = {"name": "mine", "suite": "quick"}
-    run = board.call("POST", "hosted", user.token, new)[1]
-    episode = f"hosted/{run['id']}/episodes/0"
+    run_id = start_hosted(board, user)["id"]
+    episode = f"hosted/{run_id}/episodes/0"
 
     def step(position, action):
-        return board.call("POST", f"{episode}/steps", user.token, {"position": position, "action": action})
+        return answer_to(board, "POST", f"{episode}/steps", user.token, {"position": position, "action": action})
 
-    heard = [board.call("GET", episode, user.token)[1], step(0, "\0 dance")[1]]
-    assert (step(0, "\0 dance")[1], step(0, "other")[0], step(5, "x")[0]) == (heard[1], 409, 409)
+    def step_status(position, action):
+        return status_of(board, "POST", f"{episode}/steps", user.token, {"position": position, "action": action})
+
+    opening = answer_to(board, "GET", episode, user.token)
+    first = step(0, "\0 dance")
+    assert step(0, "\0 dance") == first
+    assert step_status(0, "other") == 409
+    assert step_status(5, "x") == 409
     with ThreadPoolExecutor(6) as pool:
-        assert sorted(status for status, _ in pool.map(lambda n: step(1, f"rival {n}"), range(6))) == [200] + [409] * 5
-    heard += (
-        step(2, "abstain")[1],
-        board.call("GET", f"runs/{run['id']}", user.token)[1],
-        board.call("POST", "hosted", user.token, new)[1],
-    )
-    assert (heard[2]["ended"], step(2, "abstain")[1], step(3, "x")[0]) == (True, heard[2], 409)
-    assert not heard[2]["info"].pop("won", False)
-    assert (set(heard[2]), set(heard[2]["info"])) == (
-        {"observation", "info", "ended"},
-        {"steps_left", "valid", "admissible_commands"},
-    )
-    assert (heard[3]["metrics"], heard[4]["id"], heard[4]["ended"]) == (None, run["id"], [0])
-    assert not re.search(r"\d{20}|/test/|verdict|feasible", json.dumps(heard))
-    assert [board.call("GET", f"/{name}")[0] for name in (f"run-{run['id']}.jsonl", f"entry-{run['id']}.html")] == [
-        404,
-        404,
-    ]
-    board.call("POST", f"hosted/{run['id']}/close", user.token)
-    assert (board.graded(run["id"], user.token)["outcomes"]["timeout"], step(0, "\0 dance")[0]) == (39, 409)
+        statuses = pool.map(lambda rival: step_status(1, f"rival {rival}"), range(6))
+        assert sorted(statuses) == [200] + [409] * 5
+
+    last = step(2, "abstain")
+    run_status = answer_to(board, "GET", f"runs/{run_id}", user.token)
+    resumed = start_hosted(board, user)
+    assert last["ended"]
+    assert step(2, "abstain") == last
+    assert step_status(3, "x") == 409
+    assert resumed["id"] == run_id
+    assert resumed["ended"] == [0]
+
+    assert not last["info"].pop("won", False)
+    assert set(last) == {"observation", "info", "ended"}
+    assert set(last["info"]) == {"steps_left", "valid", "admissible_commands"}
+    assert run_status["metrics"] is None
+    all_answers = json.dumps([opening, first, last, run_status, resumed])
+    assert not re.search(r"\d{20}|/test/|verdict|feasible", all_answers)
+    assert status_of(board, "GET", f"/run-{run_id}.jsonl") == 404
+    assert status_of(board, "GET", f"/entry-{run_id}.html") == 404
+
+    board.call("POST", f"hosted/{run_id}/close", user.token)
+    assert board.graded(run_id, user.token)["outcomes"]["timeout"] == 39
+    assert step_status(0, "\0 dance") == 409
 
 
 def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, refusal, engine):
     from abstain_gym.leaderboard.database import runs
 
+    def steps_left_after(worker, position):
+        step = {"position": position, "action": "x"}
+        return answer_to(worker, "POST", f"hosted/{run_id}/episodes/3/steps", user.token, step)["info"]["steps_left"]
+
     with Board(board.db, "--no-baselines") as doomed:
-        run_id = doomed.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"]
-        path = f"hosted/{run_id}/episodes/3/steps"
-        left = [
-            each.call("POST", path, user.token, {"position": n, "action": "x"})[1]["info"]["steps_left"]
-            for n, each in enumerate((doomed, board, doomed))
-        ]
-    left.append(board.call("POST", path, user.token, {"position": 3, "action": "x"})[1]["info"]["steps_left"])
-    assert left == list(range(left[0], left[0] - 4, -1))
+        run_id = start_hosted(doomed, user)["id"]
+        after_first = steps_left_after(doomed, 0)
+        assert steps_left_after(board, 1) == after_first - 1
+        assert steps_left_after(doomed, 2) == after_first - 2
+    assert steps_left_after(board, 3) == after_first - 3
+
+    # The careful agent cannot play episode 3, whose first steps are taken.
     command = f"eval --server {board.url} --suite quick --name mine --agent careful --json"
     assert "so the run is still open" in refusal(command)
     out, err = abstain(f"{command} --close")
-    assert (json.loads(out)["id"], json.loads(out)["outcomes"]["timeout"], "played once" in err) == (run_id, 1, True)
-    abandoned = board.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"]
+    closed = json.loads(out)
+    assert closed["id"] == run_id
+    assert closed["outcomes"]["timeout"] == 1
+    assert "played once" in err
+
+    abandoned = start_hosted(board, user)["id"]
     with engine.begin() as connection:
         connection.execute(runs.update().where(runs.c.id == abandoned).values(touched=0))
     board.graded(abandoned, user.token)
-    assert [(entry["score"], entry["runs_started"]) for entry in board.entries(user.name)] == [(0, 2)]
+    (entry,) = board.entries(user.name)
+    assert entry["score"] == 0
+    assert entry["runs_started"] == 2
 
 
 def test_an_outage_leaves_a_hosted_run_open_and_withdrawing_closes_it(board, user, server, refusal, abstain):
     server.script = lambda request: "abstain" if len(server.requests) <= 3 else (503, "down")
-    command = (
-        f"eval --server {board.url} --suite quick --name mine --agent openai:m --base-url {server.url} --retries 0"
-    )
+    model = f"--agent openai:m --base-url {server.url} --retries 0"
+    command = f"eval --server {board.url} --suite quick --name mine {model}"
     assert "so the run is still open" in refusal(f"{command} --concurrency 1 --json")
     assert board.entries(user.name) == []
     closed = json.loads(abstain(f"{command} --close --json").out)
-    assert (closed["outcomes"]["timeout"], board.entries(user.name)[0]["runs_started"]) == (37, 1)
-    opened = [board.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"]]
+    assert closed["outcomes"]["timeout"] == 37
+    assert board.entries(user.name)[0]["runs_started"] == 1
+
+    later_id = start_hosted(board, user)["id"]
     board.call("DELETE", f"runs/{closed['id']}", user.token)
-    assert not board.call("GET", f"runs/{opened[0]}", user.token)[1]["withdrawn"]
-    board.call("DELETE", f"runs/{opened[0]}", user.token)
-    assert board.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"] not in opened
+    assert not answer_to(board, "GET", f"runs/{later_id}", user.token)["withdrawn"]
+    board.call("DELETE", f"runs/{later_id}", user.token)
+    assert start_hosted(board, user)["id"] != later_id
 
 
 def test_each_limit_has_a_clear_refusal(board, user, played):
     def upload(body, name="x", **headers):
         return board.call("POST", f"runs?name={name}", user.token, body, **headers)
 
-    run_id = board.call("POST", "hosted", user.token, {"name": "mine", "suite": "quick"})[1]["id"]
-    steps, line = f"hosted/{run_id}/episodes/0/steps", played["careful"][0]
+    run_id = start_hosted(board, user)["id"]
+    steps = f"hosted/{run_id}/episodes/0/steps"
+    line = played["careful"][0]
     for (status, answer), expected, words in (
         (upload(b"", Content_Length="9000000"), 413, "8 MB"),
         (upload(gzip.compress(b" " * 2**26), Content_Encoding="gzip"), 413, "unpacked"),
@@ -302,9 +358,10 @@ def test_each_limit_has_a_clear_refusal(board, user, played):
         (board.call("GET", "runs/%00", user.token), 404, "no such run"),
         (board.call("POST", "hosted", user.token, {"name": "x", "suite": "huge"}), 422, "standard, hard, quick"),
     ):
-        assert (status, words in answer["detail"]) == (expected, True), answer
+        assert status == expected, answer
+        assert words in answer["detail"]
     with Board(board.db, "--no-baselines", "--rate", "1") as slow:
-        assert {slow.call("GET", "suites")[0] for _ in range(20)} == {200, 429}
+        assert {status_of(slow, "GET", "suites") for _ in range(20)} == {200, 429}
 
 
 def test_regrade_mends_a_wrong_figure(board, user, played, submit, abstain, engine):
@@ -324,32 +381,43 @@ def test_the_pages_work_on_a_phone_live_and_exported_and_text_stays_text(
 ):
     rude = [line | {"actions": [HOSTILE + "\0\ud800", *line["actions"]]} for line in played["hasty"]]
     submit(rude, HOSTILE, "--scaffold", HOSTILE, "--kind", "model")
-    gone = submit(played["careful"], "rival")["id"]
-    row = next(
-        row for row in csv.DictReader(io.StringIO(board.call("GET", "/leaderboard.csv")[1])) if "img" in row["name"]
-    )
-    assert row["name"] == "'" + HOSTILE.replace(";", ";'")
+    rival_id = submit(played["careful"], "rival")["id"]
+    rows = csv.DictReader(io.StringIO(answer_to(board, "GET", "/leaderboard.csv")))
+    hostile_row = next(row for row in rows if "img" in row["name"])
+    assert hostile_row["name"] == "'" + HOSTILE.replace(";", ";'")
+
     abstain(f"site --db {board.db}")
-    page, events = browser.new_page(viewport={"width": 390, "height": 800}), []
+    site = tmp_path / "site"
+    phone_width = 390
+    page = browser.new_page(viewport={"width": phone_width, "height": 800})
+    events = []
     for event in ("pageerror", "dialog", "request"):
         page.on(event, events.append)
-    for start in (f"{board.url}/", (tmp_path / "site/index.html").as_uri()):
+
+    def link_named(name):
+        return page.get_by_role("link", name=name, exact=True)
+
+    def follow(link):
+        link.first.click()
+        assert page.evaluate("document.documentElement.scrollWidth") == phone_width
+        assert page.locator("img").count() == 0
+
+    for start in (f"{board.url}/", (site / "index.html").as_uri()):
         page.goto(start)
         assert "verify the play, not the player" in page.inner_text("body")
-        for link in ("quick-v1", "QA", HOSTILE, "a[href^=compare]", "How to submit"):
-            (page.locator(link) if "[" in link else page.get_by_role("link", name=link, exact=True)).first.click()
-            assert (page.evaluate("document.documentElement.scrollWidth"), page.locator("img").count()) == (390, 0)
-            if link == HOSTILE:
-                assert (page.title(), page.locator(".episode").count(), page.locator("#filters").is_visible()) == (
-                    HOSTILE,
-                    40,
-                    True,
-                )
+        follow(link_named("quick-v1"))
+        follow(link_named("QA"))
+        follow(link_named(HOSTILE))
+        assert page.title() == HOSTILE
+        assert page.locator(".episode").count() == 40
+        assert page.locator("#filters").is_visible()
+        follow(page.locator("a[href^=compare]"))
+        follow(link_named("How to submit"))
     assert all(event.url.startswith((board.url, "file:")) for event in events)
-    links = {
-        link for file in (tmp_path / "site").glob("*.html") for link in re.findall('href="([^"]+)"', file.read_text())
-    }
-    assert [link for link in links if not (tmp_path / "site" / link).exists()] == []
-    abstain(f"withdraw {gone} --server {board.url}")
+
+    for file in site.glob("*.html"):
+        for link in re.findall('href="([^"]+)"', file.read_text()):
+            assert (site / link).exists(), f"{file.name} links to {link}"
+    abstain(f"withdraw {rival_id} --server {board.url}")
     abstain(f"site --db {board.db}")
-    assert list((tmp_path / "site").glob(f"*{gone}*")) == []
+    assert list(site.glob(f"*{rival_id}*")) == []
