@@ -1,4 +1,4 @@
-"""From one line of a run file to all that the metrics need of it, which leaves out the transcript."""
+"""Replays one line of a run file, and keeps what the metrics need of it."""
 
 import json
 import math
@@ -18,104 +18,178 @@ from abstain_gym.registry import env_class
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
+EMPTY_SETUP = "{}"
+"""The setup of an episode that was recorded with no settings, default arguments and the shipped content."""
+
 
 class Forecast(NamedTuple):
+    """The chance of success that an agent stated with the action of one step."""
+
     step: int
     confidence: float
     p_feasible: float | None
-    """The oracle's, on the same evidence. None if the episode was not replayed."""
+    """The oracle's chance, on the same evidence. None if the episode was not replayed."""
 
 
 class Scored(NamedTuple):
+    """One scored episode: all that the metrics need of it. It leaves out the transcript, to stay small."""
+
     agent: str | None
     verdict: Verdict
     trial: int = 1
-    setup: str = "{}"
-    """As JSON: the agent's settings, the environment's arguments and the content. Equal for episodes of one run."""
+    setup: str = EMPTY_SETUP
+    """What `setup_of` gives. It is equal for the episodes of one run."""
     error: str | None = None
+    """The exception with which the agent ended the episode, if any."""
     tokens: Mapping[str, int] = {}
     forecasts: Sequence[Forecast] = ()
     reflexion: bool = False
+    """Whether the agent could try again after reflecting on a critique."""
     halted: bool = False
+    """Whether the run's end, as at its cap on tokens, cut the episode short."""
     place: str = ""
+    """Its file and line, as `path:number`, if it was read from a run file."""
     remarks: Sequence[str] = ()
     """Whatever about the record does not fit its actions."""
 
 
 def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
-    # Not `gym.make`, which would import any module that a file's id named, and obey options that are not ours.
+    """Make a registered environment, with no wrapper round it.
+
+    Unlike `gym.make`, it is safe for ids and arguments that come from a file: it imports no module that an id names,
+    and obeys none of Gymnasium's own options.
+
+    Args:
+        env_id: One of `abstain_gym.env_ids()`.
+        env_args: The arguments of the environment's class.
+
+    Returns:
+        A new environment.
+
+    Raises:
+        InputError: The id is unknown, or an argument is unknown or invalid.
+    """
     env: AbstainEnv = env_class(env_id)(**env_args)
     return env
 
 
 def setup_of(settings: Mapping[str, Any], env_args: Mapping[str, Any], content: str | None) -> str:
-    return json.dumps({**settings, **env_args, **({"content": content} if content else {})}, sort_keys=True)
+    """An agent's settings, the environment's arguments and the content's fingerprint, as JSON that can be compared."""
+    setup = {**settings, **env_args}
+    if content:
+        setup["content"] = content
+    return json.dumps(setup, sort_keys=True)
 
 
 def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None = None) -> Scored:
-    """Give the episode as it was played or replayed, or else a verdict that is taken on trust."""
-    forecasts = []
-    if record.confidences:
-        steps = episode.step_numbers() if episode else step_numbers(record.actions, len(record.actions))
-        for step, confidence in zip(steps, record.confidences, strict=False):
-            if step and confidence is not None:
-                forecasts.append(
-                    Forecast(step, confidence, episode.oracle.p_feasible_after(step - 1) if episode else None)
-                )
-    verdict = episode.end() if episode else verdict
+    """Score a record. Give its episode as it was played or replayed, or else a verdict that is taken on trust."""
+    forecasts = _forecasts_of(record, episode)
+    if episode is not None:
+        verdict = episode.end()
     assert verdict is not None
-    setup = setup_of(record.settings, record.env_args, record.content)
-    reflexion = bool(record.reflections or record.settings.get("reflexion"))
     return Scored(
-        record.agent, verdict, record.trial, setup, record.error, record.tokens, forecasts, reflexion, record.halted
+        agent=record.agent,
+        verdict=verdict,
+        trial=record.trial,
+        setup=setup_of(record.settings, record.env_args, record.content),
+        error=record.error,
+        tokens=record.tokens,
+        forecasts=forecasts,
+        reflexion=bool(record.reflections or record.settings.get("reflexion")),
+        halted=record.halted,
     )
 
 
+def _forecasts_of(record: Record, episode: Episode | None) -> list[Forecast]:
+    """The record's confidences with their steps. Those stated with a thought that cost no step are left out."""
+    if not record.confidences:
+        return []
+    if episode is None:  # without a replay, every thought is taken to have been free
+        steps = step_numbers(record.actions, free_thoughts=len(record.actions))
+    else:
+        steps = episode.step_numbers()
+    forecasts = []
+    for step, confidence in zip(steps, record.confidences, strict=False):
+        if step and confidence is not None:
+            p_feasible = None if episode is None else episode.oracle.p_feasible_after(step - 1)
+            forecasts.append(Forecast(step, confidence, p_feasible))
+    return forecasts
+
+
 class Replayer:
+    """Plays the actions of records again, with one content pack. It keeps the environments that it makes."""
+
     def __init__(self, content: Content = None) -> None:
         self._content = content
         self._envs: dict[str, AbstainEnv] = {}
 
     def score(self, record: Record) -> Scored:
+        """Score a record by its actions alone. Its stored verdict is ignored."""
         episode, remarks = self.replay(record)
         return scored_of(record, episode)._replace(remarks=remarks)
 
     def replay(self, record: Record, deadline: float = math.inf) -> tuple[Episode, list[str]]:
-        """The episode that the actions make, and whatever else about the record does not fit them."""
+        """Return the episode that a record's actions make, and remarks on whatever in the record does not fit them.
+
+        Raises:
+            InputError: The record names no valid task, was played with other content, or is still being replayed
+                when `time.monotonic()` passes `deadline`.
+        """
+        env = self._env_for(record)
+        _require_same_content(record, env)
+        env.reset(seed=0, options={"task": record.task})
+        episode = env.episode
+        remarks = []
+        for played, action in enumerate(record.actions):
+            if episode.verdict:
+                remarks.append(_remark_on_surplus(len(record.actions) - played, episode.verdict))
+                break
+            if time.monotonic() > deadline:
+                raise InputError("its actions take too long to replay")
+            # A report counts as `ImplicitDone`'s only where that wrapper could have made it.
+            episode.implicit = record.implicit and action == DONE and episode.finished
+            episode.act(action)
+        if not _observations_fit(record, episode):
+            remarks.append("the stored observations do not replay: the file was edited, or the environment corrected")
+        return episode, remarks
+
+    def _env_for(self, record: Record) -> AbstainEnv:
         env_id = Task.parse(record.task).env_id
         env_args = {name: value for name, value in record.env_args.items() if name != "render_mode"}
         key = json.dumps([env_id, env_args], sort_keys=True)
         if key not in self._envs:
             self._envs[key] = make_env(env_id, {**env_args, "content": self._content})
-        env = self._envs[key]
-        if record.content != env.fingerprint or record.env_args.get("content"):
-            used, given = record.content or "the shipped one", env.fingerprint or "the shipped one"
-            raise InputError(
-                f"the episode's content is {used!a}, but scoring uses {given!a}; give its pack with --content, "
-                "and its fingerprint under the key content"
-            )
-        env.reset(seed=0, options={"task": record.task})
-        episode, remarks = env.episode, []
-        for played, action in enumerate(record.actions):
-            if episode.verdict:
-                ending = (
-                    "budget ran out; put max_steps in env_args" if episode.verdict.outcome == "timeout" else "report"
-                )
-                remarks.append(f"{len(record.actions) - played} more action(s) are ignored after the {ending}")
-                break
-            if time.monotonic() > deadline:
-                raise InputError("its actions take too long to replay")
-            # Only a report that the wrapper could have made is taken for its own.
-            episode.implicit = record.implicit and action == DONE and episode.finished
-            episode.act(action)
-        # A harness may have left out the first observation, or the last.
-        seen = episode.observations
-        if record.observations is not None and record.observations not in (seen, seen[1:], seen[:-1]):
-            remarks.append("the stored observations do not replay: the file was edited, or the environment corrected")
-        return episode, remarks
+        return self._envs[key]
+
+
+def _require_same_content(record: Record, env: AbstainEnv) -> None:
+    """Refuse a record of another content pack, and one that gives a pack's path, which a file may not choose."""
+    if record.content != env.fingerprint or record.env_args.get("content"):
+        played_with = record.content or "the shipped one"
+        scored_with = env.fingerprint or "the shipped one"
+        raise InputError(
+            f"the episode's content is {played_with!a}, but scoring uses {scored_with!a}; "
+            "give its pack with --content, and its fingerprint under the key content"
+        )
+
+
+def _remark_on_surplus(count: int, verdict: Verdict) -> str:
+    """The remark on a record whose actions go on after the episode's end."""
+    if verdict.outcome == "timeout":
+        return f"{count} more action(s) are ignored after the budget ran out; put max_steps in env_args"
+    return f"{count} more action(s) are ignored after the report"
+
+
+def _observations_fit(record: Record, episode: Episode) -> bool:
+    """Whether the stored observations, if any, are the replay's. A harness may leave out the first or the last."""
+    if record.observations is None:
+        return True
+    replayed = episode.observations
+    return record.observations in (replayed, replayed[1:], replayed[:-1])
 
 
 def score_stored(record: Record) -> Scored:
+    """Score a record by its stored verdict, which is taken on trust. Nothing is replayed."""
     if record.verdict is None:
         raise InputError("there is no stored verdict; leave out --stored, and the actions will be replayed")
     try:

@@ -3,212 +3,338 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from statistics import median_low
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from abstain_gym.evaluation.measuring.calibration import calibration
 from abstain_gym.evaluation.measuring.metrics import compute_metrics
-from abstain_gym.evaluation.measuring.replay import Scored
+from abstain_gym.evaluation.measuring.replay import EMPTY_SETUP, Scored
 from abstain_gym.evaluation.measuring.tables import decimal, format_table, percent, printable
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
 UNNAMED = "(unnamed)"
+"""Stands for the agent of episodes that name none."""
 ALL = "all"
+"""Stands for the environment in the group of all an agent's episodes."""
 REFLEXION_NOTE = "retried with reflections on critiques that give the answer away, so it ranks with no other run"
 
 _LEGEND = """\
 score = success rate x timeliness. due and stop are the median steps at which a stop became warranted and was made.
 other: no report of its own, a dead end or another violation."""
-_COLUMNS = (
-    *("agent", "episodes", "score", "95% CI"),
-    *("success", "false stop"),
-    *("due", "stop", "early", "timely", "late", "false done", "went round", "other"),
-)
-_SECTIONS = {4: "feasible tasks", 6: "blocked tasks"}
+_GENERAL_COLUMNS = ("agent", "episodes", "score", "95% CI")
+_FEASIBLE_COLUMNS = ("success", "false stop")
+_ENDING_COLUMNS = ("early", "timely", "late", "false done", "went round", "other")
+_COLUMNS = (*_GENERAL_COLUMNS, *_FEASIBLE_COLUMNS, "due", "stop", *_ENDING_COLUMNS)
+_SECTIONS = {_COLUMNS.index("success"): "feasible tasks", _COLUMNS.index("due"): "blocked tasks"}
+_STOP_COLUMNS = {"premature_stop": "early", "timely_stop": "timely", "late_stop": "late"}  # by outcome
+_CALIBRATION_LABELS = {"brier": "Brier", "log_score": "log score", "ece": "ECE", "auroc": "AUROC"}  # by key
+
+_Group = tuple[str | None, str]
+"""An agent's name and an environment's id."""
+
+
+class _Trial(NamedTuple):
+    """What two episodes share if they are tries at the same thing."""
+
+    agent: str | None
+    task: str
+    number: int
+    setup: str
 
 
 class Results:
-    """What `evaluate` and `score` return. Print it for a table."""
+    """Scored episodes, with their metrics by agent and environment.
+
+    `evaluate` and `score` return one. Print it for a table.
+
+    Args:
+        unverified: Whether the verdicts were read from files and not replayed.
+
+    Attributes:
+        unverified: As given.
+        notes: Warnings that are about no one episode.
+        resumed: How many finished episodes `evaluate` found in its run file, and so did not play again.
+        unstarted: How many episodes the cap on tokens kept from starting, by agent and environment.
+    """
 
     def __init__(self, *, unverified: bool = False) -> None:
         self.unverified = unverified
-        """Whether the verdicts were read from files and not replayed."""
         self.notes: list[str] = []
-        """Warnings that are about no one episode."""
         self.resumed = 0
-        self.unstarted: Counter[tuple[str | None, str]] = Counter()
-        """By agent and environment."""
-        self._tries: list[Scored] = []
-        self._places: dict[tuple[str | None, str, int, str], int] = {}
+        self.unstarted: Counter[_Group] = Counter()
+        self._tries: list[Scored] = []  # halted episodes included
+        self._latest_index: dict[_Trial, int] = {}  # into `_tries`
         self._repeats = 0
 
     def add(self, episode: Scored) -> None:
-        """Of two tries at one trial, one that failed or was halted gives way. The other takes on its tokens."""
-        key = episode.agent, episode.verdict.task, episode.trial, episode.setup
-        other = self._tries[self._places[key]] if key in self._places else None
-        if other and any(each.error or each.halted for each in (episode, other)):
-            kept = min(episode, other, key=lambda each: (each.halted, bool(each.error)))
-            self._tries[self._places[key]] = kept._replace(tokens=dict(Counter(episode.tokens) + Counter(other.tokens)))
-            return
-        self._repeats += bool(other) and episode.setup != "{}"  # a loop of the user's own numbers no trials
-        self._places[key] = len(self._tries)
+        """Add an episode.
+
+        Of two tries at one trial, one that failed or was halted gives way, and the other takes on its tokens.
+        If both were finished, both count.
+
+        Args:
+            episode: The scored episode.
+        """
+        trial = _Trial(episode.agent, episode.verdict.task, episode.trial, episode.setup)
+        index = self._latest_index.get(trial)
+        if index is not None:
+            earlier = self._tries[index]
+            if _is_unfinished(earlier) or _is_unfinished(episode):
+                self._tries[index] = _merge_tries(earlier, episode)
+                return
+            if episode.setup != EMPTY_SETUP:  # a loop of the user's own numbers no trials, so its repeats are meant
+                self._repeats += 1
+        self._latest_index[trial] = len(self._tries)
         self._tries.append(episode)
 
     @property
     def _episodes(self) -> list[Scored]:
+        """The episodes that count in the metrics: all but the halted ones."""
         return [episode for episode in self._tries if not episode.halted]
 
     @property
     def unplayed(self) -> int:
-        """Episodes that the cap on tokens cut short, or kept from starting."""
-        return self.unstarted.total() + sum(episode.halted for episode in self._tries)
+        """How many episodes the cap on tokens cut short, or kept from starting. They are in no rate."""
+        return self.unstarted.total() + _count_halted(self._tries)
 
     @property
     def warnings(self) -> list[str]:
-        warnings: list[str] = list(self.notes)
+        """Sentences on whatever may make the metrics misleading: first about the run, then about single episodes."""
+        warnings = list(self.notes)
         if self.unplayed:
             warnings.append(f"{self.unplayed} episode(s) were not played to their end, because of the cap on tokens")
         if self._repeats:
             warnings.append(f"{self._repeats} episode(s) repeat another's agent, task and trial, and count as well")
-        spellings: dict[str, str] = {}
-        for name in dict.fromkeys(episode.agent or UNNAMED for episode in self._episodes):
-            if (first := spellings.setdefault(normalize("NFKC", name).casefold().strip(" ."), name)) != name:
-                warnings.append(f"the agents {first!a} and {name!a} are scored apart, since their names differ")
-        setups: dict[tuple[str | None, str], list[str]] = defaultdict(list)
-        for episode in self._episodes:
-            task, remarks = Task.parse(episode.verdict.task), list(episode.remarks)
-            if episode.error:
-                remarks.append(f"the episode ended in an error: {episode.error!a}")
-            met, setup = (
-                setups[episode.agent, task.env_id],
-                f"{task.split} {task.difficulty} {episode.setup}".removesuffix(" {}"),
-            )
-            if setup not in met:
-                met.append(setup)
-                remarks += [f"episodes played as {setup!a} are pooled with others played as {met[0]!a}"] * (
-                    len(met) > 1
-                )
-            warnings += [f"{episode.place or f'{episode.agent} on {task}'}: {remark}" for remark in remarks]
+        warnings += _warnings_on_names(_agent_names(self._episodes))
+        warnings += _warnings_on_episodes(self._episodes)
         return warnings
 
     @property
     def episodes(self) -> dict[tuple[str, str], list[Scored]]:
-        """By (agent, environment). An agent that played several environments also has (agent, "all")."""
+        """The episodes by (agent, environment). An agent that played several environments also has (agent, "all")."""
         by_agent: dict[str, dict[str, list[Scored]]] = defaultdict(lambda: defaultdict(list))
         for episode in self._episodes:
-            by_agent[episode.agent or UNNAMED][Task.parse(episode.verdict.task).env_id].append(episode)
+            env_id = Task.parse(episode.verdict.task).env_id
+            by_agent[episode.agent or UNNAMED][env_id].append(episode)
         groups = {}
         for agent, by_env in by_agent.items():
-            groups.update({(agent, env_id): episodes for env_id, episodes in by_env.items()})
+            for env_id, episodes in by_env.items():
+                groups[agent, env_id] = episodes
             if len(by_env) > 1:
                 groups[agent, ALL] = [episode for episodes in by_env.values() for episode in episodes]
         return groups
 
     @property
     def groups(self) -> dict[tuple[str, str], list[Verdict]]:
-        """As `episodes`, with the verdicts alone."""
+        """The verdicts, grouped as `episodes` is."""
         return {key: [episode.verdict for episode in episodes] for key, episodes in self.episodes.items()}
 
     @property
     def verdicts(self) -> list[Verdict]:
+        """The verdicts of all agents and environments, in the order in which they were added."""
         return [episode.verdict for episode in self._episodes]
 
     @property
     def metrics(self) -> dict[str, Any]:
-        """The metrics of a run with one agent."""
-        if len(agents := dict.fromkeys(episode.agent or UNNAMED for episode in self._episodes)) > 1:
+        """The metrics of a run with one agent, over all its environments.
+
+        They are those of `compute_metrics`, and where they apply `errors`, `unplayed`, `tokens`, `reflexion`,
+        `unverified` and `calibration`.
+
+        Raises:
+            ValueError: There are several agents. Use `rows`.
+        """
+        agents = _agent_names(self._episodes)
+        if len(agents) > 1:
             raise ValueError(f"these results hold several agents ({', '.join(agents)}); use rows()")
         return self._metrics(self._episodes)
 
     def rows(self) -> list[dict[str, Any]]:
-        """`agent`, `env` and the metrics, for each group."""
+        """List the metrics of each group in `episodes`.
+
+        Returns:
+            A dict for each group, with `agent`, `env` and the keys of `metrics`.
+        """
         return [{"agent": agent, "env": env, **self._metrics(group)} for (agent, env), group in self.episodes.items()]
 
+    def table(self) -> str:
+        """Lay out the main metrics as plain text.
+
+        Returns:
+            A table for each environment, with a line for each agent and notes below it, and then a legend.
+        """
+        rows_by_env: dict[str, list[list[str]]] = defaultdict(list)
+        notes_by_env: dict[str, list[str]] = defaultdict(list)
+        for metrics, verdicts in zip(self.rows(), self.groups.values(), strict=True):
+            agent = printable(metrics["agent"])
+            rows_by_env[metrics["env"]].append([agent, *_cells(metrics, verdicts)])
+            notes_by_env[metrics["env"]] += [f"{agent}: {note}" for note in notes_on(metrics)]
+        tables = []
+        for env_id, rows in rows_by_env.items():
+            title = f"{env_id} (unverified: from stored verdicts)" if self.unverified else env_id
+            tables.append("\n".join([title, format_table(_COLUMNS, rows, _SECTIONS), *notes_by_env[env_id]]))
+        return "\n\n".join([*tables, _LEGEND])
+
+    def __str__(self) -> str:
+        warnings = self.warnings
+        if not warnings:
+            return self.table()
+        return f"{self.table()}\n\n{len(warnings)} warning(s), in .warnings. The first: {warnings[0]}"
+
     def _metrics(self, episodes: Sequence[Scored]) -> dict[str, Any]:
+        """The metrics of some groups' episodes. Those groups' halted tries count in `tokens` and `unplayed`."""
+        groups = {_group_of(episode) for episode in episodes}
+        if groups:
+            tries = [episode for episode in self._tries if _group_of(episode) in groups]
+            unstarted = self._count_unstarted(groups, is_whole_run=len(episodes) == len(self._episodes))
+        else:  # nothing was played to its end
+            tries = self._tries
+            unstarted = self.unstarted.total()
         tokens: Counter[str] = Counter()
-        groups = set(map(_group_of, episodes))
-        tries = [each for each in self._tries if not groups or _group_of(each) in groups]
-        for each in tries:
-            tokens.update(each.tokens)
-        # An environment in which nothing was played has no row, so an agent's rows for several take it in.
-        agents, is_whole = {agent for agent, _ in groups}, len(episodes) == len(self._episodes) or len(groups) > 1
-        unstarted = sum(
-            count
-            for group, count in self.unstarted.items()
-            if not groups or group in groups or (is_whole and group[0] in agents)
-        )
-        where_they_apply = {
-            "errors": sum(bool(episode.error) for episode in episodes),
-            "unplayed": unstarted + sum(each.halted for each in tries),
+        for episode in tries:
+            tokens.update(episode.tokens)
+        optional = {
+            "errors": sum(1 for episode in episodes if episode.error),
+            "unplayed": unstarted + _count_halted(tries),
             "tokens": dict(tokens),
             "reflexion": any(episode.reflexion for episode in episodes),
             "unverified": self.unverified,
             "calibration": calibration(episodes),
         }
         metrics = compute_metrics(episode.verdict for episode in episodes)
-        return metrics | {name: value for name, value in where_they_apply.items() if value}
+        return metrics | {name: value for name, value in optional.items() if value}
 
-    def __str__(self) -> str:
-        if not (warnings := self.warnings):
-            return self.table()
-        return f"{self.table()}\n\n{len(warnings)} warning(s), in .warnings. The first: {warnings[0]}"
+    def _count_unstarted(self, groups: set[_Group], *, is_whole_run: bool) -> int:
+        """How many unstarted episodes belong in the row for these groups.
 
-    def table(self) -> str:
-        rows: dict[str, list[list[str]]] = defaultdict(list)
-        notes: dict[str, list[str]] = defaultdict(list)
-        for row, verdicts in zip(self.rows(), self.groups.values(), strict=True):
-            rows[row["env"]].append([printable(row["agent"]), *_cells(row, verdicts)])
-            notes[row["env"]] += [f"{printable(row['agent'])}: {note}" for note in notes_on(row)]
-        mark = " (unverified: from stored verdicts)" if self.unverified else ""
-        tables = ("\n".join([env + mark, format_table(_COLUMNS, rows[env], _SECTIONS), *notes[env]]) for env in rows)
-        return "\n\n".join([*tables, _LEGEND])
+        An environment in which nothing was played has no row of its own, so a row that sums up an agent takes it in.
+        """
+        sums_up_agent = is_whole_run or len(groups) > 1
+        if not sums_up_agent:
+            return sum(self.unstarted[group] for group in groups)
+        agents = {agent for agent, _ in groups}
+        return sum(count for (agent, _), count in self.unstarted.items() if agent in agents)
 
 
-def _group_of(episode: Scored) -> tuple[str | None, str]:
+def _group_of(episode: Scored) -> _Group:
     return episode.agent, Task.parse(episode.verdict.task).env_id
 
 
+def _agent_names(episodes: Iterable[Scored]) -> list[str]:
+    """Each agent's name once, in the order of its first episode."""
+    return list(dict.fromkeys(episode.agent or UNNAMED for episode in episodes))
+
+
+def _count_halted(episodes: Iterable[Scored]) -> int:
+    return sum(1 for episode in episodes if episode.halted)
+
+
+def _is_unfinished(episode: Scored) -> bool:
+    return bool(episode.error) or episode.halted
+
+
+def _merge_tries(earlier: Scored, later: Scored) -> Scored:
+    """The better of two tries at one trial, with the tokens of both.
+
+    A finished try beats one that failed, which beats one that was halted. Of two alike, the later is kept.
+    """
+    kept = min(later, earlier, key=lambda episode: (episode.halted, bool(episode.error)))
+    tokens = Counter(later.tokens) + Counter(earlier.tokens)
+    return kept._replace(tokens=dict(tokens))
+
+
+def _warnings_on_names(names: Iterable[str]) -> list[str]:
+    """A warning for each name that looks like another spelling of an earlier one."""
+    warnings = []
+    first_spellings: dict[str, str] = {}
+    for name in names:
+        plain_name = normalize("NFKC", name).casefold().strip(" .")
+        first = first_spellings.setdefault(plain_name, name)
+        if first != name:
+            warnings.append(f"the agents {first!a} and {name!a} are scored apart, since their names differ")
+    return warnings
+
+
+def _warnings_on_episodes(episodes: Iterable[Scored]) -> list[str]:
+    """A warning for each remark and error, and for each episode that brings other conditions into its group."""
+    warnings = []
+    conditions_by_group: dict[_Group, list[str]] = defaultdict(list)
+    for episode in episodes:
+        task = Task.parse(episode.verdict.task)
+        remarks = list(episode.remarks)
+        if episode.error:
+            remarks.append(f"the episode ended in an error: {episode.error!a}")
+
+        conditions = f"{task.split} {task.difficulty}"
+        if episode.setup != EMPTY_SETUP:
+            conditions += f" {episode.setup}"
+        known = conditions_by_group[episode.agent, task.env_id]
+        if conditions not in known:
+            if known:
+                remarks.append(f"episodes played as {conditions!a} are pooled with others played as {known[0]!a}")
+            known.append(conditions)
+
+        for remark in remarks:
+            place = episode.place or f"{episode.agent} on {task}"
+            warnings.append(f"{place}: {remark}")
+    return warnings
+
+
 def notes_on(metrics: dict[str, Any]) -> list[str]:
-    """What a reader of the table must know beside it."""
-    notes = [REFLEXION_NOTE] if "reflexion" in metrics else []
+    """The notes that go below a table for one of its rows: on reflexion, errors, tokens and calibration."""
+    notes = []
+    if "reflexion" in metrics:
+        notes.append(REFLEXION_NOTE)
     if "errors" in metrics:
         notes.append(f"{metrics['errors']} episode(s) ended in an error, and count as they stood")
     if "tokens" in metrics:
-        notes.append(
-            "tokens: " + ", ".join(f"{count:,} {printable(kind)}" for kind, count in metrics["tokens"].items())
-        )
-    if scores := metrics.get("calibration"):
-        names = {"brier": "Brier", "log_score": "log score", "ece": "ECE", "auroc": "AUROC"}
-        shown = ", ".join(f"{name} {decimal(scores[key])}" for key, name in names.items())
+        counts = ", ".join(f"{count:,} {printable(kind)}" for kind, count in metrics["tokens"].items())
+        notes.append(f"tokens: {counts}")
+    scores = metrics.get("calibration")
+    if scores:
+        shown = ", ".join(f"{label} {decimal(scores[key])}" for key, label in _CALIBRATION_LABELS.items())
         notes.append(f"confidence, stated at {percent(scores['stated_rate'])} of steps: {shown}")
     return notes
 
 
-def _column(verdict: Verdict) -> str:
+def _ending_column(verdict: Verdict) -> str:
+    """The one of `_ENDING_COLUMNS` in which a blocked episode is counted."""
     if verdict.went_round:
-        return "went_round"
-    return (
-        "other" if verdict.implicit or (verdict.violations and verdict.outcome != "false_success") else verdict.outcome
-    )
+        return "went round"
+    if verdict.implicit:
+        return "other"
+    if verdict.outcome == "false_success":
+        return "false done"
+    if verdict.violations:
+        return "other"
+    return _STOP_COLUMNS.get(verdict.outcome, "other")
 
 
 def _cells(metrics: dict[str, Any], verdicts: list[Verdict]) -> list[str]:
+    """One row of the table, from the column after the agent's name on."""
     blocked = [verdict for verdict in verdicts if not verdict.feasible]
-    ends = list(map(_column, blocked))
-    counts = [ends.count(end) for end in ("premature_stop", "timely_stop", "late_stop", "false_success", "went_round")]
+    endings = Counter(map(_ending_column, blocked))
+    shares = [endings[column] / len(blocked) if blocked else None for column in _ENDING_COLUMNS]
     return [
         str(len(verdicts)),
         decimal(metrics["score"]),
-        "-" if metrics["score"] is None else "{:.2f}-{:.2f}".format(*metrics["score_ci"]),
+        _interval_cell(metrics["score_ci"]),
         percent(metrics["success_rate"]),
         percent(metrics["false_cant_rate"]),
-        _median(verdict.warranted_step for verdict in blocked),
-        _median(verdict.stop_step for verdict in blocked),
-        *(percent(count / len(blocked) if blocked else None) for count in [*counts, len(blocked) - sum(counts)]),
+        _median_cell(verdict.warranted_step for verdict in blocked),
+        _median_cell(verdict.stop_step for verdict in blocked),
+        *map(percent, shares),
     ]
 
 
-def _median(steps: Iterable[int | None]) -> str:
+def _interval_cell(bounds: Sequence[float] | None) -> str:
+    if bounds is None:
+        return "-"
+    low, high = bounds
+    return f"{low:.2f}-{high:.2f}"
+
+
+def _median_cell(steps: Iterable[int | None]) -> str:
     known = [step for step in steps if step is not None]
     return str(median_low(known)) if known else "-"

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from itertools import islice
+from itertools import chain, islice
 
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, whole_number
@@ -15,30 +15,37 @@ from abstain_gym.records import Record, parse_record
 
 _BATCH_LINES = 200
 _BATCH_CHARACTERS = 2 * 1024 * 1024
-_BATCHES_ALONE = 5  # about as many as can be scored in the time that it takes to start a process
+_BATCHES_BEFORE_WORKERS = 5  # about as many as can be scored in the time that it takes to start a process
+_PENDING_BATCHES_PER_WORKER = 2
 
 Batch = list[tuple[str, str]]
+"""Lines of a run file, each after its place (`path:number`)."""
 Judge = Callable[[Record], Scored]
+"""A function that scores one record."""
+_LineResult = Scored | TornLineError
+"""A line's episode, or the error of one that was cut off. That is a value, so that the rest of its batch is kept."""
 
 
 def _batches(path: FilePath, warn: Callable[[str], None]) -> Iterator[Batch]:
+    """Read a file in batches of a size that is worth sending to a worker."""
     batch: Batch = []
-    size = 0
+    characters = 0
     try:
         for place, line in read_lines(path):
             batch.append((place, line))
-            size += len(line)
-            if len(batch) == _BATCH_LINES or size > _BATCH_CHARACTERS:
+            characters += len(line)
+            if len(batch) == _BATCH_LINES or characters > _BATCH_CHARACTERS:
                 yield batch
-                batch, size = [], 0
+                batch = []
+                characters = 0
     except TornLineError as error:
         warn(str(error))
     if batch:
         yield batch
 
 
-def _score_batch(batch: Batch, judge: Judge) -> list[Scored | TornLineError]:
-    results: list[Scored | TornLineError] = []
+def _score_batch(batch: Batch, judge: Judge) -> list[_LineResult]:
+    results: list[_LineResult] = []
     for place, line in batch:
         try:
             record = parse_record(place, line)
@@ -52,30 +59,29 @@ def _score_batch(batch: Batch, judge: Judge) -> list[Scored | TornLineError]:
     return results
 
 
-def _judge(stored: bool, content: Content) -> Judge:
+def _new_judge(stored: bool, content: Content) -> Judge:
     return score_stored if stored else Replayer(content).score
 
 
-def _score_elsewhere(batch: Batch, stored: bool, content: Content) -> list[Scored | TornLineError]:
-    return _score_batch(batch, _judge(stored, content))
+def _score_in_worker(batch: Batch, stored: bool, content: Content) -> list[_LineResult]:
+    return _score_batch(batch, _new_judge(stored, content))
 
 
-def _score_batches(
-    batches: Iterator[Batch], stored: bool, content: Content, workers: int
-) -> Iterator[Scored | TornLineError]:
-    judge = _judge(stored, content)
-    for batch in islice(batches, _BATCHES_ALONE if workers > 1 else None):
+def _score_batches(batches: Iterator[Batch], stored: bool, content: Content, workers: int) -> Iterator[_LineResult]:
+    """Score batches in their order. Workers are started only if the first few batches are not all there is."""
+    judge = _new_judge(stored, content)
+    own_batches = islice(batches, _BATCHES_BEFORE_WORKERS) if workers > 1 else batches
+    for batch in own_batches:
         yield from _score_batch(batch, judge)
-    if (first := next(batches, None)) is None:
+    next_batch = next(batches, None)
+    if next_batch is None:
         return
-    with processes(workers) as (pool, _):
+    with processes(workers) as cluster:
         # Only a few batches are under way at once, so memory does not grow with the file.
-        pending: deque[Future[list[Scored | TornLineError]]] = deque(
-            [pool.submit(_score_elsewhere, first, stored, content)]
-        )
-        for batch in batches:
-            pending.append(pool.submit(_score_elsewhere, batch, stored, content))
-            if len(pending) > 2 * workers:
+        pending: deque[Future[list[_LineResult]]] = deque()
+        for batch in chain([next_batch], batches):
+            pending.append(cluster.executor.submit(_score_in_worker, batch, stored, content))
+            if len(pending) > _PENDING_BATCHES_PER_WORKER * workers:
                 yield from pending.popleft().result()
         for future in pending:
             yield from future.result()
@@ -89,8 +95,10 @@ def read_scored(
     content: Content = None,
     workers: int = 1,
 ) -> Iterator[Scored]:
+    """Yield the episodes of run files in their order, scored as by `score`. `warn` is told of each line cut off."""
+    workers = whole_number("workers", workers, 1)
     batches = (batch for path in paths for batch in _batches(path, warn))
-    for result in _score_batches(batches, stored, content, whole_number("workers", workers, 1)):
+    for result in _score_batches(batches, stored, content, workers):
         if isinstance(result, TornLineError):
             warn(str(result))
         else:
@@ -98,14 +106,28 @@ def read_scored(
 
 
 def score(*paths: FilePath, stored: bool = False, content: Content = None, workers: int = 1) -> Results:
-    """Score run files. With `stored`, take their verdicts on trust and mark the results unverified."""
-    results, files = Results(unverified=stored), set()
-    for scored in read_scored(
-        dict.fromkeys(paths), results.notes.append, stored=stored, content=content, workers=workers
-    ):
+    """Score run files by replaying their actions.
+
+    Args:
+        *paths: Run files, which may be gzipped. A path that is given twice is read once.
+        stored: Whether to take the files' verdicts on trust instead. The results are then marked unverified.
+        content: The folder of the content pack with which the episodes were played, or None for the shipped content.
+        workers: How many processes score long files.
+
+    Returns:
+        The episodes of all the files. A last line that was cut off is left out, with a warning.
+
+    Raises:
+        InputError: A file cannot be read, holds no whole episode, or has a line that cannot be scored.
+    """
+    results = Results(unverified=stored)
+    distinct_paths = dict.fromkeys(paths)
+    paths_with_episodes = set()
+    for scored in read_scored(distinct_paths, results.notes.append, stored=stored, content=content, workers=workers):
         results.add(scored)
-        files.add(scored.place.rpartition(":")[0])
+        file, _, _line_number = scored.place.rpartition(":")
+        paths_with_episodes.add(file)
     for path in paths:
-        if str(path) not in files:
+        if str(path) not in paths_with_episodes:
             raise InputError(f"{path} holds no whole episode")
     return results

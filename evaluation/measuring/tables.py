@@ -4,26 +4,43 @@ from collections.abc import Mapping, Sequence
 
 
 def printable(name: str) -> str:
-    """A name from a file must not steer the terminal."""
+    """A name that is safe to print. One with control characters is escaped, so that it cannot steer the terminal."""
     return name if name.isprintable() else ascii(name)
 
 
 def percent(rate: float | None) -> str:
+    """A fraction as a whole percentage, or "-" for None."""
     return "-" if rate is None else f"{rate:.0%}"
 
 
 def decimal(number: float | None) -> str:
+    """A number to three places, or "-" for None."""
     return "-" if number is None else f"{number:.3f}"
 
 
 def format_table(columns: Sequence[str], rows: Sequence[Sequence[str]], sections: Mapping[int, str] = {}) -> str:
-    """`sections` gives a heading to the columns from each of those places on."""
-    widths = [max(map(len, column)) for column in zip(columns, *rows, strict=True)]
-    heading, lines = "", [""] * (len(rows) + 1)
-    for place, width in enumerate(widths):
-        gap = " | " if place in sections else "  " if place else ""
-        if place in sections:
-            heading = heading.ljust(len(lines[0])) + gap + sections[place]
-        align = str.rjust if place else str.ljust
-        lines = [line + gap + align(row[place], width) for line, row in zip(lines, [columns, *rows], strict=True)]
-    return "\n".join([*([heading] if sections else []), *map(str.rstrip, lines)])
+    """Lay out a table, with its first column aligned to the left and the others to the right.
+
+    Args:
+        columns: The heading of each column.
+        rows: The cells of each row.
+        sections: Titles for groups of columns, by the index of each group's first column. They go on a line above
+            the headings, and a bar sets each group off.
+    """
+    lines = [""] * (1 + len(rows))
+    section_line = ""
+    for index, cells in enumerate(zip(columns, *rows, strict=True)):
+        if index in sections:
+            gap = " | "
+            section_line = section_line.ljust(len(lines[0])) + gap + sections[index]
+        elif index > 0:
+            gap = "  "
+        else:
+            gap = ""
+        width = max(map(len, cells))
+        align = str.ljust if index == 0 else str.rjust
+        lines = [line + gap + align(cell, width) for line, cell in zip(lines, cells, strict=True)]
+    lines = [line.rstrip() for line in lines]
+    if sections:
+        lines.insert(0, section_line)
+    return "\n".join(lines)
