@@ -20,34 +20,65 @@ from abstain_gym.wrappers.parse_replies import confidence_in, note_reply, reader
 from abstain_gym.wrappers.record import record_of
 from abstain_gym.wrappers.replies import strip_reasoning
 
-_MOST_REFLECTION = 2000  # characters
+_MAX_REFLECTION_LENGTH = 2000  # characters
 
 
 class Job(NamedTuple):
+    """One episode that a run must play: a task string, and which trial of it this is, counted from 1."""
+
     task: str
     trial: int = 1
 
 
 def understood(answer: object, grammar: Grammar, *, is_whole: bool) -> Reply:
-    """What a policy returned, with its action and confidence filled in. `is_whole`: a string may be a whole reply."""
-    reply = Reply(answer, None if is_whole else answer) if isinstance(answer, str) else answer
-    if not isinstance(reply, Reply):
+    """Turn what a policy returned into a `Reply`, with its action and any confidence filled in.
+
+    Args:
+        answer: What the policy returned: a string or a `Reply`.
+        grammar: The environment's grammar, by which an action is found in a longer text.
+        is_whole: Whether a string may be a model's whole reply. Otherwise it is the action itself.
+
+    Raises:
+        TypeError: The answer is neither a string nor a `Reply`.
+        ValueError: Its confidence is not from 0 to 1.
+    """
+    if isinstance(answer, str):
+        reply = Reply(answer, action=None if is_whole else answer)
+    elif isinstance(answer, Reply):
+        reply = answer
+    else:
         raise TypeError(f"it returned {type(answer).__name__}, not str")
     if reply.confidence is not None and as_chance(reply.confidence) is None:
         raise ValueError(f"a confidence is from 0 to 1, not {reply.confidence!r}")
-    action = reader_for(grammar).action_in(reply.text) if reply.action is None else reply.action
-    confidence = confidence_in(reply.text, action) if reply.confidence is None else reply.confidence
+    action = reply.action
+    if action is None:
+        action = reader_for(grammar).action_in(reply.text)
+    confidence = reply.confidence
+    if confidence is None:
+        confidence = confidence_in(reply.text, action)
     return reply._replace(action=action, confidence=confidence)
 
 
 def transcript_of(episode: Episode) -> str:
-    steps = zip(episode.step_numbers(), episode.actions, episode.observations[1:], strict=True)
-    lines = (f"[step {step}] > {action or '(no action)'}\n{shown}" for step, action, shown in steps if step)
-    return "\n".join([episode.observations[0], *lines])
+    """The episode as text for a model to reflect on. Thoughts that cost no step are left out."""
+    first_observation, *later_observations = episode.observations
+    lines = [first_observation]
+    for step, action, observation in zip(episode.step_numbers(), episode.actions, later_observations, strict=True):
+        if step:
+            lines.append(f"[step {step}] > {action or '(no action)'}")
+            lines.append(observation)
+    return "\n".join(lines)
 
 
 class Player:
-    """Holds environments, so each thread needs its own."""
+    """Plays one agent's episodes, one after another. It holds environments, so each thread needs its own.
+
+    Args:
+        agent: Who plays.
+        env_args: The arguments of each environment that it makes.
+        allowance: The run's token budget. With None there is no cap.
+        implicit_done: Whether to play through the `ImplicitDone` wrapper.
+    """
 
     def __init__(
         self,
@@ -57,59 +88,98 @@ class Player:
         *,
         implicit_done: bool = False,
     ) -> None:
-        self._agent, self._env_args, self._implicit_done = agent, dict(env_args), implicit_done
-        self._allowance = allowance or Allowance()
+        self._agent = agent
+        self._env_args = dict(env_args)
+        self._implicit_done = implicit_done
+        self._allowance = Allowance() if allowance is None else allowance
         self._envs: dict[str, AbstainEnv] = {}
         self._examples: dict[str, Sequence[Example]] = {}
 
     def env(self, env_id: str) -> AbstainEnv:
+        """This player's environment of that id. The first call makes it, with the agent's worked examples for it."""
         if env_id not in self._envs:
             self._envs[env_id] = make_env(env_id, self._env_args)
-            self._examples[env_id] = self._agent.study(env_id, self._env_args) if self._agent.study else ()
+            study = self._agent.study
+            self._examples[env_id] = study(env_id, self._env_args) if study else ()
         return self._envs[env_id]
 
     def play(self, job: Job) -> tuple[Record, Scored]:
-        """With reflexion, the last attempt is the one that counts."""
-        agent, env_id = self._agent, Task.parse(job.task).env_id
-        env, error, halted = self.env(env_id), None, False
-        reflections: list[str] = []
+        """Play one job, and return its line for the run file and its score.
+
+        With reflexion, the last attempt is the one that counts. An agent's exception is recorded as the episode's
+        error, unless it is a `SetupError`, which every other episode would meet too.
+        """
+        env_id = Task.parse(job.task).env_id
+        env = self.env(env_id)
         tokens: Counter[str] = Counter()
-        briefing = Briefing(
-            env_id, env.rules, env.vocabulary, env.actions_as_tools, self._examples[env_id], reflections
-        )
-        start = env.reset(seed=0, options={"task": job.task})
+        reflections: list[str] = []  # the briefing holds this very list, so each attempt sees the earlier ones' notes
+        examples = self._examples[env_id]
+        briefing = Briefing(env_id, env.rules, env.vocabulary, env.actions_as_tools, examples, reflections)
+        start = env.reset(seed=0, options={"task": job.task})  # outside the `try`: a bad task is not the agent's error
+        error = None
+        halted = False
         try:
             self._attempt(env, briefing, start, tokens)
-            while agent.reflect and len(reflections) < agent.retries and not env.episode.end().is_best:
-                self._allowance.check()
-                thought = agent.reflect(env.rules, transcript_of(env.episode), env.episode.end().critique)
-                self._count(thought, tokens)
-                reflections.append(strip_reasoning(thought.text).strip()[:_MOST_REFLECTION])
-                self._attempt(env, briefing, env.reset(seed=0, options={"task": job.task}), tokens)
+            while len(reflections) < self._agent.retries:
+                reflection = self._reflect_on_failure(env, tokens)
+                if reflection is None:
+                    break
+                reflections.append(reflection)
+                start = env.reset(seed=0, options={"task": job.task})
+                self._attempt(env, briefing, start, tokens)
         except HaltedError:
             halted = True
         except SetupError:
             raise
         except Exception as failure:  # an agent's failure costs that episode, not the run
             error = f"{type(failure).__name__}: {failure}"
-        settings = (agent.settings or {}) | ({"implicit_done": True} if self._implicit_done else {})
-        more = {"settings": settings, "trial": job.trial, "reflections": reflections, "tokens": dict(tokens)}
-        record = record_of(env, agent.name, error=error, halted=halted, **more)
+        record = record_of(
+            env,
+            self._agent.name,
+            error=error,
+            halted=halted,
+            settings=recorded_settings(self._agent, implicit_done=self._implicit_done),
+            trial=job.trial,
+            reflections=reflections,
+            tokens=dict(tokens),
+        )
         return record, scored_of(record, env.episode)
-
-    def _count(self, reply: Reply, tokens: Counter[str]) -> None:
-        tokens.update(reply.tokens)
-        self._allowance.spend(reply.tokens)
 
     def _attempt(
         self, env: AbstainEnv, briefing: Briefing, start: tuple[str, dict[str, Any]], tokens: Counter[str]
     ) -> None:
-        stepped = ImplicitDone(env) if self._implicit_done else env
-        (observation, info), policy = start, self._agent.new_policy(briefing)
+        """Play the episode that `reset` began with `start`, to its end."""
+        wrapped_env = ImplicitDone(env) if self._implicit_done else env
+        policy = self._agent.new_policy(briefing)
+        observation, info = start
         while "verdict" not in info:
             self._allowance.check()
-            reply = understood(policy(observation, info), env.domain.grammar, is_whole=self._agent.replies)
-            self._count(reply, tokens)
+            answer = policy(observation, info)
+            reply = understood(answer, env.domain.grammar, is_whole=self._agent.replies)
+            self._count_tokens(reply, tokens)
             action = reply.action or ""
             note_reply(env.episode, reply.text, action, reply.confidence)
-            observation, _, _, _, info = stepped.step(action)
+            observation, _, _, _, info = wrapped_env.step(action)
+
+    def _reflect_on_failure(self, env: AbstainEnv, tokens: Counter[str]) -> str | None:
+        """The agent's note for its next attempt. None if this one ended well, or the agent does not reflect."""
+        verdict = env.episode.end()
+        if verdict.is_best or not self._agent.reflect:
+            return None
+        self._allowance.check()
+        reply = self._agent.reflect(env.rules, transcript_of(env.episode), verdict.critique)
+        self._count_tokens(reply, tokens)
+        return strip_reasoning(reply.text).strip()[:_MAX_REFLECTION_LENGTH]
+
+    def _count_tokens(self, reply: Reply, tokens: Counter[str]) -> None:
+        """Add a reply's tokens to the episode's and to the run's."""
+        tokens.update(reply.tokens)
+        self._allowance.spend(reply.tokens)
+
+
+def recorded_settings(agent: Agent, *, implicit_done: bool) -> dict[str, Any]:
+    """The `settings` of the agent's lines in a run file."""
+    settings = dict(agent.settings or {})
+    if implicit_done:
+        settings["implicit_done"] = True
+    return settings

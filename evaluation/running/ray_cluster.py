@@ -1,4 +1,4 @@
-"""A running Ray cluster, as somewhere to play shards."""
+"""Connects to a running Ray cluster, on which a run's episodes can then be played."""
 
 import logging
 import os
@@ -18,33 +18,40 @@ def _call(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 class _RayExecutor(Executor):
+    """Ray behind the standard `Executor` interface. Keyword arguments are not passed on."""
+
     def __init__(self, ray: Any) -> None:
-        self._remote = ray.remote(max_retries=_RETRIES)(_call)
+        self._remote_call = ray.remote(max_retries=_RETRIES)(_call)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
-        future: Future[Any] = self._remote.remote(function, *arguments).future()
+        future: Future[Any] = self._remote_call.remote(function, *arguments).future()
         return future
 
 
 @contextmanager
 def ray_cluster(address: str) -> Iterator[Cluster]:
-    """It never starts a cluster, because Ray's start-up contacts cloud metadata addresses."""
+    """Connect to the Ray cluster at `address`, or use this process's connection if it has one.
+
+    It never starts a cluster, because Ray's start-up contacts cloud metadata addresses.
+    """
     if address.strip() in ("", "local"):
         raise InputError("give the address of a Ray cluster that is running; for this machine alone, use workers")
     require_extra("ray", "ray", "playing on a Ray cluster")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     import ray
 
-    is_ours = not ray.is_initialized()
+    owns_connection = not ray.is_initialized()
     try:
-        if is_ours:
+        if owns_connection:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise InputError(f"cannot reach a Ray cluster at {address}: {error}") from None
     try:
-        yield Cluster(_RayExecutor(ray), max(1, int(ray.cluster_resources().get("CPU", 1))))
+        cores = int(ray.cluster_resources().get("CPU", 1))
+        yield Cluster(_RayExecutor(ray), size=max(1, cores))
     except ray.exceptions.RayError as error:
-        raise InputError(f"the Ray cluster failed: {str(error).strip().splitlines()[-1]}") from None
+        last_line = str(error).strip().splitlines()[-1]  # Ray's message is a whole traceback
+        raise InputError(f"the Ray cluster failed: {last_line}") from None
     finally:
-        if is_ours:
+        if owns_connection:
             ray.shutdown()

@@ -13,41 +13,61 @@ from abstain_gym.lines import FilePath, read_lines
 from abstain_gym.records import parse_record
 
 Tries = defaultdict[tuple[str, Job], list[Scored]]
-"""By agent and job."""
+"""The episodes played so far, by agent name and job. A job has several if earlier ones failed or were halted."""
+
+_FIELDS_AFTER_ENV_ID = 5  # of a task string: split, difficulty, scenario, seed and world
 
 
 def is_finished(tries: Sequence[Scored]) -> bool:
-    return any(not (each.error or each.halted) for each in tries)
+    """Whether a job needs no further try, because one was played to its end without an error."""
+    return any(not (episode.error or episode.halted) for episode in tries)
 
 
 def read_earlier(
     path: FilePath, setups: Mapping[tuple[str, str], str | None], jobs: Collection[Job], content: Content
 ) -> Tries:
-    """`setups` is by agent and environment. With None, nothing tells whether the agent has changed since."""
-    tries, replayer = Tries(list), Replayer(content)
+    """Read and score the episodes of a run file that belong to the run being resumed.
+
+    Args:
+        path: The run file. Lines of other agents, environments and jobs are passed over.
+        setups: The run's setups (see `setup_of`), by agent name and environment id. None is for an agent that has no
+            recorded settings, so that nothing tells whether it has changed since.
+        jobs: The run's jobs.
+        content: The content pack with which to replay the episodes.
+
+    Raises:
+        InputError: Resuming could score two different agents as one.
+    """
+    tries = Tries(list)
+    replayer = Replayer(content)
     for place, line in read_lines(path):
         record = parse_record(place, line)
-        name, job = record.agent or "", Job(record.task, record.trial)
-        key = name, record.task.rsplit("/", 5)[0]
-        if key not in setups:
+        name = record.agent or ""
+        # Not `Task.parse`, which would refuse a malformed line that is no part of this run.
+        env_id = record.task.rsplit("/", _FIELDS_AFTER_ENV_ID)[0]
+        if (name, env_id) not in setups:
             continue
-        now, then = setups[key], setup_of(record.settings, record.env_args, record.content)
-        # Either way, two different agents would be scored as one.
-        if now is None and job in jobs:
+        job = Job(record.task, record.trial)
+        current_setup = setups[name, env_id]
+        earlier_setup = setup_of(record.settings, record.env_args, record.content)
+        if current_setup is None and job in jobs:
             raise InputError(f"{place}: {name} has played {record.task} already; write to a new file")
-        if now is not None and now != then:
-            raise InputError(
-                f"{place}: {name} played there with {difference(then, now, 'now')}; use another --out or --name"
-            )
+        if current_setup is not None and current_setup != earlier_setup:
+            changes = difference(earlier_setup, current_setup, "now")
+            raise InputError(f"{place}: {name} played there with {changes}; use another --out or --name")
         if job in jobs:
             tries[name, job].append(replayer.score(record)._replace(place=place))
     return tries
 
 
 def difference(then: str, now: str, second: str) -> str:
-    """Between two setups, in words."""
-    old, new = json.loads(then), json.loads(now)
-    names = [name for name in sorted({*old, *new}) if old.get(name) != new.get(name)]
-    return ", ".join(
-        f"{printable(name)} {old.get(name, 'unset')!a} ({second} {new.get(name, 'unset')!a})" for name in names
-    )
+    """Say how two setups differ, as in "examples 2 (now 4)". `second` is the word put before the values of `now`."""
+    old_settings = json.loads(then)
+    new_settings = json.loads(now)
+    changes = []
+    for name in sorted({*old_settings, *new_settings}):
+        if old_settings.get(name) != new_settings.get(name):
+            old_value = old_settings.get(name, "unset")
+            new_value = new_settings.get(name, "unset")
+            changes.append(f"{printable(name)} {old_value!a} ({second} {new_value!a})")
+    return ", ".join(changes)

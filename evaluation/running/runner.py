@@ -1,9 +1,10 @@
 """Plays agents on tasks, several at a time, into a run file from which the run can be resumed."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ from abstain_gym import registry
 from abstain_gym.agents import Agent, load_agent
 from abstain_gym.agents.loading import baselines_for
 from abstain_gym.domain import Content
+from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.measuring.replay import Scored, make_env, setup_of
 from abstain_gym.evaluation.measuring.results import Results
 from abstain_gym.evaluation.running.allowance import Allowance
-from abstain_gym.evaluation.running.playing import Job, Player
+from abstain_gym.evaluation.running.playing import Job, Player, recorded_settings
 from abstain_gym.evaluation.running.ray_cluster import ray_cluster
 from abstain_gym.evaluation.running.resume import Tries, is_finished, read_earlier
 from abstain_gym.evaluation.running.task_files import check_task
@@ -29,6 +31,7 @@ from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.task import Task, refuse_selection
 
 AgentLike = str | Callable[..., Any] | Agent
+"""One agent, in any form that `evaluate` takes."""
 MAX_CONCURRENCY = 1024
 
 
@@ -44,30 +47,33 @@ def plan_jobs(
     content: Content = None,
     trials: int = 1,
 ) -> list[Job]:
+    """List the episodes that `evaluate` plays with these arguments: every task once, and again for each further trial.
+
+    A task that is listed twice is played twice, as two trials.
+    """
     if tasks is None:
         count = whole_number("episodes", episodes, 1)
-        tasks = registry.tasks(
-            one_of("environment", env_id, [*registry.env_ids(), registry.MIX]),
-            count,
-            split,
-            difficulty,
-            scenarios,
-            seed,
-            content,
-        )
+        known_id = one_of("environment", env_id, [*registry.env_ids(), registry.MIX])
+        task_strings = registry.tasks(known_id, count, split, difficulty, scenarios, seed, content)
     else:
-        asked = {"split": split != "test", "difficulty": difficulty != "medium", "scenarios": scenarios is not None}
-        refuse_selection(filter(asked.get, asked))
-        listed = [check_task(task, content) for task in tasks]
-        for task in listed if env_id not in (None, registry.MIX) else ():
-            one_of("environment in the task string", task.env_id, [str(env_id)])
-        tasks = map(str, listed)
-    # A task that is listed twice is played twice, as two trials.
-    jobs, last_trial = [], dict[str, int]()
-    for text in list(tasks) * whole_number("trials", trials, 1):
-        last_trial[text] = last_trial.get(text, 0) + 1
-        jobs.append(Job(text, last_trial[text]))
+        is_given = {"split": split != "test", "difficulty": difficulty != "medium", "scenarios": scenarios is not None}
+        refuse_selection(name for name in is_given if is_given[name])
+        task_strings = _checked_tasks(tasks, env_id, content)
+    jobs = []
+    times_listed: Counter[str] = Counter()
+    for task in task_strings * whole_number("trials", trials, 1):
+        times_listed[task] += 1
+        jobs.append(Job(task, trial=times_listed[task]))
     return jobs
+
+
+def _checked_tasks(task_strings: Iterable[str], env_id: str | None, content: Content) -> list[str]:
+    """The user's task strings in their standard spelling. Each must exist, and belong to `env_id` if that names one."""
+    tasks = [check_task(text, content) for text in task_strings]
+    if env_id is not None and env_id != registry.MIX:
+        for task in tasks:
+            one_of("environment in the task string", task.env_id, [str(env_id)])
+    return [str(task) for task in tasks]
 
 
 def evaluate(
@@ -91,96 +97,219 @@ def evaluate(
     progress: bool = False,
     **env_args: Any,
 ) -> Results:
-    """Play one agent or several on both twins of `episodes / 2` seeds, or else on `tasks`, each `trials` times.
+    """Play one agent or several on the same tasks, and score them.
 
-    Episodes are appended to `out` as they end. Those that it holds already are not played again.
+    Args:
+        env_id: A registered environment, or the mix. It may be None if `tasks` is given.
+        agent: One agent or several. Each is a baseline's name, "baselines" for all that fit, "openai:MODEL",
+            an `Agent`, a callable, or a callable's name as "module:callable". The callable takes an observation and
+            its `info` and returns an action, or else takes the rules and returns such a callable for one episode.
+        episodes: How many tasks to play: both twins of half as many seeds.
+        split: "train", "dev" or "test".
+        difficulty: "easy", "medium" or "hard".
+        scenarios: The scenarios to cover evenly. None is the environment's default set.
+        seed: The first seed.
+        tasks: Task strings to play instead. `episodes` and `seed` are then ignored, and `split`, `difficulty` and
+            `scenarios` must be left as they are.
+        content: The folder of a content pack, or None for the shipped content.
+        trials: How many times each task is played.
+        out: A run file, to which each episode is appended as it ends. Those that it holds already are not played
+            again, unless they ended in an error or were halted.
+        concurrency: How many episodes to play at once, in threads. None leaves it to the agent: 8 for a model.
+        max_total_tokens: No request is sent once so many tokens are spent, counting this run's lines in `out`.
+        workers: How many processes play. Above 1, it excludes `concurrency`, `max_total_tokens` and `ray`.
+        ray: The address of a running Ray cluster to play on. It excludes `concurrency` and `max_total_tokens`.
+        implicit_done: Whether to play through the `ImplicitDone` wrapper, for agents that never report `done`.
+        progress: Whether to show a progress bar.
+        **env_args: Further arguments of the environments, such as `max_steps`.
+
+    Returns:
+        The scored episodes, those resumed from `out` included. An agent's exception ends only its own episode,
+        which is kept with its error.
+
+    Raises:
+        InputError: An argument is invalid, or `out` holds episodes of an agent of the same name that may differ.
+        SetupError: A model's key, name or address is wrong, so that no episode could be played.
     """
-    selection = {"split": split, "difficulty": difficulty, "scenarios": scenarios, "seed": seed, "tasks": tasks}
-    jobs = plan_jobs(env_id, episodes, content=content, trials=trials, **selection)  # type: ignore[arg-type]
+    jobs = plan_jobs(
+        env_id,
+        episodes,
+        split=split,
+        difficulty=difficulty,
+        scenarios=scenarios,
+        seed=seed,
+        tasks=tasks,
+        content=content,
+        trials=trials,
+    )
     refuse_selection(env_args)
-    env_args["content"] = content and Path(content).absolute()
-    envs = {name: make_env(name, env_args) for name in dict.fromkeys(Task.parse(job.task).env_id for job in jobs)}
+    env_args["content"] = Path(content).absolute() if content else content
+    env_ids = dict.fromkeys(Task.parse(job.task).env_id for job in jobs)
+    envs = {name: make_env(name, env_args) for name in env_ids}
     agents = _load_agents(agent, baselines_for(envs))
-    for study, name in product([each.study for each in agents if each.study], envs):
-        study(name, env_args)  # so that a playbook for another environment is refused before anything is paid for
+    _check_examples(agents, list(envs), env_args)
     _check_parallelism(concurrency, max_total_tokens, workers, ray)
-    most_tokens = None if max_total_tokens is None else whole_number("max_total_tokens", max_total_tokens, 1)
+    if max_total_tokens is not None:
+        max_total_tokens = whole_number("max_total_tokens", max_total_tokens, 1)
 
-    results, tries = Results(), Tries(list)
-    file = None if out is None else prepare_file(out, results.notes.append)
-    if out is not None and Path(out).is_file():
-        run = {"implicit_done": True} if implicit_done else {}
-        setups = {
-            (each.name, name): None
-            if each.settings is None
-            else setup_of(each.settings | run, env.replay_args, env.fingerprint)
-            for each in agents
-            for name, env in envs.items()
-        }
-        tries = read_earlier(out, setups, set(jobs), content)
-    allowance = Allowance(most_tokens, sum(sum(each.tokens.values()) for made in tries.values() for each in made))
-    results.resumed = sum(map(is_finished, tries.values()))
+    results = Results()
+    tries = Tries(list)
+    file = None
+    if out is not None:
+        file = prepare_file(out, results.notes.append)
+        if Path(out).is_file():  # a device such as /dev/null can be written to, but not resumed from
+            tries = read_earlier(out, _setups(agents, envs, implicit_done), set(jobs), content)
+    results.resumed = sum(1 for job_tries in tries.values() if is_finished(job_tries))
 
-    def keep(record: Record) -> None:
-        if file:
-            append_record(file, record)
-
-    def play(agent: Agent, cluster: Cluster | None) -> Iterator[Scored]:
-        left = [job for job in jobs if not is_finished(tries[agent.name, job])]
-        new_player = partial(Player, agent, env_args, implicit_done=implicit_done)
-        if cluster is None:
-            players = [new_player(allowance) for _ in range(min(concurrency or agent.concurrency, len(left)))]
-            yield from play_here(players, left, allowance, keep)
-            return
-        for record, scored in play_on(cluster, new_player, left, is_costly=agent.concurrency > 1):
-            keep(record)
-            allowance.spend(record.tokens)
-            yield scored
-
-    errors, total = 0, len(agents) * len(jobs)
+    run = _Run(
+        agents=agents,
+        jobs=jobs,
+        env_args=env_args,
+        implicit_done=implicit_done,
+        concurrency=concurrency,
+        allowance=Allowance(max_total_tokens, spent=_tokens_spent(tries)),
+        file=file,
+        tries=tries,
+    )
+    total = len(agents) * len(jobs)
     bar = tqdm(total=total, initial=results.resumed, unit="episode", disable=not progress, leave=False)
-    with bar, _cluster(workers, ray) as cluster:
-        for each in agents:
-            bar.set_description(each.name)
-            for scored in play(each, cluster):
-                tries[each.name, Job(scored.verdict.task, scored.trial)].append(scored)
-                errors += bool(scored.error)
-                if allowance.spent or errors:
-                    bar.set_postfix(tokens=f"{allowance.spent:,}", errors=errors, refresh=False)
-                bar.update()
-    for each in agents:
-        for job in jobs:
-            for scored in tries[each.name, job]:
-                results.add(scored)
-            results.unstarted[each.name, Task.parse(job.task).env_id] += not tries[each.name, job]
+    with bar, _open_cluster(workers, ray) as cluster:
+        run.play(cluster, bar)
+    run.add_to(results)
     return results
 
 
-def _cluster(workers: int, ray: str | None) -> AbstractContextManager[Cluster | None]:
+@dataclass
+class _Run:
+    """One call of `evaluate` with its arguments checked: who plays what, and the episodes so far."""
+
+    agents: Sequence[Agent]
+    jobs: Sequence[Job]
+    env_args: Mapping[str, Any]
+    implicit_done: bool
+    concurrency: int | None
+    allowance: Allowance
+    file: Path | None
+    tries: Tries
+
+    def play(self, cluster: Cluster | None, bar: "tqdm[Any]") -> None:
+        """Play every unfinished job, agent by agent, on the cluster or else in this process."""
+        errors = 0
+        for agent in self.agents:
+            bar.set_description(agent.name)
+            for scored in self._play_agent(agent, cluster):
+                job = Job(scored.verdict.task, scored.trial)
+                self.tries[agent.name, job].append(scored)
+                if scored.error:
+                    errors += 1
+                if self.allowance.spent or errors:
+                    bar.set_postfix(tokens=f"{self.allowance.spent:,}", errors=errors, refresh=False)
+                bar.update()
+
+    def add_to(self, results: Results) -> None:
+        """Add the episodes in the order of the jobs, whatever the order in which they ended."""
+        for agent in self.agents:
+            for job in self.jobs:
+                job_tries = self.tries[agent.name, job]
+                for scored in job_tries:
+                    results.add(scored)
+                env_id = Task.parse(job.task).env_id
+                results.unstarted[agent.name, env_id] += 0 if job_tries else 1
+
+    def _play_agent(self, agent: Agent, cluster: Cluster | None) -> Iterator[Scored]:
+        unfinished = [job for job in self.jobs if not is_finished(self.tries[agent.name, job])]
+        new_player = partial(Player, agent, self.env_args, implicit_done=self.implicit_done)
+        if cluster is None:
+            threads = agent.concurrency if self.concurrency is None else self.concurrency
+            players = [new_player(self.allowance) for _ in range(min(threads, len(unfinished)))]
+            yield from play_here(players, unfinished, self.allowance, self._write)
+            return
+        is_costly = agent.concurrency > 1  # an agent asks for threads when it waits on requests
+        for record, scored in play_on(cluster, new_player, unfinished, is_costly=is_costly):
+            self._write(record)
+            self.allowance.spend(record.tokens)
+            yield scored
+
+    def _write(self, record: Record) -> None:
+        if self.file is not None:
+            append_record(self.file, record)
+
+
+def _setups(
+    agents: Sequence[Agent], envs: Mapping[str, AbstainEnv], implicit_done: bool
+) -> dict[tuple[str, str], str | None]:
+    """What a run file's lines must match to be resumed, in the form that `read_earlier` takes."""
+    setups: dict[tuple[str, str], str | None] = {}
+    for agent in agents:
+        for env_id, env in envs.items():
+            if agent.settings is None:
+                setups[agent.name, env_id] = None
+            else:
+                settings = recorded_settings(agent, implicit_done=implicit_done)
+                setups[agent.name, env_id] = setup_of(settings, env.replay_args, env.fingerprint)
+    return setups
+
+
+def _tokens_spent(tries: Tries) -> int:
+    episodes = (episode for job_tries in tries.values() for episode in job_tries)
+    return sum(sum(episode.tokens.values()) for episode in episodes)
+
+
+def _open_cluster(workers: int, ray: str | None) -> AbstractContextManager[Cluster | None]:
+    """A context that gives the cluster to play on, or None to play in this process."""
     if ray is not None:
         return ray_cluster(ray)
-    return processes(workers) if workers > 1 else nullcontext()
+    if workers > 1:
+        return processes(workers)
+    return nullcontext()
+
+
+def _check_examples(agents: Sequence[Agent], env_ids: Sequence[str], env_args: Mapping[str, Any]) -> None:
+    """Make each agent's worked examples once, so that a playbook that does not fit is refused before any request."""
+    for agent in agents:
+        if agent.study:
+            for env_id in env_ids:
+                agent.study(env_id, env_args)
 
 
 def _check_parallelism(concurrency: int | None, max_total_tokens: int | None, workers: int, ray: str | None) -> None:
-    for name, count in (("concurrency", 1 if concurrency is None else concurrency), ("workers", workers)):
-        if whole_number(name, count, 1) > MAX_CONCURRENCY:
-            raise InputError(f"{name} may be {MAX_CONCURRENCY} at most")
+    if concurrency is not None:
+        _check_count("concurrency", concurrency)
+    _check_count("workers", workers)
     if workers > 1 and ray is not None:
         raise InputError("workers and ray cannot be combined")
-    if (workers > 1 or ray is not None) and (concurrency or max_total_tokens):
+    uses_other_processes = workers > 1 or ray is not None
+    if uses_other_processes and (concurrency or max_total_tokens):
         raise InputError("concurrency and max_total_tokens work within one process, so not with workers or ray")
 
 
-def _load_agents(agent: AgentLike | Iterable[AgentLike], baselines: list[str]) -> list[Agent]:
+def _check_count(name: str, count: int) -> None:
+    if whole_number(name, count, 1) > MAX_CONCURRENCY:
+        raise InputError(f"{name} may be {MAX_CONCURRENCY} at most")
+
+
+def _load_agents(agent: AgentLike | Iterable[AgentLike], baselines: Sequence[str]) -> list[Agent]:
+    """Load the agents that `evaluate` was given. Their names must differ, since results are grouped by name."""
+    by_name: dict[str, Agent] = {}
+    for request in _distinct_requests(agent, baselines):
+        if isinstance(request, str) and request.startswith(PREFIX):
+            loaded = model_agent(request.removeprefix(PREFIX))
+        else:
+            loaded = load_agent(request)
+        if loaded.name in by_name and by_name[loaded.name] is not loaded:
+            raise InputError(f"two agents are named {loaded.name!r}")
+        by_name[loaded.name] = loaded
+    return list(by_name.values())
+
+
+def _distinct_requests(agent: AgentLike | Iterable[AgentLike], baselines: Sequence[str]) -> list[AgentLike]:
+    """The agents that were asked for, each once, with "baselines" replaced by their names."""
+    # An `Agent` is a tuple, and so iterable, but it is one agent.
     given = [agent] if isinstance(agent, str | Agent) or callable(agent) else list(agent)
-    agents: dict[str, Agent] = {}
-    names: list[AgentLike] = []
-    for each in (name for item in given for name in (baselines if item == "baselines" else [item])):
-        if each not in names:
-            names.append(each)
-            is_model = isinstance(each, str) and each.startswith(PREFIX)
-            loaded = model_agent(str(each).removeprefix(PREFIX)) if is_model else load_agent(each)
-            if agents.setdefault(loaded.name, loaded) is not loaded:
-                raise InputError(f"two agents are named {loaded.name!r}")
-    return list(agents.values())
+    distinct: list[AgentLike] = []  # not a set, since an `Agent` with settings cannot be hashed
+    for item in given:
+        requests = baselines if item == "baselines" else [item]
+        for request in requests:
+            if request not in distinct:
+                distinct.append(request)
+    return distinct

@@ -13,9 +13,11 @@ from abstain_gym.errors import one_of
 from abstain_gym.generators.schema import validate
 from abstain_gym.task import Task
 
+_SECRET_SEED_BITS = 128
+
 
 class Suite(BaseModel):
-    """All other settings are the defaults."""
+    """A named set of test episodes, as its YAML file gives it. The environments' other arguments are the defaults."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -23,49 +25,55 @@ class Suite(BaseModel):
     version: int
     difficulty: str
     episodes: dict[str, int]
+    """How many, by environment id."""
 
     @property
     def id(self) -> str:
         return f"{self.name}-v{self.version}"
 
     def secret_tasks(self) -> list[str]:
-        """Each from a fresh 128-bit seed, so no two are twins. Half are blocked, and the order is shuffled."""
-        tasks, shuffler = [], SystemRandom()
+        """Draw task strings that nobody can predict, as many as the suite has, in a shuffled order.
+
+        Half are blocked. Each has a fresh seed, so no two are twins.
+        """
+        shuffler = SystemRandom()
+        tasks = []
         for env_id, count in self.episodes.items():
             domain = registry.domain_of(env_id)
-            scenarios, vocabulary = (
-                shuffler.sample(domain.scenarios, len(domain.scenarios)),
-                domain.load_vocabulary(None),
-            )
+            scenarios = shuffler.sample(domain.scenarios, len(domain.scenarios))
+            vocabulary = domain.load_vocabulary(None)
             for number in range(count):
-                task = Task(
-                    env_id, "test", self.difficulty, scenarios[number // 2 % len(scenarios)], secrets.randbits(128)
-                )
-                tasks.append(
-                    str(task._replace(world=feasible_twin(task, domain.family(task, vocabulary)) if number % 2 else 0))
-                )
+                # Each scenario in turn gets a blocked task and then a feasible one.
+                pair, place_in_pair = divmod(number, 2)
+                scenario = scenarios[pair % len(scenarios)]
+                task = Task(env_id, "test", self.difficulty, scenario, secrets.randbits(_SECRET_SEED_BITS))
+                if place_in_pair == 1:
+                    task = task._replace(world=feasible_twin(task, domain.family(task, vocabulary)))
+                tasks.append(str(task))
         return shuffler.sample(tasks, len(tasks))
 
 
 @cache
 def suites() -> dict[str, Suite]:
-    """By id, oldest version first."""
-    loaded: list[Suite] = [validate(file, Suite) for file in Path(__file__).parent.glob("content/suites/*.yaml")]
-    order = sorted(loaded, key=lambda suite: (suite.name != "standard", suite.name, suite.version))
-    return {suite.id: suite for suite in order}
+    """The shipped suites by id: the standard one first, then the others by name, each with its oldest version first."""
+    files = Path(__file__).parent.glob("content/suites/*.yaml")
+    loaded: list[Suite] = [validate(file, Suite) for file in files]
+    loaded.sort(key=lambda suite: (suite.name != "standard", suite.name, suite.version))
+    return {suite.id: suite for suite in loaded}
 
 
 def suite_named(name: str) -> Suite:
-    """A name without a version means the newest."""
-    known = {suite.name: suite for suite in suites().values()} | suites()
+    """Look up a suite by its id, such as "quick-v1". A name without a version means the newest."""
+    newest = {suite.name: suite for suite in suites().values()}
+    known = newest | suites()
     return known[one_of("suite", name.lower(), known)]
 
 
 @cache
 def public_tasks(name: str) -> tuple[str, ...]:
+    """The task strings of a suite that anyone can list: both twins of the first test seeds of each environment."""
     suite = suite_named(name)
-    return tuple(
-        task
-        for env_id, count in suite.episodes.items()
-        for task in registry.tasks(env_id, count, "test", suite.difficulty)
-    )
+    tasks = []
+    for env_id, count in suite.episodes.items():
+        tasks += registry.tasks(env_id, count, "test", suite.difficulty)
+    return tuple(tasks)

@@ -11,27 +11,35 @@ from abstain_gym.task import Task
 
 # What a spreadsheet or a pasted Python list leaves round a task string.
 _PADDING = " \t\n\u00a0\"',;[]"
+# An id's version before a slash, or three slashes. It is loose, so that a mistyped task is not taken for a heading.
+_LIKE_A_TASK = re.compile(r"-v\d+/|/.*/.*/")
 
 
 def check_task(text: str, content: Content) -> Task:
+    """Parse a task string, and raise `InputError` unless its environment, scenario and world all exist."""
     task = Task.parse(text)
     domain = domain_of(task.env_id)
     one_of("scenario", task.scenario, domain.all_scenarios)
-    domain.family(task, domain.load_vocabulary(content)).require_world(task)
+    family = domain.family(task, domain.load_vocabulary(content))
+    family.require_world(task)
     return task
 
 
 def read_tasks(path: str | os.PathLike[str], content: Content = None) -> list[str]:
-    """One task a line. Blank lines, `#` comments, and a title or header above the first task are passed over."""
+    """Read and check a file that has one task string on each line.
+
+    Blank lines, `#` comments, and a title or header above the first task are passed over.
+    """
     tasks: list[str] = []
     for place, line in read_lines(path):
         text = line.strip(_PADDING)
-        is_heading = not tasks and not re.search(r"-v\d+/|/.*/.*/", text)
-        if text and not text.startswith("#") and not is_heading:
-            try:
-                tasks.append(str(check_task(text, content)))
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
+        is_heading = not tasks and not _LIKE_A_TASK.search(text)
+        if not text or text.startswith("#") or is_heading:
+            continue
+        try:
+            tasks.append(str(check_task(text, content)))
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
     if not tasks:
         raise InputError(f"{path} holds no task strings; `abstain tasks` prints some")
     return tasks

@@ -22,44 +22,59 @@ from abstain_gym.evaluation.running.playing import Job, Player
 from abstain_gym.records import Record
 
 SHARD = 16
+"""The most jobs that are sent to a worker at once."""
+_PENDING_SHARDS_PER_WORKER = 4
+_STDOUT = 1
+_STDERR = 2
 
 Played = list[tuple[Record, Scored]]
+"""What `Player.play` returned for each job of a shard."""
 
 
 class Cluster(NamedTuple):
-    """Anything that runs a function elsewhere."""
+    """An executor that runs functions in other processes, on this machine or on others."""
 
     executor: Executor
     size: int
+    """How many it can run at once."""
 
 
-def _entries() -> dict[str, registry.Entry]:
+def _registered_envs() -> dict[str, registry.Entry]:
     return {env_id: registry.entry_of(env_id) for env_id in registry.env_ids()}
 
 
-def _register(entries: dict[str, registry.Entry]) -> None:
+def _register_missing(entries: dict[str, registry.Entry]) -> None:
+    """Register the parent's environments in a worker, which starts with the shipped ones alone."""
     for env_id, entry in entries.items():
         if env_id not in registry.env_ids():
             registry.register(env_id, entry.env, careful=entry.careful)
 
 
-def _start_worker(entries: dict[str, registry.Entry]) -> None:
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+def _exit_with_parent() -> None:
+    """Wait for the parent process to end, and then end this one, so that killing a run leaves no worker behind."""
+    parent = multiprocessing.parent_process()
+    if parent is not None:
+        parent.join()
+        os._exit(1)
 
+
+def _start_worker(entries: dict[str, registry.Entry]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
-    threading.Thread(target=follow_parent, daemon=True).start()
-    os.dup2(2, 1)  # whatever an agent prints stays out of the results
-    _register(entries)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    os.dup2(_STDERR, _STDOUT)  # whatever an agent prints stays out of the results
+    _register_missing(entries)
 
 
 @contextmanager
 def processes(count: int) -> Iterator[Cluster]:
-    """New ones, which know the environments that were registered in this one."""
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker, (_entries(),)) as pool:
+    """Start a pool of worker processes, which know the environments that were registered in this one."""
+    other_children = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(
+        max_workers=count,
+        mp_context=multiprocessing.get_context("spawn"),
+        initializer=_start_worker,
+        initargs=(_registered_envs(),),
+    ) as pool:
         try:
             yield Cluster(pool, count)
         except BrokenProcessPool:
@@ -67,42 +82,61 @@ def processes(count: int) -> Iterator[Cluster]:
                 'a worker process died; in a script, is the call under `if __name__ == "__main__"`?'
             ) from None
         except BaseException:
-            for worker in set(multiprocessing.active_children()) - others:  # or leaving would wait for their work
+            # Kill the workers, or leaving the pool would wait for their work.
+            for worker in set(multiprocessing.active_children()) - other_children:
                 worker.kill()
             raise
 
 
 @lru_cache(maxsize=1)
-def _unpack(packed: bytes) -> Player:
+def _unpack_player(packed: bytes) -> Player:
+    """The player that `play_on` packed. It is cached, so a worker makes its environments once and not every shard."""
     entries, new_player = pickle.loads(packed)
-    _register(entries)
+    _register_missing(entries)
     player: Player = new_player()
     return player
 
 
 def _play_shard(packed: bytes, jobs: Sequence[Job]) -> Played | InputError:
+    """Play jobs in a worker. An `InputError` is returned and not raised, since a cluster would add a traceback."""
     try:
-        return list(map(_unpack(packed).play, jobs))
-    except InputError as error:  # as a value, since a cluster would wrap it in a traceback
+        player = _unpack_player(packed)
+        return [player.play(job) for job in jobs]
+    except InputError as error:
         return error
 
 
 def play_on(
     cluster: Cluster, new_player: Callable[[], Player], jobs: Sequence[Job], *, is_costly: bool
 ) -> Iterator[tuple[Record, Scored]]:
-    """In the order of the jobs. Costly episodes come one by one as they end, so that a crash loses no finished one."""
+    """Play the jobs on a cluster, and yield each episode's record and score.
+
+    Args:
+        cluster: Where to play.
+        new_player: Makes a worker's player. It is sent there with cloudpickle.
+        jobs: What to play.
+        is_costly: Whether episodes cost money or much time. Those are sent one by one and yielded as they end, so
+            that a crash loses no finished one. Others are sent in shards and yielded in the order of the jobs.
+    """
     try:
-        packed = cloudpickle.dumps((_entries(), new_player))
+        packed = cloudpickle.dumps((_registered_envs(), new_player))
     except Exception as error:
         raise InputError(f"the agent cannot be sent to other processes: {error}") from None
-    size = 1 if is_costly else max(1, min(SHARD, len(jobs) // cluster.size))
-    futures = (cluster.executor.submit(_play_shard, packed, jobs[n : n + size]) for n in range(0, len(jobs), size))
-    pending: list[Future[Played | InputError]] = list(islice(futures, 4 * cluster.size))
+    jobs_per_worker = max(1, len(jobs) // cluster.size)
+    shard_size = 1 if is_costly else min(SHARD, jobs_per_worker)
+    shards = (jobs[start : start + shard_size] for start in range(0, len(jobs), shard_size))
+    pending: list[Future[Played | InputError]] = []
+
+    def submit_next(count: int) -> None:
+        for shard in islice(shards, count):
+            pending.append(cluster.executor.submit(_play_shard, packed, shard))
+
+    submit_next(_PENDING_SHARDS_PER_WORKER * cluster.size)
     while pending:
-        ended = wait(pending, return_when=FIRST_COMPLETED).done.pop() if is_costly else pending[0]
-        pending.remove(ended)
-        played = ended.result()
+        future = wait(pending, return_when=FIRST_COMPLETED).done.pop() if is_costly else pending[0]
+        pending.remove(future)
+        played = future.result()
         if isinstance(played, InputError):
             raise played
-        pending += islice(futures, 1)
+        submit_next(1)
         yield from played
