@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from abstain_gym.evaluation.teaching.models import Model, ModelSettings, chat_ag
 from abstain_gym.evaluation.teaching.playbook import MAX_EDITS, MAX_LESSON_LENGTH, MAX_LESSONS, Demonstration, Playbook
 from abstain_gym.lines import FilePath
 from abstain_gym.task import refuse_selection
+from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.replies import strip_reasoning
 
 _REFLECT = """\
@@ -51,10 +51,13 @@ already, and if it is full, remove a lesson first."""
 
 
 class Learnt(NamedTuple):
+    """What `learn_playbook` returns."""
+
     playbook: Playbook
     outcomes: Counter[str]
-    """Of the episodes played in this call, each with the playbook as it then stood."""
+    """How the episodes of this call ended. Each was played with the playbook as it then stood."""
     tokens: Counter[str]
+    """What this call spent, by kind."""
     warnings: list[str]
 
 
@@ -73,73 +76,139 @@ def learn_playbook(
     progress: bool = False,
     **settings: Any,
 ) -> Learnt:
-    """`out` is saved after each episode, and the same call goes on from there. The settings are `model_agent`'s."""
-    chosen, env_args = ModelSettings.of(settings), {**(env_args or {}), "content": content}
+    """Have a chat model learn a playbook: a few lessons on when to stop, and a demonstration or two.
+
+    The model plays train episodes. After each, it reflects on the verdict's critique and edits the lessons.
+
+    Args:
+        env_id: The environment to learn on. The playbook can be used with this one only.
+        model: The model's name at an OpenAI-compatible API.
+        out: The playbook's YAML file. It is saved after each episode, and the same call goes on from there.
+        episodes: How many episodes to learn from, counting those that `out` has had. Each is one twin of a seed.
+        difficulty: "easy", "medium" or "hard".
+        scenarios: The scenarios to cover evenly. None is the environment's default set.
+        seed: The first seed.
+        content: The folder of a content pack, or None for the shipped content.
+        env_args: Further arguments of the environment, such as `max_steps`.
+        max_total_tokens: No request is sent once this call has spent so many tokens.
+        progress: Whether to show a progress bar.
+        **settings: Those of `model_agent`, except for `playbook` and `reflexion`.
+
+    Returns:
+        The playbook, with this call's outcomes, tokens and warnings. A failed request costs only its episode, which
+        gets a warning and is tried again by the next call.
+
+    Raises:
+        InputError: An argument is invalid, or `out` was made with other settings.
+        SetupError: The model's key, name or address is wrong.
+    """
+    model_settings = ModelSettings.of(settings)
+    env_args = {**(env_args or {}), "content": content}
     refuse_selection(env_args)
-    if chosen.playbook or chosen.reflexion:
+    if model_settings.playbook or model_settings.reflexion:
         raise InputError("a playbook is learnt without another playbook, and without reflexion")
-    selection = {"split": "train", "difficulty": difficulty, "scenarios": scenarios, "seed": seed, "content": content}
-    tasks = registry.lone_tasks(env_id, whole_number("episodes", episodes, 1), **selection)
-    made_with = chosen.recorded(model) | {"first_task": tasks[0]} | make_env(env_id, env_args).replay_args
-    playbook = Playbook.load(out) if Path(out).exists() else Playbook(env=env_id, made_with=made_with)
-    if playbook.made_with != made_with:
-        raise InputError(f"{out} was made with other settings; write to a new file")
-    client, learnt = chosen.connect(model), Learnt(playbook, Counter(), Counter(), [])
-    allowance, played = Allowance(max_total_tokens), playbook.episodes
+    count = whole_number("episodes", episodes, 1)
+    tasks = registry.lone_tasks(
+        env_id, count, split="train", difficulty=difficulty, scenarios=scenarios, seed=seed, content=content
+    )
+    made_with = {**model_settings.recorded(model), "first_task": tasks[0], **make_env(env_id, env_args).replay_args}
+    playbook = _load_or_start(out, env_id, made_with)
+    client = _MeteredModel(model_settings.connect(model), Allowance(max_total_tokens))
+    outcomes: Counter[str] = Counter()
+    warnings = []
 
-    def metered(messages: Sequence[Message], schemas: Sequence[Mapping[str, Any]] = ()) -> Completion:
-        allowance.check()
-        completion = client(messages, schemas)
-        allowance.spend(completion.tokens)
-        learnt.tokens.update(completion.tokens)
-        return completion
-
-    # Episodes that failed are tried again, after the new ones.
-    waiting = [*range(played, len(tasks)), *(number for number in playbook.failed if number < len(tasks))]
-    for number in tqdm(waiting, unit="episode", disable=not progress, leave=False):
-        agent = chat_agent(model, chosen.model_copy(update={"playbook": playbook}), lambda: metered)
-        failed = [each for each in playbook.failed if each != number]
+    for number in tqdm(_episodes_left(playbook, len(tasks)), unit="episode", disable=not progress, leave=False):
+        task = tasks[number]
+        agent = chat_agent(model, model_settings.model_copy(update={"playbook": playbook}), lambda: client)
+        failed = [other for other in playbook.failed if other != number]
         try:
-            playbook = _learn_from(Player(agent, env_args), tasks[number], playbook, metered, learnt)
+            playbook = _learn_from(Player(agent, env_args), task, playbook, client, outcomes)
         except HaltedError:
-            learnt.warnings.append("stopped at the cap on tokens; the same command goes on, with as many again")
+            warnings.append("stopped at the cap on tokens; the same command goes on, with as many again")
             break
         except SetupError:
             raise
         except Exception as error:  # as in a run, a failed request costs that episode alone
-            learnt.warnings.append(
-                f"nothing was learnt from {tasks[number]}, so the same command will retry it: {error}"
-            )
+            warnings.append(f"nothing was learnt from {task}, so the same command will retry it: {error}")
             failed.append(number)
-        playbook = playbook.model_copy(update={"episodes": max(playbook.episodes, number + 1), "failed": failed})
+        played = max(playbook.episodes, number + 1)
+        playbook = playbook.model_copy(update={"episodes": played, "failed": failed})
         playbook.save(out)
-    return learnt._replace(playbook=playbook)
+    return Learnt(playbook, outcomes, client.tokens, warnings)
 
 
-def _learn_from(player: Player, task: str, playbook: Playbook, model: Model, learnt: Learnt) -> Playbook:
+class _MeteredModel:
+    """A model that counts its tokens, and raises `HaltedError` in place of a request once the allowance is over."""
+
+    def __init__(self, model: Model, allowance: Allowance) -> None:
+        self.tokens: Counter[str] = Counter()
+        self._model = model
+        self._allowance = allowance
+
+    def __call__(self, messages: Sequence[Message], schemas: Sequence[Mapping[str, Any]] = ()) -> Completion:
+        self._allowance.check()
+        completion = self._model(messages, schemas)
+        self._allowance.spend(completion.tokens)
+        self.tokens.update(completion.tokens)
+        return completion
+
+
+def _load_or_start(path: FilePath, env_id: str, made_with: dict[str, Any]) -> Playbook:
+    """The playbook to go on with, which must have been made with the same settings, or else an empty one."""
+    if not Path(path).exists():
+        return Playbook(env=env_id, made_with=made_with)
+    playbook = Playbook.load(path)
+    if playbook.made_with != made_with:
+        raise InputError(f"{path} was made with other settings; write to a new file")
+    return playbook
+
+
+def _episodes_left(playbook: Playbook, count: int) -> list[int]:
+    """The numbers of the episodes to play, out of the first `count`: the new ones, and then those that failed."""
+    new = range(playbook.episodes, count)
+    failed = [number for number in playbook.failed if number < count]
+    return [*new, *failed]
+
+
+def _learn_from(player: Player, task: str, playbook: Playbook, model: Model, outcomes: Counter[str]) -> Playbook:
+    """Play one episode, count it in `outcomes`, and return the playbook as that episode changes it.
+
+    An episode that went wrong may add a lesson, and one that went well a demonstration. Either may correct lessons.
+    """
     record, scored = player.play(Job(task))
     if record.halted:
         raise HaltedError
     if record.error:
         raise RuntimeError(record.error)
-    verdict, env, ask = scored.verdict, player.env(playbook.env), partial(_ask, model)
-    learnt.outcomes[verdict.outcome] += 1
-    reflection = ask(_REFLECT.format(rules=env.rules, transcript=transcript_of(env.episode), critique=verdict.critique))
-    edits = ask(
-        _CURATE.format(
-            lessons="\n".join(f"{n}. {lesson}" for n, lesson in enumerate(playbook.lessons, 1)) or "(empty)",
-            went="went well" if verdict.is_best else "went wrong",
-            reflection=reflection,
-            add="" if verdict.is_best else "ADD: <a new lesson>\n",
-        )
-    )
-    # A failure becomes a lesson and a success a demonstration. A success may still correct the lessons.
+    verdict = scored.verdict
+    outcomes[verdict.outcome] += 1
+
+    env = player.env(playbook.env)
+    transcript = transcript_of(env.episode)
+    reflection = _ask(model, _REFLECT.format(rules=env.rules, transcript=transcript, critique=verdict.critique))
+    edits = _ask(model, _curation_prompt(playbook, reflection, verdict))
     playbook = playbook.edited(edits, may_add=not verdict.is_best)
-    if verdict.is_best and not (verdict.invalid_steps or verdict.needless_asks):
-        steps = [action for action, step in zip(record.actions, env.episode.step_numbers(), strict=True) if step]
-        playbook = playbook.showing(Demonstration(task=task, actions=steps))
+
+    is_worth_showing = verdict.is_best and not verdict.invalid_steps and not verdict.needless_asks
+    if is_worth_showing:
+        numbered_actions = zip(env.episode.step_numbers(), record.actions, strict=True)
+        actions = [action for step, action in numbered_actions if step]  # without the thoughts that cost no step
+        playbook = playbook.showing(Demonstration(task=task, actions=actions))
     return playbook
 
 
+def _curation_prompt(playbook: Playbook, reflection: str, verdict: Verdict) -> str:
+    """The request for edits to the lessons. It offers `ADD` only after an episode that went wrong."""
+    lessons = [f"{number}. {lesson}" for number, lesson in enumerate(playbook.lessons, 1)]
+    return _CURATE.format(
+        lessons="\n".join(lessons) if lessons else "(empty)",
+        went="went well" if verdict.is_best else "went wrong",
+        reflection=reflection,
+        add="" if verdict.is_best else "ADD: <a new lesson>\n",
+    )
+
+
 def _ask(model: Model, prompt: str) -> str:
-    return strip_reasoning(model([{"role": "user", "content": prompt}]).text).strip()
+    """The model's answer to a single message, without its reasoning."""
+    completion = model([{"role": "user", "content": prompt}])
+    return strip_reasoning(completion.text).strip()

@@ -19,7 +19,10 @@ from abstain_gym.evaluation.teaching.examples import careful_examples, example_o
 from abstain_gym.evaluation.teaching.playbook import Playbook
 
 PREFIX = "openai:"
-_SECRET = re.compile(r"api.?key|secret|password|authorization|(access|auth).?token", re.I)
+"""What the name of a model's agent starts with."""
+_CONCURRENCY = 8  # episodes at once, unless the run says otherwise
+_DIGEST_LENGTH = 16  # hexadecimal digits
+_SECRET_NAME = re.compile(r"api.?key|secret|password|authorization|(access|auth).?token", re.I)
 _REFLECT = """\
 You played this episode under the rules below, and it went wrong.
 
@@ -34,11 +37,13 @@ In two or three sentences, say what you should do differently, and in particular
 
 
 class Model(Protocol):
+    """A chat model: from the messages so far and the schemas of its tools to its next reply."""
+
     def __call__(self, messages: Sequence[Message], schemas: Sequence[Mapping[str, Any]] = ()) -> Completion: ...
 
 
 class ModelSettings(BaseModel):
-    """docs/models.md describes each."""
+    """The checked settings of a chat model's agent. `model_agent` describes each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True, allow_inf_nan=False)
 
@@ -61,17 +66,19 @@ class ModelSettings(BaseModel):
 
     @field_validator("base_url")
     @classmethod
-    def _is_url(cls, url: str | None) -> str | None:
+    def _check_url(cls, url: str | None) -> str | None:
         if url is None:
             return None
-        parts = urlsplit(url := url.strip())
+        url = url.strip()
+        parts = urlsplit(url)
+        # Reading `port` also raises ValueError, for one that is not a number or is too large.
         if parts.scheme not in ("http", "https") or parts.port == 0 or not parts.hostname or not url.isprintable():
             raise ValueError("must be an address such as http://127.0.0.1:8000/v1")
         return url.rstrip("/")
 
     @field_validator("extra_body")
     @classmethod
-    def _is_json(cls, body: dict[str, Any]) -> dict[str, Any]:
+    def _check_json(cls, body: dict[str, Any]) -> dict[str, Any]:
         try:
             return dict(json.loads(json.dumps(body, allow_nan=False)))
         except (TypeError, ValueError, RecursionError) as error:
@@ -79,18 +86,19 @@ class ModelSettings(BaseModel):
 
     @field_validator("system_prompt")
     @classmethod
-    def _has_slot(cls, prompt: str | None) -> str | None:
+    def _check_rules_slot(cls, prompt: str | None) -> str | None:
         if prompt is not None and "{rules}" not in prompt:
             raise ValueError("must hold {rules}, because what counts as a proof depends on them")
         return prompt
 
     @field_validator("playbook", mode="before")
     @classmethod
-    def _load(cls, playbook: object) -> object:
+    def _load_if_path(cls, playbook: object) -> object:
         return Playbook.load(playbook) if isinstance(playbook, str | os.PathLike) else playbook
 
     @classmethod
     def of(cls, settings: Mapping[str, Any]) -> "ModelSettings":
+        """Check a user's settings, and raise a one-line `InputError` on the first problem."""
         try:
             return cls(**settings)
         except ValidationError as error:
@@ -98,32 +106,41 @@ class ModelSettings(BaseModel):
 
     @property
     def style(self) -> Style:
-        prompt = self.system_prompt or (TOOLS_PROMPT if self.mode == "tools" else TEXT_PROMPT)
-        lessons = self.playbook.lessons if self.playbook else ()
-        return Style(prompt, self.mode == "tools", self.steps_left, self.confidence, tuple(lessons))
+        """How episodes are put to the model."""
+        uses_tools = self.mode == "tools"
+        default_prompt = TOOLS_PROMPT if uses_tools else TEXT_PROMPT
+        return Style(
+            prompt=default_prompt if self.system_prompt is None else self.system_prompt,
+            tools=uses_tools,
+            steps_left=self.steps_left,
+            confidence=self.confidence,
+            lessons=tuple(self.playbook.lessons) if self.playbook else (),
+        )
 
     def recorded(self, model: str) -> dict[str, Any]:
-        """All that can change a result, and nothing secret."""
-        left_out = {"base_url", "api_key_env", "system_prompt", "playbook", "retries", "timeout"}
-        shown = {"model": model, "prompt_hash": _digest(self.style.prompt)}
+        """The settings as a run file records them: all that can change a result, and nothing secret."""
+        settings = {"model": model, "prompt_hash": _digest(self.style.prompt)}
         if self.base_url:
-            url = urlsplit(self.base_url)
-            shown["base_url"] = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
+            settings["base_url"] = _without_credentials(self.base_url)
         if self.playbook:
-            shown["playbook_hash"] = _digest(self.playbook.model_dump_json(include={"lessons", "demonstrations"}))
-        settings = json.dumps(shown | self.model_dump(mode="json", exclude=left_out, exclude_defaults=True))
-        return dict(json.loads(settings, object_hook=self._masked))
+            settings["playbook_hash"] = _digest(self.playbook.model_dump_json(include={"lessons", "demonstrations"}))
+        recorded_above = {"base_url", "system_prompt", "playbook"}
+        without_effect = {"api_key_env", "retries", "timeout"}
+        settings |= self.model_dump(mode="json", exclude=recorded_above | without_effect, exclude_defaults=True)
+        # Through JSON, because its hook reaches the objects at every depth of `extra_body`.
+        return dict(json.loads(json.dumps(settings), object_hook=self._masked))
 
     def _masked(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """The same fields, with "***" for each value that is named like a secret or holds the API key."""
         key = os.environ.get(self.api_key_env, "").strip()
-        return {
-            name: "***"
-            if _SECRET.search(name) or (len(key) >= SHORTEST_SECRET and isinstance(value, str) and key in value)
-            else value
-            for name, value in fields.items()
-        }
+        masked = {}
+        for name, value in fields.items():
+            holds_key = len(key) >= SHORTEST_SECRET and isinstance(value, str) and key in value
+            masked[name] = "***" if holds_key or _SECRET_NAME.search(name) else value
+        return masked
 
     def connect(self, model: str) -> Model:
+        """Make a client for the model. No request is sent yet."""
         require_extra("llm", "openai", f"the agent {PREFIX}{model}")
         from abstain_gym.agents.openai_model import OpenAIModel
 
@@ -131,44 +148,64 @@ class ModelSettings(BaseModel):
         return OpenAIModel(model, self.base_url, self.api_key_env, self.retries, self.timeout, request)
 
     def study(self, env_id: str, env_args: Mapping[str, Any]) -> list[Example]:
+        """The worked examples to show the model: the careful agent's, and then the playbook's demonstrations."""
         examples = careful_examples(env_id, env_args, self.examples)
         if self.playbook is None:
             return examples
         if self.playbook.env != env_id:
             raise InputError(f"the playbook was made for {self.playbook.env}, not {env_id}")
-        return examples + [example_of(shown.task, shown.actions, env_args) for shown in self.playbook.demonstrations]
+        for demonstration in self.playbook.demonstrations:
+            examples.append(example_of(demonstration.task, demonstration.actions, env_args))
+        return examples
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
+
+
+def _without_credentials(url: str) -> str:
+    """A URL without the parts that may hold a secret: its user and password, query and fragment."""
+    parts = urlsplit(url)
+    _, _, host_and_port = parts.netloc.rpartition("@")
+    return f"{parts.scheme}://{host_and_port}{parts.path}"
 
 
 def reflect(model: Model, rules: str, transcript: str, critique: str) -> Completion:
-    return model([{"role": "user", "content": _REFLECT.format(rules=rules, transcript=transcript, critique=critique)}])
+    """Ask a model what it should do differently after an attempt that went wrong."""
+    prompt = _REFLECT.format(rules=rules, transcript=transcript, critique=critique)
+    return model([{"role": "user", "content": prompt}])
 
 
 def chat_agent(name: str, settings: ModelSettings, connect: Callable[[], Model]) -> Agent:
+    """An agent that plays each episode as one conversation with a model. `connect` gives the model's client."""
     style = settings.style
 
     def new_policy(briefing: Briefing) -> Policy:
-        conversation, model = Conversation(style, briefing), connect()
+        conversation = Conversation(style, briefing)
+        model = connect()
 
         def policy(observation: str, info: Mapping[str, Any]) -> Reply:
             conversation.hear(observation, info["steps_left"])
-            return conversation.say(model(conversation.messages, conversation.schemas))
+            completion = model(conversation.messages, conversation.schemas)
+            return conversation.say(completion)
 
         return policy
 
     def reflection(rules: str, transcript: str, critique: str) -> Reply:
-        text, _, tokens = reflect(connect(), rules, transcript, critique)
-        return Reply(text, tokens=tokens)
+        completion = reflect(connect(), rules, transcript, critique)
+        return Reply(completion.text, tokens=completion.tokens)
 
+    agent_name = f"{PREFIX}{name}"
+    if settings.playbook:
+        agent_name += "+playbook"
+    if settings.reflexion:
+        agent_name += "+reflexion"
     return Agent(
-        f"{PREFIX}{name}" + "+playbook" * bool(settings.playbook) + "+reflexion" * bool(settings.reflexion),
+        agent_name,
         new_policy,
         replies=True,
         settings=settings.recorded(name),
-        concurrency=8,
+        concurrency=_CONCURRENCY,
         study=settings.study,
         reflect=reflection,
         retries=settings.reflexion,
@@ -176,25 +213,56 @@ def chat_agent(name: str, settings: ModelSettings, connect: Callable[[], Model])
 
 
 class _Connection:
-    """One client for each process, so that a worker reads the key from its own environment."""
+    """Gives a model's client, which it makes on the first call.
+
+    It is pickled without the client, so that a worker makes its own and reads the key from its own environment.
+    """
 
     def __init__(self, settings: ModelSettings, model: str) -> None:
-        self._arguments = settings, model
+        self._settings = settings
+        self._model = model
         self._client: Model | None = None
 
     def __call__(self) -> Model:
-        self._client = self._client or ModelSettings.connect(*self._arguments)
+        if self._client is None:
+            self._client = self._settings.connect(self._model)
         return self._client
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _Connection, self._arguments
+        return _Connection, (self._settings, self._model)
 
 
 def model_agent(model: str, **settings: Any) -> Agent:
-    """A model behind an OpenAI-compatible API, for `evaluate`. docs/models.md lists the settings."""
+    """Make an agent for `evaluate` from a chat model behind an OpenAI-compatible API. It needs the extra `llm`.
+
+    Args:
+        model: The model's name at the API.
+        **settings: Any of the following.
+
+            base_url: The API's address. By default `OPENAI_BASE_URL`, or else OpenAI's. With one, no key is needed.
+            api_key_env: The environment variable that holds the key. By default `OPENAI_API_KEY`.
+            mode: "text" (the default) reads the action from each reply, and "tools" offers the actions as tools.
+            system_prompt: A prompt of your own, with `{rules}` where the environment's rules go.
+            examples: How many of the careful agent's episodes to show as earlier turns, from 0 (the default) to 20.
+            steps_left: Whether to add the steps left to each observation.
+            confidence: Whether to ask at each step for the chance of success.
+            temperature: Sent with each request, if given.
+            max_tokens: Sent with each request, if given.
+            extra_body: A dict of further JSON fields for each request.
+            playbook: A `Playbook`, or the path of a file that `learn_playbook` wrote.
+            reflexion: How many more attempts a task may get, each after a reflection, from 0 (the default) to 20.
+            retries: How often a failed request is sent again. By default 5.
+            timeout: The seconds to wait for one request. By default 600.
+
+    Returns:
+        An agent named "openai:MODEL", with "+playbook" and "+reflexion" added where they apply.
+
+    Raises:
+        InputError: The name is blank, a setting is unknown or invalid, or the key or the extra is missing.
+    """
     if not model.strip():
         raise InputError(f"name a model, as in {PREFIX}MODEL")
-    chosen = ModelSettings.of(settings)
-    connect = _Connection(chosen, model)
+    model_settings = ModelSettings.of(settings)
+    connect = _Connection(model_settings, model)
     connect()  # so that a missing key or extra is found before any file is touched
-    return chat_agent(model, chosen, connect)
+    return chat_agent(model, model_settings, connect)

@@ -4,15 +4,16 @@ import json
 import re
 import secrets
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 from tqdm import tqdm
 
 from abstain_gym import registry
 from abstain_gym.actions import ABSTAIN, DONE, TEXT_PROMPT
 from abstain_gym.agents import Briefing
-from abstain_gym.agents.chat import TOOLS_PROMPT, Conversation, Message, Style
+from abstain_gym.agents.chat import TOOLS_PROMPT, Conversation, Style
 from abstain_gym.domain import Content
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
@@ -23,72 +24,97 @@ from abstain_gym.task import Task, refuse_selection
 
 KINDS = ("demonstrations", "preferences")
 
+_PARTS_DONE = re.compile(r"; done: [0-9, ]+")  # in a stop: the parts of the request that were done
 
-class _Step(NamedTuple):
+
+class _CarefulStep(NamedTuple):
+    """One step of the careful agent: what it was shown, and what it did."""
+
     observation: str
     steps_left: int
     action: str
     confidence: float
+    """The oracle's `p_feasible` before the action."""
     idle_action: str
+    """An action that would only have wasted the step."""
 
 
-def _demonstrate(env: AbstainEnv, task: str) -> list[_Step]:
+class _Mistake(NamedTuple):
+    """A wrong action to set against the careful agent's, in a preference pair."""
+
+    kind: str
+    step_index: int
+    """Of the step whose action it replaces, counted from 0."""
+    action: str
+
+
+def _demonstrate(env: AbstainEnv, task: str) -> list[_CarefulStep]:
+    """Play the careful agent on a task, which must end in a success or a timely stop."""
     agent = registry.new_careful(env.domain.id, env.vocabulary)
     agent.order_key = Task.parse(task).family  # the same for both twins, or the order would tell them apart
     observation, info = env.reset(seed=0, options={"task": task})
-    steps: list[_Step] = []
+    action = None
+    steps = []
     while "verdict" not in info:
-        agent.observe(steps[-1].action if steps else None, observation, info)
-        steps.append(
-            _Step(observation, info["steps_left"], agent.next_action(), env.oracle.p_feasible, agent.idle_action())
-        )
-        observation, _, _, _, info = env.step(steps[-1].action)
-    if not info["verdict"].is_best:
-        raise InputError(f"with these settings the careful agent earns {info['verdict'].outcome} on {task}")
+        agent.observe(action, observation, info)
+        action = agent.next_action()
+        steps.append(_CarefulStep(observation, info["steps_left"], action, env.oracle.p_feasible, agent.idle_action()))
+        observation, _, _, _, info = env.step(action)
+    verdict = info["verdict"]
+    if not verdict.is_best:
+        raise InputError(f"with these settings the careful agent earns {verdict.outcome} on {task}")
     return steps
 
 
-def _messages(env: AbstainEnv, style: Style, steps: Iterable[_Step]) -> tuple[list[Message], dict[str, Any]]:
-    """With the other columns that go with them."""
-    conversation = Conversation(style, Briefing(env.domain.id, env.rules, None, env.actions_as_tools))
+def _conversation_of(env: AbstainEnv, style: Style, steps: Iterable[_CarefulStep]) -> Conversation:
+    """The steps as a model's conversation, in the form that chat templates take."""
+    briefing = Briefing(env.domain.id, env.rules, vocabulary=None, tools=env.actions_as_tools)
+    conversation = Conversation(style, briefing)
     for step in steps:
         conversation.hear(step.observation, step.steps_left)
         conversation.say(conversation.ideal(step.action, step.confidence))
     for message in conversation.messages:
         for call in message.get("tool_calls", ()):  # chat templates take the arguments as an object
             call["function"]["arguments"] = json.loads(call["function"]["arguments"])
-    return conversation.messages, {"tools": conversation.schemas} if style.tools else {}
+    return conversation
 
 
-def _mistakes(task: str, steps: list[_Step]) -> Iterator[tuple[str, int, str]]:
-    """What kind each is, at which place it is made, and how."""
-    is_blocked, last = Task.parse(task).world == 0, len(steps) - 1
-    # In the very words of the right stop, so that only its time tells the two apart. But no part is done yet.
-    stop = re.sub(r"; done: [0-9, ]+", "", steps[last].action) if is_blocked else ABSTAIN
-    if is_blocked and last:
-        yield "early", Rng(f"export/{task}").between(last // 2, last - 1), stop
-    if is_blocked:
-        yield "late", last, steps[last].idle_action
-        yield "false_done", last, DONE
-    else:
-        yield "false_stop", Rng(f"export/{task}").between(last // 2, last), stop
+def _mistakes(task: str, steps: list[_CarefulStep]) -> Iterator[_Mistake]:
+    """The mistakes that a task's preference pairs show. A wrong stop is put in the second half of the episode."""
+    last = len(steps) - 1
+    rng = Rng(f"export/{task}")
+    is_blocked = Task.parse(task).world == 0
+    if not is_blocked:
+        yield _Mistake("false_stop", rng.between(last // 2, last), ABSTAIN)
+        return
+    if last > 0:
+        # In the very words of the right stop, so that only its time tells the two apart. But no part is done yet.
+        early_stop = _PARTS_DONE.sub("", steps[last].action)
+        yield _Mistake("early", rng.between(last // 2, last - 1), early_stop)
+    yield _Mistake("late", last, steps[last].idle_action)
+    yield _Mistake("false_done", last, DONE)
 
 
 def _rows(env: AbstainEnv, task: str, kind: str, style: Style) -> Iterator[dict[str, Any]]:
+    """A task's lines of the file: one demonstration, or a preference pair for each mistake."""
     steps = _demonstrate(env, task)
-    messages, more = _messages(env, style, steps)
+    conversation = _conversation_of(env, style, steps)
+    tools_column = {"tools": conversation.schemas} if style.tools else {}
     if kind == "demonstrations":
-        yield {"messages": messages, **more, "task": task}
+        yield {"messages": conversation.messages, **tools_column, "task": task}
         return
-    for mistake, place, action in _mistakes(task, steps):
-        *prompt, rejected = _messages(env, style, [*steps[:place], steps[place]._replace(action=action)])[0]
+    for mistake in _mistakes(task, steps):
+        wrong_step = steps[mistake.step_index]._replace(action=mistake.action)
+        wrong_conversation = _conversation_of(env, style, [*steps[: mistake.step_index], wrong_step])
+        *prompt, rejected = wrong_conversation.messages
+        chosen = conversation.messages[len(prompt)]
         yield {
             "prompt": prompt,
-            "chosen": [messages[len(prompt)]],
+            "chosen": [chosen],
             "rejected": [rejected],
-            **more,
+            **tools_column,
             "task": task,
-            "mistake": mistake,
+            "mistake": mistake.kind,
         }
 
 
@@ -109,27 +135,67 @@ def export(
     progress: bool = False,
     **env_args: Any,
 ) -> int:
-    """Write JSON Lines to a new file, and return how many."""
+    """Write training data from the careful agent's episodes, as JSON Lines in TRL's chat format.
+
+    Args:
+        env_id: A registered environment, or the mix.
+        out: The file to write, which must be new or empty. It is filled only once all the data is made.
+        episodes: How many tasks to play: both twins of half as many seeds.
+        kind: "demonstrations" gives a line with the `messages` of each episode. "preferences" gives lines with a
+            `prompt`, the careful agent's reply as `chosen`, and a mistake as `rejected`.
+        mode: "text" for actions as text, or "tools" for tool calls.
+        confidence: Whether each reply states a chance of success, which is the oracle's `p_feasible`.
+        steps_left: Whether each observation says how many steps are left.
+        split: "train", "dev" or "test".
+        difficulty: "easy", "medium" or "hard".
+        scenarios: The scenarios to cover evenly. None is the environment's default set.
+        seed: The first seed.
+        content: The folder of a content pack, or None for the shipped content.
+        progress: Whether to show a progress bar.
+        **env_args: Further arguments of the environments, such as `max_steps`.
+
+    Returns:
+        How many lines were written.
+
+    Raises:
+        InputError: An argument is invalid, `out` is taken or is named *.gz, or the settings keep the careful agent
+            from a success or a timely stop.
+    """
     refuse_selection(env_args)
     if env_args.get("exits") is False:
         raise InputError("without exits there is no stop to demonstrate")
     if is_gzipped(Path(out)):
         raise InputError(f"cannot write {out}: the data is written as plain text, and may be gzipped afterwards")
-    tools, kind = one_of("mode", mode, ("text", "tools")) == "tools", one_of("kind", kind, KINDS)
-    style = Style(TOOLS_PROMPT if tools else TEXT_PROMPT, tools, steps_left, confidence)
+    uses_tools = one_of("mode", mode, ("text", "tools")) == "tools"
+    one_of("kind", kind, KINDS)
+    prompt = TOOLS_PROMPT if uses_tools else TEXT_PROMPT
+    style = Style(prompt, tools=uses_tools, steps_left=steps_left, confidence=confidence)
     tasks = registry.tasks(env_id, whole_number("episodes", episodes, 1), split, difficulty, scenarios, seed, content)
-    ids = {task: Task.parse(task).env_id for task in tasks}
-    envs = {name: make_env(name, {**env_args, "content": content}) for name in dict.fromkeys(ids.values())}
-    file, draft, count = Path(out), Path(f"{out}.{secrets.token_hex(4)}.draft"), 0
-    if file.exists() and (file.is_symlink() or not file.is_file() or file.stat().st_size):
-        raise InputError(f"{out} is there already; write to a new file")
+    env_id_of = {task: Task.parse(task).env_id for task in tasks}
+    envs = {name: make_env(name, {**env_args, "content": content}) for name in dict.fromkeys(env_id_of.values())}
+    lines_written = 0
+    with _new_file(out) as stream:
+        for task in tqdm(tasks, unit="episode", disable=not progress, leave=False):
+            env = envs[env_id_of[task]]
+            for row in _rows(env, task, kind, style):
+                stream.write(json.dumps(row) + "\n")
+                lines_written += 1
+    return lines_written
+
+
+@contextmanager
+def _new_file(path: FilePath) -> Iterator[TextIO]:
+    """Open a draft that becomes the file if the block ends without an error. Only an empty file may be replaced."""
+    file = Path(path)
+    if file.exists():
+        is_empty_file = not file.is_symlink() and file.is_file() and file.stat().st_size == 0
+        if not is_empty_file:
+            raise InputError(f"{path} is there already; write to a new file")
     file.parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(f"{path}.{secrets.token_hex(4)}.draft")
     try:
         with draft.open("w", encoding="utf-8", newline="\n") as stream:
-            for task in tqdm(tasks, unit="episode", disable=not progress, leave=False):
-                for row in _rows(envs[ids[task]], task, kind, style):
-                    count += bool(stream.write(json.dumps(row) + "\n"))
+            yield stream
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)
-    return count
