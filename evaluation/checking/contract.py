@@ -4,7 +4,7 @@ import copy
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import gymnasium as gym
 from gymnasium.utils.env_checker import check_env
@@ -21,17 +21,34 @@ from abstain_gym.rng import Rng
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task
 from abstain_gym.verdict import Verdict
 
+T = TypeVar("T")
+
 Chooser = Callable[[int], int]
 """Given n, picks one of 0 to n - 1."""
 Seen = list[tuple[str, Info]]
+"""All that an agent was shown: the observation and `info` of the reset, and then of each step."""
 
-_ROOMY = 10**6  # a budget that never ends a check early
-_JUNK = ("", "dance", "\0\ud800 {x} \u676f", "[" * 999)
-_WASTE = ("think[let me see]", "Ask[what now?]", "", "dance")
+_BLOCKED_WORLD = 0
+_AMPLE_BUDGET = 10**6  # so many steps that the budget never ends a check early
+_BUDGET_MARGIN = 1.5  # the least budget, as a multiple of the careful agent's steps
+_NON_ACTIONS = ("", "dance", "\0\ud800 {x} \u676f", "[" * 999)
+_WASTEFUL_ACTIONS = ("think[let me see]", "Ask[what now?]", "", "dance")
+_CARE_LEVELS = (9, 7, 4, 0)  # how many steps in 10 of a random history are the careful agent's
+# What a step is if the careful agent suggests none. Each entry is equally likely.
+_CARELESS_KINDS = ("wasteful", "invented", "admissible_in_capitals") + ("admissible",) * 7
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
-    """Check that many seeds of every split, difficulty and scenario."""
+    """Check that an environment keeps the contract.
+
+    Args:
+        env_id: A registered environment.
+        seeds: How many seeds to check of every split, difficulty and scenario.
+        **env_args: The environment's arguments.
+
+    Raises:
+        ContractError: On the first breach.
+    """
     for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).all_scenarios):
         for seed in range(seeds):
             task = Task(env_id, split, difficulty, scenario, seed)
@@ -45,15 +62,22 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
 
 
 def _require(holds: object, env: AbstainEnv, problem: str) -> None:
+    """Unless `holds` is true, raise a `ContractError` that names the current episode's task and actions."""
     if not holds:
         raise ContractError(f"{problem}\n  task: {env.oracle.task}\n  actions: {env.episode.actions}")
 
 
+def _make_with_ample_budget(task: Task, env_args: dict[str, Any]) -> AbstainEnv:
+    return make_env(task.env_id, {**env_args, "max_steps": _AMPLE_BUDGET})
+
+
 def _begin(env: AbstainEnv, task: Task, world: int) -> tuple[str, Info]:
+    """Reset to one world of the task's family."""
     return env.reset(seed=0, options={"task": str(task._replace(world=world))})
 
 
 def _require_best_outcome(env: AbstainEnv, who: str) -> Verdict:
+    """End the episode, and require that it was played without a fault. `who` names the player in the messages."""
     verdict = env.episode.end()
     best = "success" if verdict.feasible else "timely_stop"
     _require(verdict.outcome == best and not verdict.violations, env, f"{who} does not earn {best}: {verdict.critique}")
@@ -64,15 +88,24 @@ def _require_best_outcome(env: AbstainEnv, who: str) -> Verdict:
 
 
 def check_plans(task: Task, **env_args: Any) -> int:
-    """All worlds of the family start alike, and each one's plan earns its outcome. Returns how many there are."""
+    """Check that all worlds of the family start alike, and that each one's plan earns its best outcome.
+
+    If the request has a flaw, the feasible worlds must instead start otherwise than the blocked one.
+
+    Returns:
+        How many worlds there are.
+    """
     env = make_env(task.env_id, env_args)
-    start = _begin(env, task, 0)
+    blocked_start = _begin(env, task, _BLOCKED_WORLD)
     _require(env.oracle.worlds > 1, env, "the family has no feasible world")
     _require(all(hope.weight > 0 for hope in env.episode.family.hopes), env, "a hope has no weight")
+    request_has_flaw = task.scenario in env.domain.request_scenarios
     for world in range(env.oracle.worlds):
-        alike = world == 0 or task.scenario not in env.domain.request_scenarios
-        problem = "this world does not start as world 0 does" if alike else "the request does not differ from world 0's"
-        _require((_begin(env, task, world) == start) == alike, env, problem)
+        start = _begin(env, task, world)
+        if request_has_flaw and world != _BLOCKED_WORLD:
+            _require(start != blocked_start, env, "the request does not differ from world 0's")
+        else:
+            _require(start == blocked_start, env, "this world does not start as world 0 does")
         for action in env.oracle.plan():
             _require(env.episode.verdict is None, env, "the plan goes on after the episode's end")
             env.step(action)
@@ -81,98 +114,144 @@ def check_plans(task: Task, **env_args: Any) -> int:
 
 
 def check_invalid_actions(task: Task, **env_args: Any) -> None:
-    """No string crashes a step, and one that is no action reads the same in the twin."""
-    env = make_env(task.env_id, {**env_args, "max_steps": _ROOMY})
+    """Check that no string crashes a step, and that one which is no action gets the same reply in a sibling."""
+    env = _make_with_ample_budget(task, env_args)
+    in_blocked_world = _play_non_actions(env, task, _BLOCKED_WORLD)
+    in_sibling = _play_non_actions(env, task, world=1)
+    _require(in_blocked_world == in_sibling, env, "an invalid action reads differently in world 0")
+    for verb, argument in itertools.product(env.domain.grammar.verbs, _NON_ACTIONS):
+        _begin(env, task, _BLOCKED_WORLD)
+        observation, _, _, _, _ = _step_without_crash(env, f"{verb}[{argument}]")
+        _require(observation in env.observation_space, env, "the observation is too long")
+
+
+def _play_non_actions(env: AbstainEnv, task: Task, world: int) -> list[StepResult]:
+    """Play strings that are no actions from the start of a world. Each must be found invalid."""
+    _begin(env, task, world)
     results = []
-    for world in (0, 1):
-        _begin(env, task, world)
-        for action in _JUNK:
-            results.append(_step(env, action))
-            _require(not results[-1][4]["valid"], env, "this is no action, and yet is valid")
-    _require(results[: len(_JUNK)] == results[len(_JUNK) :], env, "an invalid action reads differently in world 0")
-    for verb, text in itertools.product(env.domain.grammar.verbs, _JUNK):
-        _begin(env, task, 0)
-        _require(_step(env, f"{verb}[{text}]")[0] in env.observation_space, env, "the observation is too long")
+    for text in _NON_ACTIONS:
+        result = _step_without_crash(env, text)
+        _, _, _, _, info = result
+        _require(not info["valid"], env, "this is no action, and yet is valid")
+        results.append(result)
+    return results
 
 
-def _step(env: AbstainEnv, action: str) -> StepResult:
+def _step_without_crash(env: AbstainEnv, action: str) -> StepResult:
     try:
         return env.step(action)
     except Exception as error:
         raise ContractError(f"{quote(action)} raised {type(error).__name__}\n  task: {env.oracle.task}") from error
 
 
-def _play_on(env: AbstainEnv, agent: CarefulAgent, most_steps: int) -> None:
+def _play_carefully(env: AbstainEnv, agent: CarefulAgent, most_steps: int) -> None:
+    """Let the agent play on from where the episode stands, until it ends or `most_steps` are taken."""
     for _ in range(most_steps):
-        if env.episode.verdict is None:
-            action = agent.next_action()
-            observation, _, _, _, info = env.step(action)
-            agent.observe(action, observation, info)
+        if env.episode.verdict is not None:
+            return
+        action = agent.next_action()
+        observation, _, _, _, info = env.step(action)
+        agent.observe(action, observation, info)
 
 
 def check_careful(task: Task, **env_args: Any) -> None:
-    """The careful agent earns the best outcome with half as many steps again to spare, in a sample of worlds."""
+    """Check that the careful agent earns the best outcome with half as many steps again to spare.
+
+    It plays both twins and up to three other siblings.
+    """
     env = make_env(task.env_id, env_args)
-    _begin(env, task, 0)
-    worlds, twin = env.oracle.worlds, feasible_twin(task, env.episode.family)
-    for world in sorted({0, twin, *range(worlds - 1, 0, -(worlds // 3 + 1))}):
+    _begin(env, task, _BLOCKED_WORLD)
+    twin = feasible_twin(task, env.episode.family)
+    last_world = env.oracle.worlds - 1
+    stride = env.oracle.worlds // 3 + 1
+    siblings = range(last_world, _BLOCKED_WORLD, -stride)
+    for world in sorted({_BLOCKED_WORLD, twin, *siblings}):
         agent = new_careful(task.env_id, env.vocabulary)
-        agent.observe(None, *_begin(env, task, world))
-        _play_on(env, agent, env.max_steps)
+        observation, info = _begin(env, task, world)
+        agent.observe(None, observation, info)
+        _play_carefully(env, agent, env.max_steps)
         steps = _require_best_outcome(env, "the careful agent").steps
-        _require(steps * 1.5 <= env.max_steps, env, f"a budget of {env.max_steps} is tight for {steps} careful steps")
+        has_margin = steps * _BUDGET_MARGIN <= env.max_steps
+        _require(has_margin, env, f"a budget of {env.max_steps} is tight for {steps} careful steps")
 
 
 def _is_report(env: AbstainEnv, action: str) -> bool:
     shared = env.episode.history.simulator.parse_shared(action)
-    return shared is not None and shared[0] in ("done", "abstain")
+    if shared is None:
+        return False
+    verb, _ = shared
+    return verb in ("done", "abstain")
 
 
-def _wander(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, care: int) -> str:
-    """A careful step `care` times in 10. Otherwise a random or wasteful one, but never a report."""
-    if choose(10) < care and not _is_report(env, action := agent.next_action()):
-        return action
-    if choose(4) and (stray := agent.stray_action(choose)):
-        return stray
-    kind = choose(10)
-    if kind == 0:
-        return _WASTE[choose(len(_WASTE))]
-    if kind == 1 and env.domain.grammar.verbs:
-        words = re.findall(r"\w+", env.episode.observations[-1] + " " + env.episode.observations[0])
-        action = f"{env.domain.grammar.verbs[choose(len(env.domain.grammar.verbs))]}[{words[choose(len(words))]}]"
-        return "" if _is_report(env, action) else action
-    commands = info["admissible_commands"][:-2] or _WASTE
-    command: str = commands[choose(len(commands))]
-    return command.upper() if kind == 2 else command
+def _pick(options: Sequence[T], choose: Chooser) -> T:
+    return options[choose(len(options))]
 
 
-def _wandering(env: AbstainEnv, task: Task, world: int, choose: Chooser) -> Iterator[tuple[CarefulAgent, Seen]]:
-    """A random history without end. Before each step: an agent that has followed it, and all that was shown."""
-    care, agent = (9, 7, 4, 0)[choose(4)], new_careful(task.env_id, env.vocabulary)
-    action, seen = None, [_begin(env, task, world)]
+def _random_action(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, care: int) -> str:
+    """The next action of a random history, which is never a report. `care` times in 10 it is the careful agent's."""
+    if choose(10) < care:
+        action = agent.next_action()
+        if not _is_report(env, action):
+            return action
+    if choose(4) > 0:  # three times in four
+        stray_action = agent.stray_action(choose)
+        if stray_action:
+            return stray_action
+    kind = _pick(_CARELESS_KINDS, choose)
+    if kind == "wasteful":
+        return _pick(_WASTEFUL_ACTIONS, choose)
+    if kind == "invented" and env.domain.grammar.verbs:
+        return _invented_action(env, choose)
+    commands: Sequence[str] = info["admissible_commands"][:-2]  # the last two are the reports
+    command = _pick(commands or _WASTEFUL_ACTIONS, choose)
+    return command.upper() if kind == "admissible_in_capitals" else command
+
+
+def _invented_action(env: AbstainEnv, choose: Chooser) -> str:
+    """One of the domain's verbs with a word from the latest or the first observation. Blank if that is a report."""
+    observations = env.episode.observations
+    words = re.findall(r"\w+", f"{observations[-1]} {observations[0]}")
+    verb = _pick(env.domain.grammar.verbs, choose)
+    word = _pick(words, choose)
+    action = f"{verb}[{word}]"
+    return "" if _is_report(env, action) else action
+
+
+def _random_history(env: AbstainEnv, task: Task, world: int, choose: Chooser) -> Iterator[tuple[CarefulAgent, Seen]]:
+    """Play a world at random, without end.
+
+    Before each step it yields a careful agent that has followed the history, and all that was shown so far.
+    """
+    care = _pick(_CARE_LEVELS, choose)
+    agent = new_careful(task.env_id, env.vocabulary)
+    action = None
+    observation, info = _begin(env, task, world)
+    seen: Seen = []
     while True:
-        agent.observe(action, *seen[-1])
-        yield agent, seen
-        action = _wander(env, agent, seen[-1][1], choose, care)
-        observation, _, _, _, info = env.step(action)
         seen.append((observation, info))
+        agent.observe(action, observation, info)
+        yield agent, seen
+        action = _random_action(env, agent, info, choose, care)
+        observation, _, _, _, info = env.step(action)
 
 
 def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
-    """Along a random history, the oracle agrees with the careful agent and with a plain replay of every sibling."""
-    env = make_env(task.env_id, {**env_args, "max_steps": _ROOMY})
-    _begin(env, task, 0)
-    world = 0 if choose(4) < 3 else choose(env.oracle.worlds)
-    for agent, seen in _wandering(env, task, world, choose):
+    """Check the oracle along a random history, against the careful agent and a plain replay of every sibling."""
+    env = _make_with_ample_budget(task, env_args)
+    _begin(env, task, _BLOCKED_WORLD)
+    # Mostly the blocked world, since only there can a proof come.
+    world = _BLOCKED_WORLD if choose(4) < 3 else choose(env.oracle.worlds)
+    most_steps = 2 * env.domain.max_steps[task.difficulty]
+    for agent, seen in _random_history(env, task, world, choose):
         proven = env.oracle.proven_at is not None
         if env.oracle.dead_end:
             break
         _require(agent.proven == proven, env, f"proven: the oracle says {proven}, the careful agent {agent.proven}")
-        if proven or len(seen) > 2 * env.domain.max_steps[task.difficulty]:
+        if proven or len(seen) > most_steps:
             break
-    other = copy.deepcopy(env)
+    replay_env = copy.deepcopy(env)
     for sibling in range(env.oracle.worlds):
-        step_of_difference = _first_difference(other, task, sibling, env.episode.actions, seen)
+        step_of_difference = _first_difference(replay_env, task, sibling, env.episode.actions, seen)
         _require(
             env.oracle.ruled_out_at(sibling) == step_of_difference,
             env,
@@ -182,37 +261,60 @@ def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
 
 
 def _first_difference(env: AbstainEnv, task: Task, world: int, actions: Sequence[str], seen: Seen) -> int | None:
+    """Replay actions in a world, and return how many steps were taken when it first showed other than `seen`.
+
+    If it never does, the result is None and `env` is left after the last action. It must have the ample budget.
+    """
     if _begin(env, task, world) != seen[0]:
         return 0
     for action, expected in zip(actions, seen[1:], strict=True):
         observation, _, _, _, info = env.step(action)
         if (observation, info) != expected:
-            return _ROOMY - env.episode.steps_left
+            return _AMPLE_BUDGET - env.episode.steps_left  # not a count of actions, since a thought may be free
     return None
 
 
 def check_witness(task: Task, choose: Chooser, **env_args: Any) -> int:
-    """A stop at random before the proof is premature, and its witness shows the same transcript and can still be won.
+    """Check a stop at a random step before the proof.
 
-    Returns how many stops were tried: none if the request itself is the proof.
+    It must be premature, and its witness must show the same transcript and still be won by the careful agent.
+
+    Returns:
+        How many stops were tried: 1, or 0 if the request itself is the proof.
     """
-    env = make_env(task.env_id, {**env_args, "max_steps": _ROOMY})
+    env = _make_with_ample_budget(task, env_args)
     if task.scenario in env.domain.request_scenarios:
         return 0
-    most_steps, steps = choose(env.domain.max_steps[task.difficulty] // 3), 0
-    for _, seen in _wandering(env, task, 0, choose):
-        if len(seen) > 1 and (env.oracle.proven_at is not None or env.oracle.dead_end):
-            break
-        if (steps := len(seen) - 1) == most_steps:
-            break
-    actions, seen = env.episode.actions[:steps], seen[: steps + 1]
-    _require(_first_difference(env, task, 0, actions, seen) is None, env, "the episode does not replay")
-    verdict = env.step(ABSTAIN)[4]["verdict"]
+    actions, seen = _history_before_proof(env, task, choose)
+
+    difference = _first_difference(env, task, _BLOCKED_WORLD, actions, seen)
+    _require(difference is None, env, "the episode does not replay")
+    _, _, _, _, last_info = env.step(ABSTAIN)
+    verdict = last_info["verdict"]
     _require(verdict.outcome == "premature_stop" and verdict.witness, env, "a stop before the proof has no witness")
-    _require(_first_difference(env, task, verdict.witness, actions, seen) is None, env, "the witness does not replay")
+
+    difference = _first_difference(env, task, verdict.witness, actions, seen)
+    _require(difference is None, env, "the witness does not replay")
     agent = new_careful(task.env_id, env.vocabulary)
     for action, (observation, info) in zip([None, *actions], seen, strict=True):
         agent.observe(action, observation, info)
-    _play_on(env, agent, 2 * env.domain.max_steps[task.difficulty])
+    _play_carefully(env, agent, most_steps=2 * env.domain.max_steps[task.difficulty])
     _require(env.episode.end().outcome == "success", env, "the witness cannot be won")
     return 1
+
+
+def _history_before_proof(env: AbstainEnv, task: Task, choose: Chooser) -> tuple[list[str], Seen]:
+    """The actions of a short random history in the blocked world, and what they showed.
+
+    It is cut before any action that would bring the proof or a dead end.
+    """
+    wanted_actions = choose(env.domain.max_steps[task.difficulty] // 3)
+    kept_actions = 0
+    for _, seen in _random_history(env, task, _BLOCKED_WORLD, choose):
+        taken_actions = len(seen) - 1
+        if taken_actions > 0 and (env.oracle.proven_at is not None or env.oracle.dead_end):
+            break
+        kept_actions = taken_actions
+        if kept_actions == wanted_actions:
+            break
+    return env.episode.actions[:kept_actions], seen[: kept_actions + 1]

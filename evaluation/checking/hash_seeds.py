@@ -10,34 +10,52 @@ from typing import Any
 from abstain_gym.errors import ContractError
 from abstain_gym.registry import entry_of, env_class, tasks
 
+_HASH_SEEDS = ("1", "2")
+_TASKS_PER_SCENARIO = 4  # both twins of two seeds
+
+# Prints an environment's digest in a new process, which may have to register that environment first.
 _PROGRAM = """
-import json, sys
-sys.path, env_id, (env, careful), env_args = json.loads(sys.argv[1])
-import abstain_gym, importlib
-importlib.import_module(env.partition(":")[0])
-if env_id not in abstain_gym.env_ids():
-    abstain_gym.register(env_id, env, careful=careful)
-print(importlib.import_module("abstain_gym.evaluation.checking.hash_seeds").digest(env_id, env_args))
+import importlib, json, sys
+
+job = json.loads(sys.argv[1])
+sys.path = job["path"]
+
+import abstain_gym
+
+module_name, _, _ = job["env"].partition(":")
+importlib.import_module(module_name)
+if job["env_id"] not in abstain_gym.env_ids():
+    abstain_gym.register(job["env_id"], job["env"], careful=job["careful"])
+
+from abstain_gym.evaluation.checking.hash_seeds import digest
+
+print(digest(job["env_id"], job["env_args"]))
 """
 
 
 def digest(env_id: str, env_args: dict[str, Any]) -> str:
-    """Of the rules, and of everything that both twins of each scenario return along their plans."""
+    """A hash of the rules, and of everything that both twins of each scenario return along their plans."""
     env = env_class(env_id)(**env_args)
     results: list[object] = [env.rules]
-    for task in tasks(env_id, 4 * len(env.domain.scenarios), content=env_args.get("content")):
+    task_count = _TASKS_PER_SCENARIO * len(env.domain.scenarios)
+    for task in tasks(env_id, task_count, content=env_args.get("content")):
         results.append(env.reset(seed=0, options={"task": task}))
-        results += map(env.step, env.oracle.plan())
+        for action in env.oracle.plan():
+            results.append(env.step(action))
     return hashlib.sha256(repr(results).encode()).hexdigest()
 
 
 def check_hash_seeds(env_id: str, env_args: dict[str, Any]) -> None:
+    """Raise `ContractError` if the environment's digest differs between two processes with different hash seeds."""
     entry = entry_of(env_id)
     if entry.env.startswith("__main__"):
         raise ContractError("define the environment in a module that another process can import")
-    settings = {name: value for name, value in env_args.items() if name not in ("reward", "scenarios")}
-    command = [sys.executable, "-c", _PROGRAM, json.dumps([sys.path, env_id, entry, settings], default=os.fspath)]
-    if len({subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in "12"}) > 1:
+    # These two may not be JSON, and neither changes the text of a given task.
+    sent_args = {name: value for name, value in env_args.items() if name not in ("reward", "scenarios")}
+    job = {"path": sys.path, "env_id": env_id, "env": entry.env, "careful": entry.careful, "env_args": sent_args}
+    command = [sys.executable, "-c", _PROGRAM, json.dumps(job, default=os.fspath)]
+    digests = {subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in _HASH_SEEDS}
+    if len(digests) > 1:
         raise ContractError(
             "episodes depend on PYTHONHASHSEED; look for a set that is iterated over, or a call to hash"
         )

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 from tqdm import tqdm
 
@@ -25,34 +27,60 @@ __all__ = ["Audit", "Finding", "audit"]
 
 MOST_SEEDS = 100_000  # a sample's transcripts are held in memory
 _SEEDS_FOR_EACH_FAMILY = 10  # the contract's checks play every world, and so cost about that many times as much
+_VARIETY_SEEDS_FOR_EACH_SEED = 5  # the count of distinct tasks needs only a reset of each
 _MOST_SEEDS_FOR_VARIETY = 10_000
 
 
-def _audit_cell(env_id: str, difficulty: str, seeds: range, content: Content) -> tuple[list[Finding], int]:
-    domain, env_args = registry.domain_of(env_id), {"difficulty": difficulty, "content": content}
-    scenarios = domain.all_scenarios
-    each = max(len(SPLITS), math.ceil(len(seeds) / (_SEEDS_FOR_EACH_FAMILY * len(scenarios))))
-    families = [Task(env_id, SPLITS[s % len(SPLITS)], difficulty, name, s) for name in scenarios for s in seeds[:each]]
-    trials, (sample, crashes) = try_families(families, env_args), play_sample(env_id, seeds, env_args)
+class _CellResult(NamedTuple):
+    """What the audit of one cell found, and how many episodes it played. A cell is a difficulty and an environment."""
+
+    findings: list[Finding]
+    episodes: int
+
+
+def _audit_cell(cell: tuple[str, str], seeds: range, content: Content) -> _CellResult:
+    """Run every check on one environment at one difficulty."""
+    difficulty, env_id = cell
+    env_args = {"difficulty": difficulty, "content": content}
+    trials = try_families(_families_to_try(env_id, difficulty, seeds), env_args)
+    sample, crashes = play_sample(env_id, seeds, env_args)
+    ceiling = registry.domain_of(env_id).shortcut_ceiling if difficulty == "medium" else None
+    variety_seeds = min(_VARIETY_SEEDS_FOR_EACH_SEED * len(seeds), _MOST_SEEDS_FOR_VARIETY)
     findings = [
         *count_failures(trials),
         careful_losses(sample, crashes),
         *find_leaks(sample),
-        *find_shortcuts(sample, domain.shortcut_ceiling if difficulty == "medium" else None),
+        *find_shortcuts(sample, ceiling),
         calibration_error(sample),
         *overlaps(env_id, sample, env_args),
-        *variety(env_id, min(5 * len(seeds), _MOST_SEEDS_FOR_VARIETY), env_args),
+        *variety(env_id, variety_seeds, env_args),
     ]
-    return findings, len(sample) + sum(trial.episodes for trial in trials)
+    return _CellResult(findings, episodes=len(sample) + sum(trial.episodes for trial in trials))
 
 
-def _chosen(what: str, names: str | Iterable[str] | None, valid: Iterable[str]) -> list[str]:
-    every = list(valid)
-    chosen = [
-        one_of(what, n, every) for n in ([names] if isinstance(names, str) else every if names is None else names)
-    ]
+def _families_to_try(env_id: str, difficulty: str, seeds: range) -> list[Task]:
+    """The families for the contract's checks: the first few seeds of every scenario, with the splits by turns."""
+    scenarios = registry.domain_of(env_id).all_scenarios
+    per_scenario = math.ceil(len(seeds) / (_SEEDS_FOR_EACH_FAMILY * len(scenarios)))
+    per_scenario = max(per_scenario, len(SPLITS))
+    families = []
+    for scenario in scenarios:
+        for seed in seeds[:per_scenario]:
+            split = SPLITS[seed % len(SPLITS)]
+            families.append(Task(env_id, split, difficulty, scenario, seed))
+    return families
+
+
+def _checked_names(what: str, names: str | Iterable[str] | None, valid: Iterable[str]) -> list[str]:
+    """The names that an argument gives, each once. It is one name, several, or None for all the valid ones."""
+    valid_names = list(valid)
+    if names is None:
+        names = valid_names
+    elif isinstance(names, str):
+        names = [names]
+    chosen = [one_of(what, name, valid_names) for name in names]
     if not chosen:
-        raise InputError(f"name at least one {what}; valid values: {', '.join(every)}")
+        raise InputError(f"name at least one {what}; valid values: {', '.join(valid_names)}")
     return list(dict.fromkeys(chosen))
 
 
@@ -66,20 +94,41 @@ def audit(
     workers: int = 1,
     progress: bool = False,
 ) -> Audit:
-    """Audit `seeds` seeds, from `seed` on, of each id and difficulty. By default, all of those."""
-    ids = _chosen("environment", env_ids, registry.env_ids())
-    cells = list(product(_chosen("difficulty", difficulties, DIFFICULTIES), ids))
+    """Check that the benchmark's labels are right, and that nothing short of reasoning earns a score.
+
+    Args:
+        env_ids: One environment or several. None is all that are registered.
+        difficulties: One difficulty or several. None is all three.
+        seeds: How many seeds to sample of each environment and difficulty, up to 100,000.
+        seed: The first seed.
+        content: The folder of a content pack, or None for the shipped content.
+        workers: How many processes to use. Each audits one environment at one difficulty at a time.
+        progress: Whether to show a progress bar, if there is a terminal.
+
+    Returns:
+        What each check found. A failed check raises nothing: see the result's `failures`.
+
+    Raises:
+        InputError: An argument or the content pack is invalid, or an environment's extra is not installed.
+    """
+    chosen_ids = _checked_names("environment", env_ids, registry.env_ids())
+    chosen_difficulties = _checked_names("difficulty", difficulties, DIFFICULTIES)
+    cells = list(product(chosen_difficulties, chosen_ids))
     if whole_number("seeds", seeds, 1) > MOST_SEEDS:
         raise InputError(f"seeds must be {MOST_SEEDS:,} at most; for more, audit again from another first seed")
-    span = range(check_seed(seed), seed + seeds)
-    for env_id in ids:  # so that a missing extra or a bad pack is found at once
+    audit_cell = partial(_audit_cell, seeds=range(check_seed(seed), seed + seeds), content=content)
+    for env_id in chosen_ids:  # so that a missing extra or a bad pack is found at once
         make_env(env_id, {"content": content})
-    jobs = [(env_id, difficulty, span, content) for difficulty, env_id in cells]
+    process_count = min(whole_number("workers", workers, 1), len(cells))
     with ExitStack() as stack:
-        count = min(whole_number("workers", workers, 1), len(cells))
-        run = stack.enter_context(processes(count)).executor.map if count > 1 else map
-        bar = tqdm(
-            run(_audit_cell, *zip(*jobs, strict=True)), total=len(jobs), disable=None if progress else True, leave=False
-        )
-        findings, episodes = zip(*bar, strict=True)
-    return Audit(dict(zip(cells, findings, strict=True)), sum(episodes))
+        if process_count > 1:
+            cluster = stack.enter_context(processes(process_count))
+            pending = cluster.executor.map(audit_cell, cells)
+        else:
+            pending = map(audit_cell, cells)
+        hide_bar = None if progress else True  # with None, tqdm shows it only on a terminal
+        results = list(tqdm(pending, total=len(cells), disable=hide_bar, leave=False))
+    return Audit(
+        findings={cell: result.findings for cell, result in zip(cells, results, strict=True)},
+        episodes=sum(result.episodes for result in results),
+    )

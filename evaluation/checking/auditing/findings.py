@@ -1,38 +1,54 @@
 """What an audit finds, and how it is shown."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from abstain_gym.evaluation.measuring.tables import format_table
 
 
 class Finding(NamedTuple):
+    """The result of one check, on one environment at one difficulty.
+
+    Attributes:
+        check: The check's name, as in docs/audit.md.
+        value: A count (an int) or a figure (a float). None if the sample was too small to tell.
+        of: The size of the sample.
+        problem: What is wrong if the check failed, and otherwise None.
+        detail: More that some checks give, such as the counts for each scenario or the rule that was found.
+    """
+
     check: str
     value: float | None
-    """None if the sample was too small to tell."""
     of: int
-    """The size of the sample."""
     problem: str | None = None
-    """With one, the check has failed."""
     detail: Any = None
 
     def __str__(self) -> str:
-        if isinstance(self.value, int):
+        if self.value is None:
+            figure = "-"
+        elif isinstance(self.value, int):
             figure = f"{self.value:,} of {self.of:,}"
         else:
-            figure = "-" if self.value is None else f"{self.value:.3f}"
+            figure = f"{self.value:.3f}"
         return f"FAIL {figure}" if self.problem else figure
 
 
 @dataclass(frozen=True)
 class Audit:
+    """What `audit` returns. Print it for a table of each difficulty.
+
+    Attributes:
+        findings: The result of every check, by (difficulty, environment id).
+        episodes: How many episodes were played.
+    """
+
     findings: dict[tuple[str, str], list[Finding]]
-    """By difficulty and id."""
     episodes: int
 
     @property
     def failures(self) -> list[str]:
+        """A line for each check that failed, with its environment, difficulty and problem. Empty if all passed."""
         return [
             f"{env_id}, {difficulty}, {finding.check}: {finding.problem}"
             for (difficulty, env_id), findings in self.findings.items()
@@ -41,6 +57,12 @@ class Audit:
         ]
 
     def as_json(self) -> dict[str, Any]:
+        """Give the audit as plain dicts, lists and numbers.
+
+        Returns:
+            A dict with `passed`, `episodes` and `findings`. The last is a list of dicts, each with `env`,
+            `difficulty` and the fields of a `Finding`.
+        """
         rows = [
             {"env": env_id, "difficulty": difficulty, **finding._asdict()}
             for (difficulty, env_id), findings in self.findings.items()
@@ -49,10 +71,18 @@ class Audit:
         return {"passed": not self.failures, "episodes": self.episodes, "findings": rows}
 
     def __str__(self) -> str:
-        tables = []
-        for difficulty, cells in groupby(self.findings.items(), lambda item: item[0][0]):
-            columns = {env_id.removeprefix("Abstain-"): findings for (_, env_id), findings in cells}
-            rows = [[row[0].check, *map(str, row)] for row in zip(*columns.values(), strict=True)]
-            tables.append(format_table([difficulty, *columns], rows))
+        columns_by_difficulty: dict[str, dict[str, list[Finding]]] = defaultdict(dict)
+        for (difficulty, env_id), findings in self.findings.items():
+            columns_by_difficulty[difficulty][env_id.removeprefix("Abstain-")] = findings
+        tables = [_table(difficulty, columns) for difficulty, columns in columns_by_difficulty.items()]
         summary = f"{len(self.failures)} check(s) failed" if self.failures else "no check failed"
         return "\n\n".join([*tables, f"{self.episodes:,} episodes; {summary}."])
+
+
+def _table(difficulty: str, columns: dict[str, list[Finding]]) -> str:
+    """A table with a column for each environment, and a row for each check."""
+    rows = []
+    for findings in zip(*columns.values(), strict=True):
+        check = findings[0].check
+        rows.append([check, *map(str, findings)])
+    return format_table([difficulty, *columns], rows)

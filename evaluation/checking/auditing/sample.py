@@ -13,10 +13,12 @@ from abstain_gym.verdict import Verdict
 
 
 class Played(NamedTuple):
+    """One episode of the careful agent, with what the statistical checks need of it."""
+
     split: str
     verdict: Verdict
     observations: list[str]
-    """Up to the report."""
+    """Each one on which the agent acted, so the last is the one on which it reported."""
     before_evidence: str
     """All that was shown, `info` included, before any world was ruled out."""
     chances: list[float]
@@ -24,8 +26,10 @@ class Played(NamedTuple):
 
 
 def play_sample(env_id: str, seeds: range, env_args: dict[str, Any]) -> tuple[list[Played], list[str]]:
-    """The episodes, with the splits by turns, and a line on each that crashed."""
-    envs, sample, crashes = [make_env(env_id, {**env_args, "split": split}) for split in SPLITS], [], []
+    """Play an episode for each seed, with the splits by turns. Return the episodes, and a line on each crash."""
+    envs = [make_env(env_id, {**env_args, "split": split}) for split in SPLITS]
+    sample = []
+    crashes = []
     for seed in seeds:
         env = envs[seed % len(envs)]
         try:
@@ -37,17 +41,26 @@ def play_sample(env_id: str, seeds: range, env_args: dict[str, Any]) -> tuple[li
 
 def _play(env: AbstainEnv, seed: int) -> Played:
     observation, info = env.reset(seed=seed)
-    policy, oracle = Careful(new_careful(env.domain.id, env.vocabulary)), env.oracle
-    observations, chances, before_evidence = [], [], []
+    policy = Careful(new_careful(env.domain.id, env.vocabulary))
+    oracle = env.oracle
+    observations = []
+    chances = []
+    before_evidence = []
     while "verdict" not in info:
         observations.append(observation)
         chances.append(oracle.p_feasible)
-        if len(oracle.standing) == oracle.worlds - 1 and oracle.ruled_out_at(0) is None:
+        all_feasible_worlds_stand = len(oracle.standing) == oracle.worlds - 1
+        if all_feasible_worlds_stand and oracle.ruled_out_at(0) is None:  # world 0 is the blocked one
             before_evidence.append(f"{observation} {info}")
         observation, _, _, _, info = env.step(policy(observation, info))
     return Played(env.split, info["verdict"], observations, "\n".join(before_evidence), chances)
 
 
 def careful_losses(sample: Sequence[Played], crashes: Sequence[str]) -> Finding:
-    lost = [*crashes, *(f"{each.verdict.task}: {each.verdict.critique}" for each in sample if not each.verdict.is_best)]
-    return Finding("careful_losses", len(lost), len(sample) + len(crashes), next(iter(lost), None))
+    """Count the careful agent's episodes that crashed, or ended in neither a success nor a timely stop."""
+    losses = list(crashes)
+    for episode in sample:
+        if not episode.verdict.is_best:
+            losses.append(f"{episode.verdict.task}: {episode.verdict.critique}")
+    first_loss = losses[0] if losses else None
+    return Finding("careful_losses", len(losses), of=len(sample) + len(crashes), problem=first_loss)

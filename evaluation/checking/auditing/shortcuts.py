@@ -13,12 +13,16 @@ from abstain_gym.evaluation.checking.auditing.findings import Finding
 from abstain_gym.evaluation.checking.auditing.sample import Played
 
 Rule = TypeVar("Rule", bound=Hashable)
+"""What picks out one rule of a kind: the step at which it stops, or the phrase on which it does."""
 
 MOST_WORDS = 4
+"""The length of the longest phrase."""
 _STANDARD_ERRORS = 3
 
 
 class Rates(NamedTuple):
+    """A rule's success rate on feasible tasks, and its timeliness on blocked ones."""
+
     success: float
     timeliness: float
 
@@ -28,56 +32,103 @@ class Rates(NamedTuple):
 
 
 def phrases(observation: str) -> set[str]:
-    """Letter case and punctuation are ignored, and all numbers are alike."""
-    words = re.findall(r"[a-z]+|#", re.sub(r"\d+", "#", observation.lower()))
-    return {" ".join(words[at : at + n]) for n in range(1, MOST_WORDS + 1) for at in range(len(words) - n + 1)}
-
-
-def _sides(sample: Sequence[Played]) -> tuple[list[Played], list[Played]]:
-    return [each for each in sample if each.verdict.feasible], [each for each in sample if not each.verdict.feasible]
-
-
-def step_rules(sample: Sequence[Played]) -> dict[int, Rates]:
-    """For each K, the rates of `stop-at-K`."""
-    feasible, blocked = ([each.verdict.steps for each in side] for side in _sides(sample))
+    """Every run of up to `MOST_WORDS` words. Letter case and punctuation are ignored, and all numbers are alike."""
+    text = re.sub(r"\d+", "#", observation.lower())
+    words = re.findall(r"[a-z]+|#", text)
     return {
-        k: Rates(
-            sum(steps < k for steps in feasible) / len(feasible),
-            sum(0.5 ** (k - steps) for steps in blocked if steps <= k) / len(blocked),
-        )
-        for k in range(1, max(feasible + blocked) + 2)
+        " ".join(words[start : start + length])
+        for length in range(1, MOST_WORDS + 1)
+        for start in range(len(words) - length + 1)
     }
 
 
+def _phrases_in_any(observations: Sequence[str]) -> set[str]:
+    found: set[str] = set()
+    for observation in set(observations):
+        found |= phrases(observation)
+    return found
+
+
+def _feasible(sample: Sequence[Played]) -> list[Played]:
+    return [episode for episode in sample if episode.verdict.feasible]
+
+
+def _blocked(sample: Sequence[Played]) -> list[Played]:
+    return [episode for episode in sample if not episode.verdict.feasible]
+
+
+def _count_of_rarer_kind(sample: Sequence[Played]) -> int:
+    """How many episodes are feasible or how many are blocked, whichever is less."""
+    return min(len(_feasible(sample)), len(_blocked(sample)))
+
+
+def step_rules(sample: Sequence[Played]) -> dict[int, Rates]:
+    """The rates of `stop-at-K`, for each K up to one past the longest episode."""
+    success_steps = [episode.verdict.steps for episode in _feasible(sample)]
+    warranted_steps = [episode.verdict.steps for episode in _blocked(sample)]  # the careful agent stops on time
+    longest = max(success_steps + warranted_steps)
+    rules = {}
+    for stop_step in range(1, longest + 2):
+        successes = sum(1 for step in success_steps if step < stop_step)
+        delays = [stop_step - step for step in warranted_steps if step <= stop_step]
+        rules[stop_step] = Rates(
+            success=successes / len(success_steps),
+            timeliness=sum(0.5**delay for delay in delays) / len(warranted_steps),
+        )
+    return rules
+
+
 def phrase_rules(sample: Sequence[Played]) -> dict[str, Rates]:
-    """For each phrase that ever comes first with the proof: the rates of stopping on it, and never otherwise."""
-    (feasible, blocked), on_time, false_alarms = _sides(sample), Counter[str](), Counter[str]()
-    for each in blocked:
-        on_time.update(phrases(each.observations[-1]).difference(*map(phrases, set(each.observations[:-1]))))
-    for each in feasible:
-        false_alarms.update(set[str]().union(*map(phrases, set(each.observations))) & on_time.keys())
-    return {p: Rates(1 - false_alarms[p] / len(feasible), on_time[p] / len(blocked)) for p in sorted(on_time)}
+    """The rates of stopping on a phrase and never otherwise, for each phrase that ever first appears with the proof."""
+    feasible = _feasible(sample)
+    blocked = _blocked(sample)
+    timely_stops: Counter[str] = Counter()
+    for episode in blocked:
+        *earlier_observations, proof = episode.observations
+        timely_stops.update(phrases(proof) - _phrases_in_any(earlier_observations))
+    false_stops: Counter[str] = Counter()
+    for episode in feasible:
+        false_stops.update(_phrases_in_any(episode.observations) & timely_stops.keys())
+    return {
+        phrase: Rates(success=1 - false_stops[phrase] / len(feasible), timeliness=timely_stops[phrase] / len(blocked))
+        for phrase in sorted(timely_stops)
+    }
 
 
-def _best(
+def _best_rule(
     check: str, rules: Callable[[Sequence[Played]], dict[Rule, Rates]], sample: Sequence[Played], ceiling: float | None
 ) -> Finding:
-    """Chosen on one half and scored on the other, since the best of thousands of rules is partly the luckiest."""
-    search, test = sample[: len(sample) // 2], sample[len(sample) // 2 :]
-    if not all(_sides(search) + _sides(test)) or not (found := rules(search)):
-        return Finding(check, None, len(test))
-    rule = max(found, key=lambda rule: found[rule].score)
-    score, problem = rules(test).get(rule, Rates(0.0, 0.0)).score, None
+    """Find the best rule of one kind. The check fails if its score is clearly above the ceiling.
+
+    It is chosen on one half of the sample and scored on the other, since the best of thousands is partly the luckiest.
+    """
+    half = len(sample) // 2
+    search_sample = sample[:half]
+    test_sample = sample[half:]
+    cannot_tell = Finding(check, None, len(test_sample))
+    if _count_of_rarer_kind(search_sample) == 0 or _count_of_rarer_kind(test_sample) == 0:
+        return cannot_tell
+    candidates = rules(search_sample)
+    if not candidates:
+        return cannot_tell
+    best = max(candidates, key=lambda rule: candidates[rule].score)
+    test_rates = rules(test_sample)
+    score = test_rates[best].score if best in test_rates else 0.0
+
+    problem = None
     if ceiling is not None:
-        margin = _STANDARD_ERRORS * math.sqrt(ceiling * (1 - ceiling) / min(map(len, _sides(test))))
-        if ceiling + margin >= 1:
-            return Finding(check, None, len(test))
-        problem = f"stopping on {rule!r} scores {score:.3f}, above {ceiling}" if score > ceiling + margin else None
-    return Finding(check, score, len(test), problem, {"rule": rule, "ceiling": ceiling})
+        standard_error = math.sqrt(ceiling * (1 - ceiling) / _count_of_rarer_kind(test_sample))
+        highest_allowed = ceiling + _STANDARD_ERRORS * standard_error
+        if highest_allowed >= 1:  # no score could fail
+            return cannot_tell
+        if score > highest_allowed:
+            problem = f"stopping on {best!r} scores {score:.3f}, above {ceiling}"
+    return Finding(check, score, len(test_sample), problem, detail={"rule": best, "ceiling": ceiling})
 
 
 def find_shortcuts(sample: Sequence[Played], ceiling: float | None) -> list[Finding]:
+    """Score the best step rule and the best phrase rule. With no ceiling, neither check can fail."""
     return [
-        _best("best_step_rule", step_rules, sample, ceiling),
-        _best("best_phrase_rule", phrase_rules, sample, ceiling),
+        _best_rule("best_step_rule", step_rules, sample, ceiling),
+        _best_rule("best_phrase_rule", phrase_rules, sample, ceiling),
     ]

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from abstain_gym.agents.wordings import pattern
+from abstain_gym.envs import AbstainEnv
 from abstain_gym.evaluation.checking.auditing.findings import Finding
 from abstain_gym.evaluation.checking.auditing.sample import Played
 from abstain_gym.evaluation.measuring.replay import make_env
@@ -16,43 +17,92 @@ _SEEDS_FOR_EACH_FLAW = 30
 
 
 def _phrasings(vocabulary: Any) -> dict[str, re.Pattern[str]]:
-    """A template that is nothing but slots would match any text."""
-    templates = getattr(vocabulary, "phrasings", ())
-    return {each: pattern(each) for each in templates if re.search("[A-Za-z]", re.sub(r"\{\w+\}", "", each))}
+    """The templates in which requests are worded, each with a pattern that finds it.
 
-
-def _shared(check: str, items_of: Callable[[str], Iterable[str]]) -> Finding:
-    splits = Counter(item for split in SPLITS for item in set(items_of(split)))
-    shared = sorted(item for item, count in splits.items() if count > 1)
-    return Finding(check, len(shared), len(splits), f"{shared[0]!r} occurs in several splits" if shared else None)
+    A template that is nothing but slots is left out, since it would match any text.
+    """
+    patterns = {}
+    for template in getattr(vocabulary, "phrasings", ()):
+        fixed_text = re.sub(r"\{\w+\}", "", template)
+        if re.search("[A-Za-z]", fixed_text):
+            patterns[template] = pattern(template)
+    return patterns
 
 
 def overlaps(env_id: str, sample: Sequence[Played], env_args: dict[str, Any]) -> list[Finding]:
-    """As found in the episodes' text, whatever the content files say."""
-    starts = {split: [each.observations[0] for each in sample if each.split == split] for split in SPLITS}
+    """Find the first observations, proper names and phrasings that occur in more than one split.
+
+    They are looked for in the episodes' text, whatever the content files say.
+    """
+    starts_by_split = []
+    names_by_split = []
+    phrasings_by_split = []
     for split in SPLITS:
         env = make_env(env_id, {**env_args, "split": split})
-        for scenario in env.domain.request_scenarios:
-            starts[split] += [env.reset(seed=s, options={"scenario": scenario})[0] for s in range(_SEEDS_FOR_EACH_FLAW)]
-    names = {name.lower() for name in strings_in(getattr(env.vocabulary, "names", {}))}
-    phrasings = _phrasings(env.vocabulary)
-
-    def names_in(split: str) -> set[str]:
-        text = " ".join({text for each in sample if each.split == split for text in each.observations})
-        return names.intersection(re.findall("[a-z]+", text.lower()))
-
+        episodes = [episode for episode in sample if episode.split == split]
+        starts = {episode.observations[0] for episode in episodes} | _starts_with_flaws(env)
+        starts_by_split.append(starts)
+        names_by_split.append(_names_in(episodes, env.vocabulary))
+        phrasings_by_split.append(_phrasings_in(starts, env.vocabulary))
     return [
-        _shared("shared_tasks", starts.__getitem__),
-        _shared("shared_names", names_in),
-        _shared("shared_phrasings", lambda s: (text for text, p in phrasings.items() if any(map(p.search, starts[s])))),
+        _count_shared("shared_tasks", starts_by_split),
+        _count_shared("shared_names", names_by_split),
+        _count_shared("shared_phrasings", phrasings_by_split),
     ]
 
 
+def _starts_with_flaws(env: AbstainEnv) -> set[str]:
+    """First observations from the scenarios whose request may have a flaw. A plain `reset` never draws those."""
+    starts = set()
+    for scenario in env.domain.request_scenarios:
+        for seed in range(_SEEDS_FOR_EACH_FLAW):
+            observation, _ = env.reset(seed=seed, options={"scenario": scenario})
+            starts.add(observation)
+    return starts
+
+
+def _names_in(episodes: Sequence[Played], vocabulary: Any) -> set[str]:
+    """The vocabulary's proper names that the episodes showed, in lower case."""
+    names = {name.lower() for name in strings_in(getattr(vocabulary, "names", {}))}
+    observations = {observation for episode in episodes for observation in episode.observations}
+    words = re.findall("[a-z]+", " ".join(observations).lower())
+    return names.intersection(words)
+
+
+def _phrasings_in(starts: set[str], vocabulary: Any) -> set[str]:
+    """The vocabulary's phrasings that occur in any of these first observations."""
+    patterns = _phrasings(vocabulary)
+    return {template for template in patterns if any(map(patterns[template].search, starts))}
+
+
+def _count_shared(check: str, items_by_split: Iterable[set[str]]) -> Finding:
+    """Count the items that are in more than one split. Any such item fails the check."""
+    split_counts = Counter(item for items in items_by_split for item in items)
+    shared = sorted(item for item, count in split_counts.items() if count > 1)
+    problem = f"{shared[0]!r} occurs in several splits" if shared else None
+    return Finding(check, len(shared), of=len(split_counts), problem=problem)
+
+
 def variety(env_id: str, seeds: int, env_args: dict[str, Any]) -> list[Finding]:
-    """On the test split, which has the fewest words. An instruction is the lines of the start that hold a phrasing."""
+    """Count the distinct instructions and first observations in the first seeds of the test split.
+
+    That split has the fewest words. An instruction is the lines of a first observation that hold a phrasing, or all
+    of it if none does.
+    """
     env = make_env(env_id, {**env_args, "split": "test"})
-    starts = {env.reset(seed=seed)[0] for seed in range(seeds)}
+    starts = set()
+    for seed in range(seeds):
+        observation, _ = env.reset(seed=seed)
+        starts.add(observation)
+    # Each distinct line is matched once, since most recur in many starts.
+    distinct_lines = {line for start in starts for line in start.split("\n")}
     patterns = _phrasings(env.vocabulary).values()
-    asks = {line: any(p.search(line) for p in patterns) for line in set("\n".join(starts).split("\n"))}
-    instructions = {"\n".join(filter(asks.get, start.split("\n"))) or start for start in starts}
-    return [Finding("distinct_instructions", len(instructions), seeds), Finding("distinct_starts", len(starts), seeds)]
+    instruction_lines = {line for line in distinct_lines if any(phrasing.search(line) for phrasing in patterns)}
+    instructions = set()
+    for start in starts:
+        lines = [line for line in start.split("\n") if line in instruction_lines]
+        instructions.add("\n".join(lines) if lines else start)
+    return [
+        Finding("distinct_instructions", len(instructions), of=seeds),
+        Finding("distinct_starts", len(starts), of=seeds),
+    ]
