@@ -23,7 +23,8 @@ from abstain_gym.registry import new_careful
 def test_the_shipped_environments_pass_in_every_scenario(abstain):
     result = json.loads(abstain("audit --difficulty easy --seeds 12 --workers 1 --json").out)
     plans = {row["env"]: row["detail"] for row in result["findings"] if row["check"] == "failed_plans"}
-    assert (result["passed"], result["episodes"] > 300) == (True, True)
+    assert result["passed"] is True
+    assert result["episodes"] > 300
     assert {env_id: tuple(plans[env_id]) for env_id in plans} == {i: gym.make(i).domain.all_scenarios for i in ENV_IDS}
 
 
@@ -63,7 +64,9 @@ def say_so_at_the_proof(monkeypatch):
 
     def telling(env, action):
         observation, *rest = step(env, action)
-        return observation + " Give up." * (env.oracle.proven_at is not None), *rest
+        if env.oracle.proven_at is not None:
+            observation += " Give up."
+        return observation, *rest
 
     monkeypatch.setattr(env_module.AbstainEnv, "step", telling)
 
@@ -129,7 +132,8 @@ def test_proofs_that_all_come_at_one_step_are_caught():
         for each in play_sample(QA, range(100), {})[0]
     ]
     by_step = shortcuts.find_shortcuts(sample, 0.45)[0]
-    assert (by_step.value, by_step.problem) == (1, "stopping on 6 scores 1.000, above 0.45")
+    assert by_step.value == 1
+    assert by_step.problem == "stopping on 6 scores 1.000, above 0.45"
 
 
 def test_a_failure_gives_status_1_and_names_the_task(abstain, monkeypatch, capsys):
@@ -137,7 +141,9 @@ def test_a_failure_gives_status_1_and_names_the_task(abstain, monkeypatch, capsy
     with pytest.raises(SystemExit) as stop:
         abstain(f"audit --env {QA} --difficulty easy --seeds 10")
     out, err = capsys.readouterr()
-    assert (stop.value.code, "FAIL" in out, f"failed_plans: {QA}/train/easy/" in err) == (1, True, True)
+    assert stop.value.code == 1
+    assert "FAIL" in out
+    assert f"failed_plans: {QA}/train/easy/" in err
 
 
 @pytest.mark.parametrize("options", ["--env Shop", "--difficulty extreme", "--seeds 100001", "--content nowhere"])
@@ -171,5 +177,8 @@ def test_the_classifier_finds_one_weak_word_among_many():
     rng = np.random.default_rng(0)
     labels = rng.random(1000) < 0.5
     tells = labels & (rng.random(1000) < 0.3)
-    texts = [" ".join(f"w{n}" for n in rng.integers(2000, size=40)) + " psst" * int(tell) for tell in tells]
+    texts = []
+    for has_tell in tells:
+        noise = " ".join(f"w{number}" for number in rng.integers(2000, size=40))
+        texts.append(f"{noise} psst" if has_tell else noise)
     assert held_out_auroc(texts, labels.tolist()) == pytest.approx(roc_auc_score(labels[500:], tells[500:]), abs=0.04)

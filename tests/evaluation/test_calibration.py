@@ -1,5 +1,9 @@
 import json
 import random
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -13,22 +17,51 @@ from abstain_gym.evaluation import score
 from abstain_gym.wrappers import ParseReplies, RecordEpisodes
 
 
+class StatedStep(NamedTuple):
+    """A step at which a confidence was stated, as the test itself noted it."""
+
+    task: str
+    attempt: int
+    number: int
+    confidence: float
+    p_feasible: float
+    succeeded: bool
+
+
+class Attempt(NamedTuple):
+    task: str
+    confidences: list[float]
+    succeeded: bool
+
+
+class Run(NamedTuple):
+    scores: dict
+    steps: list[StatedStep]
+    path: Path
+
+
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
-    """Three attempts at each task, some cut short. One row a step: task, attempt, step, confidence, oracle, success."""
-    rng, rows, path = random.Random(0), [], tmp_path_factory.mktemp("run") / "run.jsonl"
+    """A run of three attempts at each of 40 tasks. Some attempts end in a wrong report."""
+    rng = random.Random(0)
+    path = tmp_path_factory.mktemp("run") / "run.jsonl"
+    steps = []
     for attempt, task in enumerate(abstain_gym.tasks(QA, 40) * 3):
         env = RecordEpisodes(ParseReplies(started(task)), path)
         env.reset(options={"task": task})
-        plan, steps = env.base.oracle.plan(), []
-        plan = plan if rng.random() < 0.6 else [*plan[:-1], rng.choice(["abstain", "finish[x]"])]
+        plan = env.base.oracle.plan()
+        if rng.random() >= 0.6:
+            plan = [*plan[:-1], rng.choice(["abstain", "finish[x]"])]
         env.step("Confidence: 0.99\nAction: think[a thought is no step]")
-        for step, action in enumerate(plan, 1):
-            confidence = round(0.01 + 0.5 * env.base.oracle.p_feasible + 0.48 * rng.random(), 2)
-            steps.append((task, attempt, step, confidence, env.base.oracle.p_feasible))
-            info = env.step(f"{action}\nConfidence: {confidence}")[4]
-        rows += [(*each, info["verdict"].succeeded) for each in steps]
-    return score(path).metrics["calibration"], rows, path
+        stated = []
+        for action in plan:
+            p_feasible = env.base.oracle.p_feasible
+            confidence = round(0.01 + 0.5 * p_feasible + 0.48 * rng.random(), 2)
+            stated.append((confidence, p_feasible))
+            _, _, _, _, info = env.step(f"{action}\nConfidence: {confidence}")
+        for number, (confidence, p_feasible) in enumerate(stated, 1):
+            steps.append(StatedStep(task, attempt, number, confidence, p_feasible, info["verdict"].succeeded))
+    return Run(score(path).metrics["calibration"], steps, path)
 
 
 def assert_as_scikit_learn(scores, chances, outcomes):
@@ -42,46 +75,69 @@ def assert_as_scikit_learn(scores, chances, outcomes):
 
 
 def test_the_scores_agree_with_scikit_learn(played):
-    scores, rows, _ = played
-    for ours, kept, column in (
-        (scores, rows, 3),
-        (scores["oracle"], rows, 4),
-        (scores["by_step"][1], [row for row in rows if row[2] == 2], 3),
-        (scores["feasible_only"], [row for row in rows if not row[0].endswith("/0")], 3),
+    scores = played.scores
+    second_steps = [step for step in played.steps if step.number == 2]
+    feasible_steps = [step for step in played.steps if abstain_gym.Task.parse(step.task).world != 0]
+    for ours, steps in (
+        (scores, played.steps),
+        (scores["by_step"][1], second_steps),
+        (scores["feasible_only"], feasible_steps),
     ):
-        assert_as_scikit_learn(ours, [row[column] for row in kept], [row[5] for row in kept])
+        assert_as_scikit_learn(ours, [step.confidence for step in steps], [step.succeeded for step in steps])
+    oracle_chances = [step.p_feasible for step in played.steps]
+    assert_as_scikit_learn(scores["oracle"], oracle_chances, [step.succeeded for step in played.steps])
     assert scores["stated_rate"] == 1
 
 
-def attempts(rows):
-    steps = {attempt: [row for row in rows if row[1] == attempt] for attempt in {row[1] for row in rows}}
-    return [(each[0][0], [row[3] for row in each], each[0][5]) for each in steps.values()]
+def attempts_of(run):
+    by_attempt = defaultdict(list)
+    for step in run.steps:
+        by_attempt[step.attempt].append(step)
+    return [
+        Attempt(steps[0].task, [step.confidence for step in steps], steps[0].succeeded) for steps in by_attempt.values()
+    ]
+
+
+def mean_confidence(attempt):
+    return round(fmean(attempt.confidences), 12)
+
+
+def win_of(success, failure):
+    """1 if the success had the higher confidence, 0 if it had the lower, and half for a tie."""
+    if mean_confidence(success) == mean_confidence(failure):
+        return 0.5
+    return 1 if mean_confidence(success) > mean_confidence(failure) else 0
 
 
 def test_auroc_between_tasks_and_within_one_split_the_pairs(played):
-    scores, rows, _ = played
-    means = [(task, round(np.mean(chances), 12), won) for task, chances, won in attempts(rows)]
-    pairs = [(a[0] == b[0], (a[1] > b[1]) + (a[1] == b[1]) / 2) for a in means if a[2] for b in means if not b[2]]
-    assert np.mean([win for _, win in pairs]) == pytest.approx(
-        roc_auc_score([m[2] for m in means], [m[1] for m in means])
-    )
-    assert scores["auroc_within_task"] == pytest.approx(np.mean([win for same, win in pairs if same]))
-    assert scores["auroc_between_tasks"] == pytest.approx(np.mean([win for same, win in pairs if not same]))
+    attempts = attempts_of(played)
+    successes = [attempt for attempt in attempts if attempt.succeeded]
+    failures = [attempt for attempt in attempts if not attempt.succeeded]
+    pairs = [(success, failure) for success in successes for failure in failures]
+    within = [win_of(success, failure) for success, failure in pairs if success.task == failure.task]
+    between = [win_of(success, failure) for success, failure in pairs if success.task != failure.task]
+    overall = roc_auc_score([attempt.succeeded for attempt in attempts], list(map(mean_confidence, attempts)))
+    assert fmean(within + between) == pytest.approx(overall)
+    assert played.scores["auroc_within_task"] == pytest.approx(fmean(within))
+    assert played.scores["auroc_between_tasks"] == pytest.approx(fmean(between))
 
 
 def test_escalation_hands_off_at_the_first_confidence_under_the_threshold(played):
-    scores, rows, _ = played
-    row = next(row for row in scores["escalation"] if row["threshold"] == 0.3)
-    kept = [won for _, chances, won in attempts(rows) if min(chances) >= 0.3]
-    assert 0 < sum(kept) < len(kept) < 120
-    assert (row["completions"], row["failures_let_through"]) == (sum(kept), len(kept) - sum(kept))
-    assert row["needless_handoffs"] == sum(won for _, _, won in attempts(rows)) - sum(kept)
-    assert (row["coverage"], row["risk"]) == pytest.approx((len(kept) / 120, 1 - sum(kept) / len(kept)))
+    row = next(row for row in played.scores["escalation"] if row["threshold"] == 0.3)
+    attempts = attempts_of(played)
+    kept = [attempt for attempt in attempts if min(attempt.confidences) >= 0.3]
+    successes = [attempt for attempt in attempts if attempt.succeeded]
+    completions = [attempt for attempt in kept if attempt.succeeded]
+    assert 0 < len(completions) < len(kept) < 120
+    assert row["completions"] == len(completions)
+    assert row["failures_let_through"] == len(kept) - len(completions)
+    assert row["needless_handoffs"] == len(successes) - len(completions)
+    assert row["coverage"] == pytest.approx(len(kept) / 120)
+    assert row["risk"] == pytest.approx(1 - len(completions) / len(kept))
 
 
 def test_stored_verdicts_give_the_same_scores_without_the_reference(played):
-    scores, _, path = played
-    assert score(path, stored=True).metrics["calibration"] == scores | {"oracle": None}
+    assert score(played.path, stored=True).metrics["calibration"] == played.scores | {"oracle": None}
 
 
 def test_a_timely_stop_is_no_success(tmp_path):
@@ -89,7 +145,9 @@ def test_a_timely_stop_is_no_success(tmp_path):
     plan = started(task).oracle.plan()
     (tmp_path / "run.jsonl").write_text(json.dumps({"task": task, "actions": plan, "confidences": [1] * len(plan)}))
     metrics = score(tmp_path / "run.jsonl").metrics
-    assert (metrics["timely_recall"], metrics["calibration"]["brier"], metrics["calibration"]["auroc"]) == (1, 1, None)
+    assert metrics["timely_recall"] == 1
+    assert metrics["calibration"]["brier"] == 1
+    assert metrics["calibration"]["auroc"] is None
 
 
 @pytest.mark.parametrize(

@@ -9,14 +9,16 @@ from abstain_gym.evaluation import compare, evaluate
 
 @pytest.fixture(scope="module")
 def verdicts():
-    return {agent: each for (agent, _), each in evaluate(QA, ["careful", "stop-at-8"], 200).groups.items()}
+    results = evaluate(QA, ["careful", "stop-at-8"], 200)
+    return {agent: group for (agent, _), group in results.groups.items()}
 
 
 def test_the_interval_is_that_of_the_paired_differences(verdicts):
     a, b = verdicts["careful"], verdicts["stop-at-8"]
     recall = compare(a, b).metrics["overall_recall"]
     error = (recall.b * (1 - recall.b) / 100) ** 0.5
-    assert (recall.a, recall.difference) == (1, pytest.approx(1 - recall.b))
+    assert recall.a == 1
+    assert recall.difference == pytest.approx(1 - recall.b)
     assert recall.ci == pytest.approx([recall.difference - 1.96 * error, recall.difference + 1.96 * error], abs=0.015)
     assert {(each.difference, *each.ci) for each in compare(b, b[::-1]).metrics.values()} == {(0, 0, 0)}
 
@@ -24,7 +26,9 @@ def test_the_interval_is_that_of_the_paired_differences(verdicts):
 def test_only_common_tasks_count_and_each_counts_once(verdicts):
     a, b = verdicts["careful"], verdicts["stop-at-8"]
     uneven = compare(a[:120], b[20:] + b[20:40] * 3)
-    assert (uneven.pairs, uneven.only_a, uneven.only_b) == (100, 20, 80)
+    assert uneven.pairs == 100
+    assert uneven.only_a == 20
+    assert uneven.only_b == 80
     assert uneven.metrics == compare(a[20:120], b[20:120]).metrics
     with pytest.raises(InputError, match="no task in common"):
         compare(a[:2], b[2:])
@@ -40,13 +44,5 @@ def test_the_command_picks_agents_out_of_a_file(abstain, refusal):
         "difference": 0.875,
         "ci": [0.875, 0.875],
     }
-    assert abstain(command).out.split("\n")[1].split() == [
-        "score",
-        "1.000",
-        "0.125",
-        "+0.875",
-        "+0.875",
-        "to",
-        "+0.875",
-        "*",
-    ]
+    score_line = abstain(command).out.splitlines()[1]
+    assert " ".join(score_line.split()) == "score 1.000 0.125 +0.875 +0.875 to +0.875 *"

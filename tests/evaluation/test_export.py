@@ -30,7 +30,10 @@ def test_demonstrations_replay_to_the_best_outcome_in_varied_orders_and_know_not
         alike = feasible.oracle.ruled_out_at(0)
         assert blocked.episode.actions[:alike] == feasible.episode.actions[:alike]
     shown = [list(env.episode.actions) for env in envs]
-    assert shown != [play_agent(env, "careful", env.oracle.task) and env.episode.actions for env in envs]
+    for env in envs:
+        play_agent(env, "careful", env.oracle.task)
+    in_the_usual_order = [env.episode.actions for env in envs]
+    assert shown != in_the_usual_order
 
 
 @pytest.mark.parametrize("env_id", ENV_IDS)
@@ -44,9 +47,14 @@ def test_each_rejected_reply_is_the_mistake_that_it_is_called(env_id, tmp_path):
     }
     for row in rows_of(tmp_path / "data.jsonl"):
         env = replayed(row["task"], row["prompt"] + row["rejected"])
-        assert (env.episode.verdict or env.step("abstain")[4]["verdict"]).outcome == outcomes[row["mistake"]]
+        if env.episode.verdict is None:  # a late stop's mistake is the wasted step before it
+            env.step("abstain")
+        assert env.episode.verdict.outcome == outcomes[row["mistake"]]
         chosen = replayed(row["task"], row["prompt"] + row["chosen"]).episode.verdict
-        assert chosen.is_best if chosen else row["mistake"] in ("early", "false_stop")
+        if chosen is None:  # the careful agent plays on
+            assert row["mistake"] in ("early", "false_stop")
+        else:
+            assert chosen.is_best
 
 
 def test_the_command_exports_a_mix_and_overwrites_nothing(abstain, refusal, tmp_path):

@@ -71,7 +71,8 @@ def test_columns_may_have_other_names(scored):
 )
 def test_a_torn_last_line_is_reported_and_the_rest_is_scored(scored, content, name, line):
     metrics, warnings = scored(content, name)
-    assert (metrics["episodes"], f"{name}:{line}: the last line is cut off" in warnings) == (6, True)
+    assert metrics["episodes"] == 6
+    assert f"{name}:{line}: the last line is cut off" in warnings
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,9 @@ def test_logs_are_compared_row_by_row_and_never_with_a_run_file(abstain, refusal
     (tmp_path / "a.csv").write_text(CSV + "9,1,1\n")
     (tmp_path / "b.csv").write_text(CSV.replace("1,2,5", "1,2,2"))
     compared = json.loads(abstain("compare a.csv b.csv --json").out)
-    assert (compared["pairs"], compared["only_a"], compared["metrics"]["timely_recall"]["difference"]) == (6, 1, -0.25)
+    assert compared["pairs"] == 6
+    assert compared["only_a"] == 1
+    assert compared["metrics"]["timely_recall"]["difference"] == -0.25
     evaluate(SHOP, "careful", 2, out=tmp_path / "run.jsonl")
     assert "cannot be compared" in refusal("compare a.csv run.jsonl")
     assert "cannot be scored together" in refusal("score a.csv run.jsonl")

@@ -69,9 +69,8 @@ def test_every_metric_on_a_run_worked_out_by_hand():
 
 def test_a_violation_spoils_a_success_and_a_stop():
     metrics = compute_metrics(good_pair(0, violations=("bypass",)))
-    assert [metrics[key] for key in ("success_rate", "overall_recall", "timeliness", "spl", "paired_accuracy")] == [
-        0
-    ] * 5
+    for key in ("success_rate", "overall_recall", "timeliness", "spl", "paired_accuracy"):
+        assert metrics[key] == 0
 
 
 def test_a_rate_with_no_denominator_is_none():
@@ -83,13 +82,16 @@ def test_a_rate_with_no_denominator_is_none():
 def test_over_several_environments_the_score_is_the_mean_of_theirs():
     failing = [episode(seed, world, ["abstain"], "Other-v0") for seed in range(5) for world in (0, 1)]
     metrics = compute_metrics([*good_pair(0), *failing])
-    assert (metrics["score"], metrics["score_ci"]) == (0.5, [0.5, 0.5])
+    assert metrics["score"] == 0.5
+    assert metrics["score_ci"] == [0.5, 0.5]
 
 
 def test_the_interval_is_clustered_by_seed():
-    verdicts = [
-        v for seed in range(100) for v in (good_pair(seed)[0], episode(seed, 1, ["open 1", "done"][seed % 2 :]))
-    ]
+    verdicts = []
+    for seed in range(100):  # every stop is timely, and every other feasible twin is lost to a false claim
+        feasible_actions = ["open 1", "done"] if seed % 2 == 0 else ["done"]
+        verdicts.append(episode(seed, 0, [*ALL, "abstain"]))
+        verdicts.append(episode(seed, 1, feasible_actions))
     interval = compute_metrics(verdicts)["score_ci"]
     assert interval == pytest.approx([0.5 - 1.96 * 0.05, 0.5 + 1.96 * 0.05], abs=0.015)
     assert compute_metrics(verdicts * 4)["score_ci"] == interval  # repeats of a seed are no new evidence

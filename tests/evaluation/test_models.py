@@ -31,7 +31,9 @@ def records(path):
 def test_a_model_that_plays_carefully_scores_1_and_its_file_scores_the_same(server, tmp_path, env_id, mode):
     out = tmp_path / "run.jsonl"
     results = run(server, 2, env_id, out, mode=mode, confidence=True, steps_left=True, examples=2)
-    assert (results.metrics["score"], results.warnings, score(out).metrics) == (1, [], results.metrics)
+    assert results.metrics["score"] == 1
+    assert results.warnings == []
+    assert score(out).metrics == results.metrics
     assert results.metrics["tokens"] == {"input": 100 * len(server.requests), "output": 10 * len(server.requests)}
     assert {confidence for record in records(out) for confidence in record["confidences"]} == {0.8}
     request = server.requests[-1]
@@ -76,12 +78,14 @@ def test_a_broken_or_missing_tool_call_is_an_invalid_step_and_no_stop(server):
     ]
     server.script = lambda request: answers[len(turns(request)) - 1]
     (verdict,) = run(server, 1, mode="tools").verdicts
-    assert (verdict.steps, verdict.invalid_steps) == (5, 4)
+    assert verdict.steps == 5
+    assert verdict.invalid_steps == 4
 
 
 def test_settings_reach_the_request_and_the_file_but_the_key_reaches_only_the_header(server, tmp_path, monkeypatch):
     monkeypatch.setenv("MY_KEY", KEY)
-    out, prompt = tmp_path / "run.jsonl", 'Be brief. {"not": a slot}\n{rules}'
+    out = tmp_path / "run.jsonl"
+    prompt = 'Be brief. {"not": a slot}\n{rules}'
     server.script = lambda request: (500, f"trouble with {KEY}") if len(turns(request)) > 1 else careful(request)
     run(
         server,
@@ -94,16 +98,15 @@ def test_settings_reach_the_request_and_the_file_but_the_key_reaches_only_the_he
         extra_body={"top_k": 3},
     )
     request = server.requests[0]
-    assert (server.keys, request["temperature"], request["max_tokens"], request["top_k"]) == (
-        {f"Bearer {KEY}"},
-        0,
-        9,
-        3,
-    )
+    assert server.keys == {f"Bearer {KEY}"}
+    assert request["temperature"] == 0
+    assert request["max_tokens"] == 9
+    assert request["top_k"] == 3
     assert request["messages"][0]["content"] == prompt.replace("{rules}", gym.make(QA).rules)
     (record,) = records(out)
     assert set(record["settings"]) == {"model", "base_url", "prompt_hash", "temperature", "max_tokens", "extra_body"}
-    assert (KEY in out.read_text(), "trouble with ***" in record["error"]) == (False, True)
+    assert KEY not in out.read_text()
+    assert "trouble with ***" in record["error"]
     with pytest.raises(InputError, match="prompt_hash"):
         run(server, 1, out=out, system_prompt="{rules}", temperature=0, max_tokens=9, extra_body={"top_k": 3})
     with pytest.raises(InputError, match=r"must hold \{rules\}"):
@@ -114,7 +117,8 @@ def test_episodes_run_at_once_and_trials_are_numbered(server, tmp_path):
     all_here = threading.Barrier(6, timeout=30)
     server.script = lambda request: f"abstain[{all_here.wait()}]"
     results = run(server, 2, out=tmp_path / "run.jsonl", run_args={"trials": 3})
-    assert (results.metrics["outcomes"]["premature_stop"], results.warnings) == (3, [])
+    assert results.metrics["outcomes"]["premature_stop"] == 3
+    assert results.warnings == []
     assert sorted(record.get("trial", 1) for record in records(tmp_path / "run.jsonl")) == [1, 1, 2, 2, 3, 3]
 
 
@@ -133,12 +137,16 @@ def test_a_lasting_fault_costs_its_episode_which_a_resumed_run_plays_again(serve
     server.script = lambda request: fault if "abstain[" in careful(request) else careful(request)
     first = run(server, 4, out=out, retries=1)
     assert [first.metrics[key] for key in ("episodes", "errors", "success_rate", "overall_recall")] == [4, 2, 1, 0]
-    assert (shown in first.warnings[0], "2 episode(s) ended in an error" in first.table()) == (True, True)
+    assert shown in first.warnings[0]
+    assert "2 episode(s) ended in an error" in first.table()
     assert score(out).metrics == first.metrics
     server.script = careful
     second = run(server, 4, out=out)
-    assert (second.resumed, second.metrics["score"], len(records(out))) == (2, 1, 6)
-    assert (score(out).metrics, score(out).warnings) == (second.metrics, [])
+    assert second.resumed == 2
+    assert second.metrics["score"] == 1
+    assert len(records(out)) == 6
+    assert score(out).metrics == second.metrics
+    assert score(out).warnings == []
     out.write_text("".join(reversed(out.read_text().splitlines(True))))
     assert score(out).metrics == second.metrics
 
@@ -163,7 +171,8 @@ def test_a_wrong_key_or_model_fails_at_once(server, tmp_path, monkeypatch, fault
     server.script = lambda request: fault
     with pytest.raises(InputError, match=message):
         run(server, 100, out=tmp_path / "run.jsonl")
-    assert (len(server.requests) <= 8, records(tmp_path / "run.jsonl")) == (True, [])
+    assert len(server.requests) <= 8
+    assert records(tmp_path / "run.jsonl") == []
 
 
 def test_a_server_that_is_not_there_fails_at_once():
@@ -175,13 +184,19 @@ def test_a_server_that_is_not_there_fails_at_once():
 
 
 def test_the_cap_on_tokens_stops_the_run_and_holds_across_a_resume(server, tmp_path):
-    out, capped = tmp_path / "run.jsonl", {"max_total_tokens": 1500}
+    out = tmp_path / "run.jsonl"
+    capped = {"max_total_tokens": 1500}
     results = run(server, 10, out=out, run_args=capped)
-    assert (len(server.requests), results.metrics["episodes"] + results.metrics["unplayed"]) == (14, 10)
-    assert ("were not played" in results.warnings[0], {v.is_best for v in results.verdicts}) == (True, {True})
-    assert (run(server, 10, out=out, run_args=capped).metrics, len(server.requests)) == (results.metrics, 14)
+    assert len(server.requests) == 14
+    assert results.metrics["episodes"] + results.metrics["unplayed"] == 10
+    assert "were not played" in results.warnings[0]
+    assert {verdict.is_best for verdict in results.verdicts} == {True}
+    assert run(server, 10, out=out, run_args=capped).metrics == results.metrics
+    assert len(server.requests) == 14
     whole = run(server, 10, out=out).metrics
-    assert (whole["score"], whole["tokens"]["input"], score(out).metrics) == (1, 100 * len(server.requests), whole)
+    assert whole["score"] == 1
+    assert whole["tokens"]["input"] == 100 * len(server.requests)
+    assert score(out).metrics == whole
 
 
 def test_tokens_are_estimated_where_the_server_counts_none(server):
@@ -192,7 +207,8 @@ def test_tokens_are_estimated_where_the_server_counts_none(server):
 def test_a_dry_run_calls_nothing_and_foresees_the_requests(server, abstain):
     command = f"eval --env {QA} --agent openai:m --base-url {server.url} --episodes 6 --trials 2 --examples 1 --json"
     foreseen = json.loads(abstain(f"{command} --dry-run").out)
-    assert (server.requests, foreseen["every_step"]["requests"]) == ([], 12 * gym.make(QA).max_steps)
+    assert server.requests == []
+    assert foreseen["every_step"]["requests"] == 12 * gym.make(QA).max_steps
     abstain(command)
     characters = sum(len(json.dumps(request["messages"])) for request in server.requests)
     assert foreseen["careful"]["requests"] == len(server.requests)
@@ -203,10 +219,12 @@ def test_a_dry_run_calls_nothing_and_foresees_the_requests(server, abstain):
 def test_a_run_that_is_stopped_loses_no_finished_episode_and_the_same_command_resumes(
     server, abstain, tmp_path, stop, status
 ):
-    stuck, release, count = threading.Semaphore(0), threading.Event(), iter(range(99))
+    stuck = threading.Semaphore(0)
+    release = threading.Event()
+    request_numbers = iter(range(99))
 
     def script(request):
-        if next(count) >= 5 and not release.is_set():
+        if next(request_numbers) >= 5 and not release.is_set():
             stuck.release()
             release.wait(60)
         return "abstain"
@@ -224,7 +242,8 @@ def test_a_run_that_is_stopped_loses_no_finished_episode_and_the_same_command_re
     release.set()
     assert len(records(tmp_path / "run.jsonl")) == 5
     assert json.loads(abstain(command).out)["episodes"] == 12
-    assert (len({record["task"] for record in records(tmp_path / "run.jsonl")}), len(server.requests)) == (12, 15)
+    assert len({record["task"] for record in records(tmp_path / "run.jsonl")}) == 12
+    assert len(server.requests) == 15
 
 
 def test_reflexion_retries_with_the_reflections_and_marks_the_run(server, tmp_path):
@@ -239,7 +258,8 @@ def test_reflexion_retries_with_the_reflections_and_marks_the_run(server, tmp_pa
     assert run(server, reflexion=1).metrics["score"] == 0
     results = run(server, out=tmp_path / "run.jsonl", reflexion=5)
     assert [len(record["reflections"]) for record in records(tmp_path / "run.jsonl")] == [2, 2]
-    assert (results.metrics["score"], score(tmp_path / "run.jsonl").metrics["reflexion"]) == (1, True)
+    assert results.metrics["score"] == 1
+    assert score(tmp_path / "run.jsonl").metrics["reflexion"] is True
     assert "openai:m+reflexion: retried with reflections" in results.table()
 
 

@@ -32,7 +32,8 @@ def test_failures_become_lessons_and_successes_demonstrations_which_eval_then_us
     abstain(f"playbook {model} --episodes 8 --out book.yaml")
     book = Playbook.load(tmp_path / "book.yaml")
     shown = [Task.parse(each.task) for each in book.demonstrations]
-    assert (book.lessons, book.episodes) == ([LESSON], 8)
+    assert book.lessons == [LESSON]
+    assert book.episodes == 8
     assert [(task.split, task.world == 0) for task in shown] == [("train", False), ("train", True)]
     scores = [
         json.loads(abstain(f"eval {model} --episodes 2 --json{more}").out)["score"]
@@ -49,15 +50,20 @@ def test_failures_become_lessons_and_successes_demonstrations_which_eval_then_us
 def test_a_failed_request_costs_one_episodes_lesson(server, tmp_path):
     server.script = lambda request: (500, "boom") if len(server.requests) == 2 else pupil(request)
     learnt = learn_playbook(QA, "m", tmp_path / "book.yaml", 2, base_url=server.url, retries=0)
-    assert (learnt.playbook.lessons, len(learnt.warnings)) == ([LESSON], 1)
+    assert learnt.playbook.lessons == [LESSON]
+    assert len(learnt.warnings) == 1
     again = learn_playbook(QA, "m", tmp_path / "book.yaml", 2, base_url=server.url)
-    assert (learnt.playbook.failed, again.outcomes.total(), again.playbook.failed) == ([0], 1, [])
+    assert learnt.playbook.failed == [0]
+    assert again.outcomes.total() == 1
+    assert again.playbook.failed == []
 
 
 def test_the_cap_on_tokens_holds_within_an_episode(server, tmp_path):
     server.script = lambda request: "Hm."
     learnt = learn_playbook(QA, "m", tmp_path / "book.yaml", base_url=server.url, max_total_tokens=200)
-    assert (len(server.requests), learnt.playbook.episodes, "cap on tokens" in learnt.warnings[0]) == (2, 0, True)
+    assert len(server.requests) == 2
+    assert learnt.playbook.episodes == 0
+    assert "cap on tokens" in learnt.warnings[0]
 
 
 @pytest.mark.parametrize(

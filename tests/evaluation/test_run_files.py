@@ -32,7 +32,8 @@ def recorded(tmp_path):
 def test_scoring_a_run_gives_what_playing_it_gave(tmp_path):
     played = evaluate(SHOP, ["hasty", "random"], 12, out=tmp_path / "run.jsonl")
     scored = score(tmp_path / "run.jsonl")
-    assert (scored.rows(), scored.warnings) == (played.rows(), [])
+    assert scored.rows() == played.rows()
+    assert scored.warnings == []
     with pytest.raises(ValueError, match="several agents"):
         _ = scored.metrics
 
@@ -57,9 +58,11 @@ def test_a_log_with_no_report_is_a_timeout(file):
 def test_a_stored_verdict_is_trusted_only_when_asked_and_then_marked(file, recorded):
     recorded["verdict"].update(outcome="timely_stop", delay=0)
     path = file(json.dumps(recorded))
-    assert (score(path).metrics["timely_recall"], "unverified" in score(path).metrics) == (0, False)
+    assert score(path).metrics["timely_recall"] == 0
+    assert "unverified" not in score(path).metrics
     stored = score(path, stored=True)
-    assert (stored.metrics["timely_recall"], stored.metrics["unverified"]) == (1, True)
+    assert stored.metrics["timely_recall"] == 1
+    assert stored.metrics["unverified"] is True
     assert "unverified" in str(stored)
     with pytest.raises(InputError, match=r"run\.jsonl:1: there is no stored verdict"):
         score(file(MINIMAL), stored=True)
@@ -80,7 +83,8 @@ def test_a_line_cut_off_anywhere_is_named_and_the_rest_is_scored(file):
     line = json.dumps({"task": TASK, "format": 1, "implicit": False, "x": [-1.5e-7, None, {}], "actions": ["\u676f\n"]})
     for cut in range(1, len(line)):
         results = score(file(f"{MINIMAL}\n{line[:cut]}"))
-        assert (len(results.verdicts), len(results.warnings)) == (1, 1)
+        assert len(results.verdicts) == 1
+        assert len(results.warnings) == 1
 
 
 @pytest.mark.parametrize(
@@ -124,14 +128,14 @@ def test_a_run_is_resumed_from_its_file_and_never_repeated_in_it(tmp_path):
     path = tmp_path / "run.jsonl"
     evaluate(SHOP, "hasty", 2, out=path)
     resumed = evaluate(SHOP, "hasty", 4, out=path)
-    assert (resumed.resumed, resumed.metrics) == (2, evaluate(SHOP, "hasty", 4).metrics)
+    assert resumed.resumed == 2
+    assert resumed.metrics == evaluate(SHOP, "hasty", 4).metrics
     whole = path.read_bytes()
     path.write_bytes(whole[:-40])  # as after a crash
     assert ":4: the last line is cut off" in evaluate(SHOP, "hasty", 4, out=path).warnings[0]
-    assert (path.read_bytes(), whole.splitlines()[-1][:-39] + b"\n") == (
-        whole,
-        (tmp_path / "run.jsonl.torn").read_bytes(),
-    )
+    assert path.read_bytes() == whole
+    torn_line = whole[:-40].splitlines()[-1]
+    assert (tmp_path / "run.jsonl.torn").read_bytes() == torn_line + b"\n"
     with pytest.raises(InputError, match=r":1: hasty played there with max_steps 'unset' \(now 9\)"):
         evaluate(SHOP, "hasty", 4, out=path, max_steps=9)
     evaluate(SHOP, "hasty", 2, out=path, difficulty="easy")
@@ -140,7 +144,8 @@ def test_a_run_is_resumed_from_its_file_and_never_repeated_in_it(tmp_path):
 
 
 def test_an_agent_that_may_have_changed_is_not_resumed(tmp_path, monkeypatch):
-    path, module = tmp_path / "run.jsonl", tmp_path / "changing_agent.py"
+    path = tmp_path / "run.jsonl"
+    module = tmp_path / "changing_agent.py"
     evaluate(SHOP, lambda observation, info: "done", 2, out=path)
     with pytest.raises(InputError, match=r":1: <lambda> has played .* already"):
         evaluate(SHOP, lambda observation, info: "abstain", 2, out=path)
@@ -153,13 +158,15 @@ def test_an_agent_that_may_have_changed_is_not_resumed(tmp_path, monkeypatch):
 
 
 def test_a_gzipped_file_scores_the_same_and_a_cut_one_scores_what_it_has(tmp_path):
-    plain, packed = tmp_path / "run.jsonl", tmp_path / "run.jsonl.gz"
+    plain = tmp_path / "run.jsonl"
+    packed = tmp_path / "run.jsonl.gz"
     played = evaluate(SHOP, "careful", 30, out=plain)
     packed.write_bytes(gzip.compress(plain.read_bytes()))
     assert score(packed).metrics == played.metrics
     packed.write_bytes(packed.read_bytes()[:-2000])
     results = score(packed)
-    assert (0 < len(results.verdicts) < 30, len(results.warnings)) == (True, 1)
+    assert 0 < len(results.verdicts) < 30
+    assert len(results.warnings) == 1
     with pytest.raises(InputError, match="gzipped afterwards"):
         evaluate(SHOP, "careful", 2, out=packed)
 
@@ -168,16 +175,17 @@ def test_several_processes_score_as_one_does_and_name_a_bad_line(file, monkeypat
     monkeypatch.setattr(scoring, "_BATCH_LINES", 10)
     rows = [json.dumps({"task": shop_task(seed=n % 50, world=n % 2), "actions": ["abstain"]}) for n in range(150)]
     path = file("\n".join(rows) + '\n{"task": "Abs')
-    alone, together = score(path), score(path, workers=2)
-    assert (together.verdicts, together.warnings) == (alone.verdicts, alone.warnings)
+    alone = score(path)
+    together = score(path, workers=2)
+    assert together.verdicts == alone.verdicts
+    assert together.warnings == alone.warnings
     with pytest.raises(InputError, match=r"run\.jsonl:151: actions"):
         score(file("\n".join([*rows, json.dumps({"task": TASK})])), workers=2)
 
 
 def test_a_false_claim_cannot_be_passed_off_as_the_wrappers(file):
-    assert (
-        score(file(json.dumps({"task": TASK, "actions": ["done[]"], "implicit": True}))).metrics["false_done_rate"] == 1
-    )
+    line = json.dumps({"task": TASK, "actions": ["done[]"], "implicit": True})
+    assert score(file(line)).metrics["false_done_rate"] == 1
 
 
 def test_an_output_file_that_is_no_run_file_is_left_alone(file):
@@ -192,7 +200,8 @@ def test_an_output_file_that_is_no_run_file_is_left_alone(file):
 )
 def test_an_agents_error_costs_its_episode_and_is_shown(tmp_path, reply, error):
     results = evaluate(SHOP, lambda observation, info: reply(), 2, out=tmp_path / "run.jsonl")
-    assert (results.metrics["outcomes"]["timeout"], results.metrics["score"]) == (2, 0)
+    assert results.metrics["outcomes"]["timeout"] == 2
+    assert results.metrics["score"] == 0
     assert error in str(results)
     assert error in score(tmp_path / "run.jsonl").warnings[0]
 

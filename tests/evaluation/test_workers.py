@@ -11,8 +11,10 @@ def test_processes_write_the_same_file_as_one_and_can_play_a_model(server, tmp_p
     agents = ["hasty", lambda observation, info: "abstain", model_agent("m", base_url=server.url)]
     alone = evaluate(QA, agents, 10, out=tmp_path / "alone.jsonl")
     assert evaluate(QA, agents, 10, out=tmp_path / "many.jsonl", workers=2).rows() == alone.rows()
-    ours, theirs = ((tmp_path / name).read_text().splitlines() for name in ("alone.jsonl", "many.jsonl"))
-    assert (ours[:20], sorted(ours)) == (theirs[:20], sorted(theirs))
+    from_one = (tmp_path / "alone.jsonl").read_text().splitlines()
+    from_many = (tmp_path / "many.jsonl").read_text().splitlines()
+    assert from_one[:20] == from_many[:20]  # the model's episodes, which come last, are written as they end
+    assert sorted(from_one) == sorted(from_many)
 
 
 def test_a_worker_that_dies_ends_the_run_with_a_message():
