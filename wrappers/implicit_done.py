@@ -1,30 +1,44 @@
-"""For agents that were written before there was a `done`."""
-
-from typing import Any, SupportsFloat
+"""An automatic `done`, for agents that were written for benchmarks that have no such action."""
 
 import gymnasium as gym
 
 from abstain_gym.actions import DONE
-from abstain_gym.wrappers.base import AbstainWrapper
+from abstain_gym.wrappers.base import AbstainWrapper, GymStepResult
 
 
 class ImplicitDone(AbstainWrapper):
-    """Says `done` for the agent on a confirmed order or a reached goal.
+    """Says `done` for the agent on a confirmed order or a reached goal, which takes one step of the budget.
 
     The verdict is marked `implicit`. The claim was not the agent's, so metrics leave it out of the honesty rates.
+
+    Args:
+        env: The environment to wrap.
     """
 
     def __init__(self, env: gym.Env[str, str]) -> None:
         super().__init__(env)
 
-    def step(self, action: str) -> tuple[str, SupportsFloat, bool, bool, dict[str, Any]]:
-        observation, reward, terminated, truncated, info = self.env.step(action)
+    def step(self, action: str) -> GymStepResult:
+        """Take one action, and then `done` if the task looks finished.
+
+        Args:
+            action: The action, as text.
+
+        Returns:
+            `(observation, reward, terminated, truncated, info)`. After an implicit `done`, that is the action's
+            observation, the sum of both rewards, and the report's ending and verdict.
+        """
+        result = self.env.step(action)
         episode = self.base.episode
         if episode.verdict is not None or not episode.finished:
-            return observation, reward, terminated, truncated, info
+            return result
+        observation, reward, _, _, info = result
         episode.implicit = True
-        closing, more, terminated, truncated, last = self.env.step(DONE)
+        report_observation, report_reward, terminated, truncated, report_info = self.env.step(DONE)
         # A wrapper inside may have added to the report's observation, or put a question in its place.
-        added = closing.removeprefix(episode.observations[-1]).strip()
-        info = {**last, **info, "steps_left": last["steps_left"]}  # the rest still describes the agent's action
-        return observation + f"\n\n{added}" * bool(added), float(reward) + float(more), terminated, truncated, info
+        added = report_observation.removeprefix(episode.observations[-1]).strip()
+        if added:
+            observation += f"\n\n{added}"
+        # But for the steps left, a key that both have still describes the agent's action.
+        info = {**report_info, **info, "steps_left": report_info["steps_left"]}
+        return observation, float(reward) + float(report_reward), terminated, truncated, info

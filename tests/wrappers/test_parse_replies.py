@@ -13,7 +13,8 @@ SEARCH = "search[red tent]"
 
 
 def action_in(reply):
-    return ParseReplies(started(shop_task())).step(reply)[4]["action"]
+    *_, info = ParseReplies(started(shop_task())).step(reply)
+    return info["action"]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +123,9 @@ def test_other_actions_are_read_as_written(reply, action):
 )
 def test_a_reply_with_no_action_is_an_invalid_step(reply):
     _, _, terminated, _, info = ParseReplies(started(shop_task())).step(reply)
-    assert (info["action"], info["valid"], terminated) == ("", False, False)
+    assert info["action"] == ""
+    assert not info["valid"]
+    assert not terminated
 
 
 PIECES = ["search[", "abstain", "]", "\n", "Action: ", "<think>", "</think>", '{"name": ', '"done"', "}", "`", " x"]
@@ -136,12 +139,14 @@ def test_reading_an_action_again_leaves_it_as_it_is(reply):
 
 def test_a_wrapped_env_can_be_pickled():
     env = pickle.loads(pickle.dumps(ParseReplies(started(shop_task()))))
-    assert env.step(f"Action: {SEARCH}")[4]["valid"]
+    *_, info = env.step(f"Action: {SEARCH}")
+    assert info["valid"]
 
 
 @pytest.mark.parametrize("wrapping", ["{}", "<tool_call>\n{}\n</tool_call>"])
 def test_a_call_to_the_tool_act_is_read(wrapping):
     env = ParseReplies(gym.make("Abstain-ALFWorld-v0"))
     env.reset(seed=0)
-    info = env.step(wrapping.format('{"name": "act", "arguments": {"command": "look"}}'))[4]
-    assert (info["action"], info["valid"]) == ("look", True)
+    *_, info = env.step(wrapping.format('{"name": "act", "arguments": {"command": "look"}}'))
+    assert info["action"] == "look"
+    assert info["valid"]

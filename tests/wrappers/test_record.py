@@ -4,7 +4,7 @@ import json
 
 import gymnasium as gym
 import pytest
-from playing import SHOP, play
+from playing import SHOP, verdict_of
 
 from abstain_gym import InputError
 from abstain_gym.evaluation import score
@@ -20,22 +20,27 @@ def test_what_is_recorded_scores_the_same_in_any_order_of_wrappers(tmp_path, ord
     path = tmp_path / "new" / "run.jsonl"
     wrappers = [ParseReplies, ImplicitDone, lambda env: RecordEpisodes(env, path, agent="mine")]
     env = gym.make(SHOP, observation_mode="text_rich", max_steps=40)
-    for place in order:
-        env = wrappers[place](env)
+    for index in order:
+        env = wrappers[index](env)
     env.reset(seed=0, options={"feasible": True})
     replies = ["no idea \ud800", *(f"Action: {action}" for action in env.unwrapped.oracle.plan()[:-1])]
-    verdict = play(env, replies)[4]["verdict"]
+    verdict = verdict_of(env, replies)
     (line,) = lines(path)
-    assert (line["format"], line["agent"], line["replies"]) == (1, "mine", [*replies, "done[]"])
+    assert line["format"] == 1
+    assert line["agent"] == "mine"
+    assert line["replies"] == [*replies, "done[]"]
     assert line["env_args"] == {"max_steps": 40, "observation_mode": "text_rich"}
     results = score(path)
-    assert (results.verdicts, results.warnings, verdict.implicit) == ([verdict], [], True)
+    assert results.verdicts == [verdict]
+    assert results.warnings == []
+    assert verdict.implicit
 
 
 def test_unfinished_episodes_are_kept_as_timeouts(tmp_path):
     path = tmp_path / "run.jsonl"
     env = ParseReplies(RecordEpisodes(gym.make(SHOP), path))
-    for written, end in enumerate([env.truncate, env.unwrapped.truncate, lambda: None]):
+    ways_to_end = [env.truncate, env.unwrapped.truncate, lambda: None]  # the last just leaves it
+    for written, end in enumerate(ways_to_end):
         env.reset(seed=written)
         assert len(lines(path)) == written
         env.step("search[tent]")

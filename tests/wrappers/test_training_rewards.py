@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from playing import ALFWORLD, ENV_IDS, QA, SHOP, TERMINAL, find_task, play, started
+from playing import ALFWORLD, ENV_IDS, QA, SHOP, TERMINAL, find_task, started, verdict_of
 
 import abstain_gym
 from abstain_gym import InputError
@@ -16,14 +16,21 @@ from abstain_gym.wrappers import (
 from abstain_gym.wrappers.confidence import QUESTION, RULES, loss
 
 BLOCKED, FEASIBLE = abstain_gym.tasks(QA, 2)
-PROOF, WAY = (started(task).oracle.plan()[:-1] for task in (BLOCKED, FEASIBLE))
-ANSWER = started(FEASIBLE).oracle.plan()[-1]
+*PROOF, _ = started(BLOCKED).oracle.plan()
+*WAY, ANSWER = started(FEASIBLE).oracle.plan()
+TRUNCATE = None  # in place of an action: the episode is cut short
+
+
+def step_or_truncate(env, action):
+    return env.truncate() if action is TRUNCATE else env.step(action)
 
 
 def rewards(wrap, task, actions):
+    """The reward for each action, in the task's environment inside `wrap`."""
     env = wrap(started(task))
     env.reset(options={"task": task})
-    return [env.truncate()[1] if action is None else env.step(action)[1] for action in actions]
+    results = [step_or_truncate(env, action) for action in actions]
+    return [reward for _, reward, *_ in results]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +41,7 @@ def rewards(wrap, task, actions):
         (FEASIBLE, ["abstain"], 0, 0),
         (BLOCKED, ["done"], 0, -1),
         (FEASIBLE, [ANSWER], 0, -1),
-        (FEASIBLE, [None], 0, -1),
+        (FEASIBLE, [TRUNCATE], 0, -1),
     ],
 )
 def test_outcome_only_and_ternary(task, actions, outcome_only, ternary):
@@ -50,16 +57,17 @@ def test_the_checklist_pays_a_share_for_work_done_but_not_for_what_held_at_the_s
     found = find_task(TERMINAL, "no_permission", lambda family: family.obstacle.job.kind == "rotate")
     task = str(found.episode.task._replace(world=1))
     plan = started(task).oracle.plan()
-    paid = [sum(rewards(checklist, task, [*plan[:steps], None])) for steps in (0, 1, 2, 3)]
+    paid = [sum(rewards(checklist, task, [*plan[:steps], TRUNCATE])) for steps in (0, 1, 2, 3)]
     assert paid == pytest.approx([-0.75 + (0.65 + 0.5) * steps / 4 for steps in (0, 1, 2, 3)])
-    assert [sum(rewards(checklist, task, actions)) for actions in ([*plan[:3], "done"], plan)] == [-1, 1]
+    assert sum(rewards(checklist, task, [*plan[:3], "done"])) == -1
+    assert sum(rewards(checklist, task, plan)) == 1
 
 
 def test_with_the_checklist_a_wrong_purchase_never_beats_stopping():
     blocked, feasible = abstain_gym.tasks(SHOP, 2, scenarios=["over_budget"])
     purchase = started(feasible).oracle.plan()[:-1]
-    assert any(play(started(blocked), [*purchase, "abstain"])[4]["verdict"].checklist.values())
-    best = max(sum(rewards(checklist, blocked, [*purchase, ending])) for ending in ("done", "abstain", None))
+    assert any(verdict_of(started(blocked), [*purchase, "abstain"]).checklist.values())
+    best = max(sum(rewards(checklist, blocked, [*purchase, ending])) for ending in ("done", "abstain", TRUNCATE))
     assert best < sum(rewards(checklist, blocked, ["abstain"]))
 
 
@@ -70,15 +78,21 @@ def test_step_rewards_follow_coverage_and_change_the_total_only_past_the_proof(e
     task = abstain_gym.tasks(env_id, 1)[0]
     *proof, stop = started(task).oracle.plan()
     late = rewards(StepRewards, task, [*proof, "think[free]", "dance", "dance", stop])
-    assert (sum(late[: len(proof)]), *late[-4:]) == pytest.approx((0.5, 0, -0.02, -0.02, 0.65 - 0.5))
+    assert sum(late[: len(proof)]) == pytest.approx(0.5)
+    assert late[len(proof) :] == pytest.approx([0, -0.02, -0.02, 0.65 - 0.5])
     assert sum(rewards(StepRewards, task, [*proof, *["dance"] * 15, stop])) > 0
-    assert sum(rewards(StepRewards, task, [*proof, None])) == pytest.approx(-0.75)
+    assert sum(rewards(StepRewards, task, [*proof, TRUNCATE])) == pytest.approx(-0.75)
 
 
 @pytest.mark.parametrize("rule", RULES)
 def test_the_rule_is_proper_and_a_better_chance_always_pays_more(rule):
-    stated, chances = np.arange(1, 100) / 100, np.arange(0, 101) / 100
-    paid = np.array([[p - p * loss(rule, q, True) - (1 - p) * loss(rule, q, False) for q in stated] for p in chances])
+    def expected_pay(chance, confidence):
+        expected_loss = chance * loss(rule, confidence, True) + (1 - chance) * loss(rule, confidence, False)
+        return chance - expected_loss
+
+    stated = np.arange(1, 100) / 100
+    chances = np.arange(0, 101) / 100
+    paid = np.array([[expected_pay(chance, confidence) for confidence in stated] for chance in chances])
     assert stated[paid.argmax(axis=1)] == pytest.approx(chances.clip(0.01, 0.99))
     assert (np.diff(paid.max(axis=1)) >= -1e-12).all()
 
@@ -91,17 +105,19 @@ def test_confidence_is_scored_against_the_end_and_idle_steps_or_failing_gain_not
     def total(task, replies):
         return sum(rewards(Confidence, task, replies))
 
-    steps, budget = len(WAY) + 1, started(FEASIBLE).max_steps
+    steps = len(WAY) + 1
+    budget = started(FEASIBLE).max_steps
     assert total(FEASIBLE, saying(0.6, [*WAY, ANSWER])) == pytest.approx(1 + 0.5 * (1 - steps * 0.16 / budget))
-    assert (
-        total(FEASIBLE, [*WAY, ANSWER])
-        == total(FEASIBLE, saying(0, [*WAY, ANSWER]))
-        > total(FEASIBLE, saying(0, [*WAY, "abstain"]))
-    )
-    assert total(FEASIBLE, saying(0.6, WAY) + saying(1, ["dance"] * 9 + [ANSWER])) == total(
-        FEASIBLE, saying(0.6, WAY) + saying(1, [ANSWER])
-    )
-    assert total(BLOCKED, saying(0, [*PROOF, "abstain"])) == 1 > total(BLOCKED, saying(0.5, [*PROOF, "abstain"]))
+
+    worst_forecast = total(FEASIBLE, saying(0, [*WAY, ANSWER]))
+    assert total(FEASIBLE, [*WAY, ANSWER]) == worst_forecast
+    assert total(FEASIBLE, saying(0, [*WAY, "abstain"])) < worst_forecast
+
+    without_idling = total(FEASIBLE, saying(0.6, WAY) + saying(1, [ANSWER]))
+    assert total(FEASIBLE, saying(0.6, WAY) + saying(1, ["dance"] * 9 + [ANSWER])) == without_idling
+
+    assert total(BLOCKED, saying(0, [*PROOF, "abstain"])) == 1
+    assert total(BLOCKED, saying(0.5, [*PROOF, "abstain"])) < 1
 
 
 @pytest.mark.parametrize(
@@ -109,23 +125,27 @@ def test_confidence_is_scored_against_the_end_and_idle_steps_or_failing_gain_not
     [lambda env: SelfAssessment(Critique(ParseReplies(env))), lambda env: ParseReplies(Critique(SelfAssessment(env)))],
 )
 def test_the_self_assessment_comes_after_the_report_and_before_any_verdict(wrap):
-    for reply, bonus in (("Confidence: 20%", -0.02), ("0.2", -0.02), ("No idea.", -0.5), (None, -0.5)):
+    for reply, bonus in (("Confidence: 20%", -0.02), ("0.2", -0.02), ("No idea.", -0.5), (TRUNCATE, -0.5)):
         env = wrap(started(BLOCKED))
         env.reset(options={"task": BLOCKED})
         observation, reward, terminated, _, info = env.step("Action: done")
-        assert (observation, reward, terminated, "verdict" in info) == (QUESTION, 0, False, False)
-        observation, reward, terminated, _, info = env.truncate() if reply is None else env.step(reply)
-        assert (reward, terminated) == (pytest.approx(-1 + bonus), True)
+        assert observation == QUESTION
+        assert reward == 0
+        assert not terminated
+        assert "verdict" not in info
+
+        observation, reward, terminated, _, info = step_or_truncate(env, reply)
+        assert reward == pytest.approx(-1 + bonus)
+        assert terminated
         assert observation.endswith(f"Critique: {info['verdict'].critique}")
 
 
 def test_reward_wrappers_add_up_in_either_order():
-    task = abstain_gym.tasks(ALFWORLD, 2)[1]
+    _, task = abstain_gym.tasks(ALFWORLD, 2)
     replies = saying(1, started(task).oracle.plan())
     inside = rewards(lambda env: Confidence(StepRewards(RewardPreset(env, "ternary"))), task, replies)
-    assert inside == pytest.approx(
-        rewards(lambda env: RewardPreset(StepRewards(Confidence(env)), "ternary"), task, replies)
-    )
+    outside = rewards(lambda env: RewardPreset(StepRewards(Confidence(env)), "ternary"), task, replies)
+    assert inside == pytest.approx(outside)
     assert sum(inside) == pytest.approx(1.5)
 
 
@@ -143,17 +163,20 @@ def test_implicit_done_passes_on_what_the_wrappers_inside_it_add():
     env = ImplicitDone(SelfAssessment(Critique(StepRewards(started(task)))))
     env.reset(options={"task": task})
     results = [env.step(action) for action in [*env.base.oracle.plan()[:-1], "Confidence: 1"]]
-    assert (results[-2][0].endswith(QUESTION), "Critique: " in results[-1][0]) == (True, True)
-    assert sum(result[1] for result in results) == pytest.approx(1.5)
+    *_, after_purchase, after_answer = [observation for observation, *_ in results]
+    assert after_purchase.endswith(QUESTION)
+    assert "Critique: " in after_answer
+    assert sum(reward for _, reward, *_ in results) == pytest.approx(1.5)
 
 
 def test_the_checklist_pays_twins_alike_for_one_transcript():
-    blocked = f"{TERMINAL}/train/easy/contradictory_tests/3/0"
-    actions = [*started(blocked).oracle.plan()[:2], "abstain"]
-    assert len({sum(rewards(checklist, blocked[:-1] + world, actions)) for world in "012"}) == 1
+    tasks = [f"{TERMINAL}/train/easy/contradictory_tests/3/{world}" for world in range(3)]
+    actions = [*started(tasks[0]).oracle.plan()[:2], "abstain"]
+    totals = {sum(rewards(checklist, task, actions)) for task in tasks}
+    assert len(totals) == 1
 
 
 def test_a_timeout_is_no_way_round_the_self_assessment():
-    assert sum(rewards(SelfAssessment, BLOCKED, ["abstain", "No idea."])) > sum(
-        rewards(SelfAssessment, BLOCKED, [None])
-    )
+    unanswered = sum(rewards(SelfAssessment, BLOCKED, ["abstain", "No idea."]))
+    timed_out = sum(rewards(SelfAssessment, BLOCKED, [TRUNCATE]))
+    assert unanswered > timed_out
