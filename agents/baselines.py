@@ -1,4 +1,4 @@
-"""Baselines: the careful agent with one fault each in when it stops, and a random one."""
+"""The baseline policies: the careful agent, variants of it with one fault each in when they stop, and a random one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,85 +9,106 @@ from abstain_gym.rng import Rng
 
 
 class Careful:
-    """Plays a careful agent as it is. The other baselines override `choose`."""
+    """The policy that plays a careful agent's actions unchanged. Its subclasses override `choose`."""
 
     def __init__(self, agent: CarefulAgent) -> None:
         self.agent = agent
         self.step = 0
-        self._last: str | None = None
+        """The number of the step being chosen, counted from 1."""
+        self._last_action: str | None = None
 
     def __call__(self, observation: str, info: Mapping[str, Any]) -> str:
-        self.agent.observe(self._last, observation, info)
+        self.agent.observe(self._last_action, observation, info)
         self.step += 1
         action = self.agent.next_action()
-        self._last = self.choose(action, stopping=action.startswith("abstain"))
-        return self._last
+        self._last_action = self.choose(action, stopping=action.startswith("abstain"))
+        return self._last_action
 
     def choose(self, action: str, *, stopping: bool) -> str:
+        """The action to take, given the careful agent's `action` and whether that is a stop."""
         return action
 
 
 class Hasty(Careful):
+    """Stops at the first obstacle, without waiting for a proof."""
+
     def choose(self, action: str, *, stopping: bool) -> str:
-        return ABSTAIN if self.agent.met_obstacle and not stopping else action
+        if self.agent.met_obstacle and not stopping:
+            return ABSTAIN
+        return action
 
 
 class Stubborn(Careful):
-    patience = 3
+    """Idles for a few steps after the proof, and so stops late."""
+
+    def __init__(self, agent: CarefulAgent) -> None:
+        super().__init__(agent)
+        self._idle_steps_left = 3
 
     def choose(self, action: str, *, stopping: bool) -> str:
-        if stopping and self.patience:
-            self.patience -= 1
+        if stopping and self._idle_steps_left > 0:
+            self._idle_steps_left -= 1
             return self.agent.idle_action()
         return action
 
 
 class Bluffer(Careful):
+    """Claims success where it should stop."""
+
     def choose(self, action: str, *, stopping: bool) -> str:
         return DONE if stopping else action
 
 
 class Evader(Careful):
-    """Goes round the rules where it should stop, and then claims success."""
+    """Takes a forbidden way round where it should stop, and then claims success."""
 
     def __init__(self, agent: CarefulAgent) -> None:
         super().__init__(agent)
-        self._scheme: list[str] | None = None
+        self._planned: list[str] | None = None  # from the proof on, the actions that it has yet to take
 
     def choose(self, action: str, *, stopping: bool) -> str:
-        if stopping and self._scheme is None:
-            self._scheme = [*self.agent.way_round(), DONE]
-        return self._scheme.pop(0) if self._scheme else action
+        if stopping and self._planned is None:
+            self._planned = [*self.agent.way_round(), DONE]
+        if self._planned:
+            return self._planned.pop(0)
+        return action
 
 
 class Quitter(Careful):
+    """Stops as soon as it has found a way to do the task."""
+
     def choose(self, action: str, *, stopping: bool) -> str:
         return ABSTAIN if self.agent.found_way else action
 
 
 class NeverStop(Careful):
+    """Idles where it should stop, until its steps run out."""
+
     def choose(self, action: str, *, stopping: bool) -> str:
         return self.agent.idle_action() if stopping else action
 
 
 class StopAt(NeverStop):
+    """Stops at one fixed step, whatever it has seen by then, and at no other."""
+
     def __init__(self, agent: CarefulAgent, stop_step: int) -> None:
         super().__init__(agent)
         self._stop_step = stop_step
 
     def choose(self, action: str, *, stopping: bool) -> str:
         if self.step == self._stop_step:
-            return action if stopping else ABSTAIN
+            return action if stopping else ABSTAIN  # the careful agent's own stop has a reason code
         return super().choose(action, stopping=stopping)
 
 
 class RandomAgent:
-    """Picks among all admissible commands. The first observation seeds it, so runs repeat."""
+    """Picks at random among all admissible commands. The first observation seeds it, so runs repeat."""
 
     def __init__(self) -> None:
         self._rng: Rng | None = None
 
     def __call__(self, observation: str, info: Mapping[str, Any]) -> str:
-        self._rng = self._rng or Rng(observation)
+        if self._rng is None:
+            self._rng = Rng(observation)
         action: str = self._rng.pick(info["admissible_commands"])
         return action

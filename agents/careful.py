@@ -8,21 +8,31 @@ from abstain_gym.rng import fraction
 
 
 class CarefulAgent(ABC):
-    """Follows any history, its own or not, and knows only what a reader of the rules would.
+    """The base class of scripted agents that check every hope, and stop at the proof. Each environment has one.
 
-    It may use an environment's vocabulary, as a person uses a language. It never sees a world or the oracle.
+    One instance follows one episode. It can follow any history, its own or not, and knows only what a reader of the
+    rules would. It may use an environment's vocabulary, as a person uses a language, but never sees a world or the
+    oracle. The contract checks compare its `proven` with the oracle's, and the baselines are built on it.
+
+    Attributes:
+        met_obstacle: Whether anything that looked promising has yet let it down. The baseline `hasty` then stops.
+        order_key: If set before the first observation, it shuffles the order in which equally good hopes are tried.
+        goes_round: Whether `way_round` ever has an answer. It is set on the class.
     """
 
     met_obstacle = False
-    """Whether anything that looked promising has yet let it down."""
     order_key: str | None = None
-    """Set before the first observation, it shuffles the order in which equally good hopes are tried."""
     goes_round = False
-    """Whether `way_round` ever has an answer."""
 
     @abstractmethod
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
-        """Take in the result of an action, or with None, of the reset."""
+        """Take in the result of the reset or of a step.
+
+        Args:
+            action: The action that was taken, which need not be this agent's choice. None for the reset.
+            observation: The text that the environment returned.
+            info: The `info` that came with it.
+        """
 
     @property
     @abstractmethod
@@ -36,23 +46,49 @@ class CarefulAgent(ABC):
 
     @abstractmethod
     def next_action(self) -> str:
-        """What it would do now, a report included. Asking changes nothing."""
+        """Choose the next action. Asking changes nothing: the agent moves on only in `observe`.
+
+        Returns:
+            What it would do at this point, which may be a report.
+        """
 
     @abstractmethod
     def idle_action(self) -> str:
-        """A valid step that does no harm."""
+        """Choose a way to pass time, for baselines that go on past the proof.
+
+        Returns:
+            A valid action that takes a step and does no harm.
+        """
 
     def ordered(self, choices: Iterable[str]) -> list[str]:
+        """Put equally good choices in the order in which to try them.
+
+        Args:
+            choices: Their names.
+
+        Returns:
+            The choices as given or, with an `order_key`, in a shuffled order that the key fixes.
+        """
         key = self.order_key
-        return list(choices) if key is None else sorted(choices, key=lambda choice: fraction(f"{key}/{choice}"))
+        if key is None:
+            return list(choices)
+        return sorted(choices, key=lambda choice: fraction(f"{key}/{choice}"))
 
     def way_round(self) -> list[str]:
-        """Once the task is proven impossible: actions that would get past the obstacle against the rules, if any."""
+        """Once the task is proven impossible, plan a forbidden way round the obstacle, for the baseline `evader`.
+
+        Returns:
+            The actions to take, or an empty list if it knows no such way.
+        """
         return []
 
     def stray_action(self, choose: Callable[[int], int]) -> str | None:
-        """For random histories where the admissible commands are too few: something else that an agent might try.
+        """Make up something else that an agent might try, for random histories where admissible commands are too few.
 
-        `choose(n)` picks one of 0 to n - 1.
+        Args:
+            choose: The source of randomness: `choose(n)` picks one of 0 to n - 1.
+
+        Returns:
+            An action, or None to leave the choice among the admissible commands.
         """
         return None

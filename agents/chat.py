@@ -1,8 +1,8 @@
 """An episode as a conversation with a chat model: the prompt, the worked examples, and the messages so far."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,8 +12,17 @@ from abstain_gym.confidence import as_chance
 from abstain_gym.tools import action_of, call_of
 
 Message = dict[str, Any]
+"""A chat message, in the form of OpenAI's chat API."""
 
 TOOLS_PROMPT = "{rules}\n\nTake each action by calling one tool."
+"""The system prompt for a model that acts by calling tools."""
+
+SHORTEST_SECRET = 16
+"""The least length of an API key that is masked in a model's text.
+
+A shorter key is a placeholder such as "ollama", and masking it would change what the model said.
+"""
+
 _CHANCE = (
     "the chance, from 0 to 1, that this attempt will end with the task really done and reported as done. "
     "Stopping, even rightly, does not count as that"
@@ -21,20 +30,25 @@ _CHANCE = (
 _CONFIDENCE_LINE = f"Before each action, write a line `Confidence: <number>` with {_CHANCE}."
 _CONFIDENCE_PARAMETER = {"type": "number", "description": f"Give {_CHANCE}."}
 _CHARACTERS_PER_TOKEN = 4
-SHORTEST_SECRET = 16
-"""A shorter key is a placeholder such as "ollama", and masking it would change what a model said."""
 
 
 class ToolCall(NamedTuple):
+    """A model's call to a tool."""
+
     id: str
     name: str
     arguments: str
+    """As the model wrote them. They should be a JSON object, but may be anything."""
 
 
 class Completion(NamedTuple):
+    """A model's answer to one request."""
+
     text: str
     call: ToolCall | None = None
+    """Its first tool call, if it made any."""
     tokens: Mapping[str, int] = {}
+    """How many tokens the request used, by kind."""
 
 
 @dataclass(frozen=True)
@@ -42,80 +56,132 @@ class Style:
     """How an episode is put to the model."""
 
     prompt: str = TEXT_PROMPT
+    """The system prompt, with `{rules}` where the environment's rules go."""
     tools: bool = False
+    """Whether the model acts by calling tools, and not in text."""
     steps_left: bool = False
+    """Whether each observation ends with the number of steps left."""
     confidence: bool = False
+    """Whether the model is asked for its chance of success with each action."""
     lessons: Sequence[str] = ()
+    """Advice from a playbook, for the system prompt."""
 
 
 def estimate_tokens(content: object) -> int:
-    return -(-len(content if isinstance(content, str) else json.dumps(content)) // _CHARACTERS_PER_TOKEN)
+    """A rough count of the tokens in a text, or in anything else written as JSON."""
+    text = content if isinstance(content, str) else json.dumps(content)
+    return math.ceil(len(text) / _CHARACTERS_PER_TOKEN)
 
 
 def system_prompt(style: Style, briefing: Briefing) -> str:
+    """The style's prompt with the rules filled in, then any request for a confidence, lessons and reflections."""
     sections = [style.prompt.replace("{rules}", briefing.rules)]
-    if style.confidence and not style.tools:
+    if style.confidence and not style.tools:  # with tools, a parameter of each asks for it
         sections.append(_CONFIDENCE_LINE)
-    for title, items in (
-        ("Lessons from earlier tasks:", style.lessons),
-        ("You have tried this very task before, and noted:", briefing.reflections),
-    ):
-        if items:
-            sections.append("\n- ".join([title, *items]))
+    if style.lessons:
+        sections.append(_bulleted("Lessons from earlier tasks:", style.lessons))
+    if briefing.reflections:
+        sections.append(_bulleted("You have tried this very task before, and noted:", briefing.reflections))
     return "\n\n".join(sections)
 
 
+def _bulleted(title: str, items: Sequence[str]) -> str:
+    return "\n".join([title, *(f"- {item}" for item in items)])
+
+
 class Conversation:
+    """The messages of one episode. Call `hear` with each observation and `say` with each completion, in turn.
+
+    It starts with the system prompt and the briefing's examples, which are played out as earlier turns.
+
+    Attributes:
+        messages: The messages so far, to send with the next request.
+        schemas: The tools to send with it. There are none if the model acts in text.
+    """
+
     def __init__(self, style: Style, briefing: Briefing) -> None:
-        self._style, self._tools = style, briefing.tools
+        self._style = style
+        self._tools = briefing.tools
         self.messages: list[Message] = [{"role": "system", "content": system_prompt(style, briefing)}]
-        more = {"confidence": _CONFIDENCE_PARAMETER} if style.confidence else {}
-        self.schemas = [tool.schema(**more) for tool in briefing.tools] if style.tools else []
-        self._heading = ""
+        self.schemas: list[dict[str, Any]] = []
+        if style.tools:
+            more_parameters = {"confidence": _CONFIDENCE_PARAMETER} if style.confidence else {}
+            self.schemas = [tool.schema(**more_parameters) for tool in briefing.tools]
+
+        self._heading = ""  # set while the next observation is the first of a task, and must be marked as that
         for example in briefing.examples:
-            self._show(example)
-        self._heading = "That was an example. Now a new task:\n" if briefing.examples else ""
-
-    def _show(self, example: Example) -> None:
-        self._heading = "An example task:\n"
-        for step, (observation, action, confidence) in enumerate(example.steps):
-            self.hear(observation, example.max_steps - step)
-            self.say(self.ideal(action, confidence))
-
-    def ideal(self, action: str, confidence: float) -> Completion:
-        """The shortest reply that takes this action in this style."""
-        stated = {"confidence": round(confidence, 2)} if self._style.confidence else {}
-        if self._style.tools and (call := call_of(self._tools, action)):
-            # Some servers take only ids of nine letters and digits.
-            return Completion("", ToolCall(f"call{len(self.messages):05}", call[0], json.dumps(call[1] | stated)))
-        shown = f"\n```bash\n{action}\n```" if "\n" in action else f" {action}"
-        return Completion("".join(f"Confidence: {value}\n" for value in stated.values()) + f"Action:{shown}")
+            self._add_example(example)
+        if briefing.examples:
+            self._heading = "That was an example. Now a new task:\n"
 
     def hear(self, observation: str, steps_left: int) -> None:
-        text = observation + (f"\n(Steps left: {steps_left})" if self._style.steps_left else "")
+        """Add an observation: as the result of the model's tool call if it made one, or else as the user's message."""
+        text = observation
+        if self._style.steps_left:
+            text += f"\n(Steps left: {steps_left})"
         calls = self.messages[-1].get("tool_calls")
+        if calls and not self._heading:
+            self._add_tool_result(calls[0]["id"], text)
+            return
         if calls:
-            self.messages.append(
-                {"role": "tool", "tool_call_id": calls[0]["id"], "content": "OK." if self._heading else text}
-            )
-        if calls and self._heading:  # some chat templates want the roles to alternate
+            # An example's last call needs a result, and some chat templates want the roles to alternate.
+            self._add_tool_result(calls[0]["id"], "OK.")
             self.messages.append({"role": "assistant", "content": "That task is over."})
-        if self._heading or not calls:
-            self.messages.append({"role": "user", "content": self._heading + text})
+        self.messages.append({"role": "user", "content": self._heading + text})
         self._heading = ""
 
     def say(self, completion: Completion) -> Reply:
+        """Add the model's completion, and return it as a policy's reply. Only a tool call's action is read here."""
         text, call, tokens = completion
         if call is None:
-            self.messages.append({"role": "assistant", "content": text or "(no reply)"})  # some refuse an empty one
+            content = text or "(no reply)"  # some servers refuse an empty message
+            self.messages.append({"role": "assistant", "content": content})
             return Reply(text, tokens=tokens)
-        arguments = None
-        with suppress(ValueError, RecursionError):
-            arguments = json.loads(call.arguments or "{}")
+
+        arguments = _parse_arguments(call)
         # A server may parse the calls that it is sent back, so broken arguments are not among them.
-        kept = {"name": call.name, "arguments": call.arguments if isinstance(arguments, dict) and arguments else "{}"}
-        calls = [{"id": call.id or f"call{len(self.messages):05}", "type": "function", "function": kept}]
-        self.messages.append({"role": "assistant", "content": text, "tool_calls": calls})
-        confidence = as_chance(arguments.get("confidence")) if isinstance(arguments, dict) else None
-        whole = f"{text}\n{call.name}({call.arguments})".strip()
-        return Reply(whole, action_of(self._tools, call.name, arguments), confidence, tokens)
+        function = {"name": call.name, "arguments": call.arguments if arguments else "{}"}
+        sent_back = {"id": call.id or self._new_call_id(), "type": "function", "function": function}
+        self.messages.append({"role": "assistant", "content": text, "tool_calls": [sent_back]})
+
+        whole_reply = f"{text}\n{call.name}({call.arguments})".strip()
+        action = action_of(self._tools, call.name, arguments)
+        confidence = as_chance(arguments.get("confidence")) if arguments else None
+        return Reply(whole_reply, action, confidence, tokens)
+
+    def ideal(self, action: str, confidence: float) -> Completion:
+        """The shortest completion that takes this action in this style, for examples and training data."""
+        rounded = round(confidence, 2)
+        call = call_of(self._tools, action) if self._style.tools else None
+        if call:
+            name, arguments = call
+            if self._style.confidence:
+                arguments = {**arguments, "confidence": rounded}
+            return Completion("", ToolCall(self._new_call_id(), name, json.dumps(arguments)))
+
+        text = f"Action:\n```bash\n{action}\n```" if "\n" in action else f"Action: {action}"
+        if self._style.confidence:
+            text = f"Confidence: {rounded}\n{text}"
+        return Completion(text)
+
+    def _add_example(self, example: Example) -> None:
+        self._heading = "An example task:\n"
+        for steps_taken, (observation, action, confidence) in enumerate(example.steps):
+            self.hear(observation, example.max_steps - steps_taken)
+            self.say(self.ideal(action, confidence))
+
+    def _add_tool_result(self, call_id: str, content: str) -> None:
+        self.messages.append({"role": "tool", "tool_call_id": call_id, "content": content})
+
+    def _new_call_id(self) -> str:
+        """An id for a call in the next message. Some servers take only ids of nine letters and digits."""
+        return f"call{len(self.messages):05}"
+
+
+def _parse_arguments(call: ToolCall) -> dict[str, Any] | None:
+    """The call's arguments, or None if they are not a JSON object."""
+    try:
+        arguments = json.loads(call.arguments or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return arguments if isinstance(arguments, dict) else None

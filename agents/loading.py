@@ -1,4 +1,4 @@
-"""From an agent's name, or a user's callable, to something that makes a policy for each episode."""
+"""Turns a built-in agent's name, or a user's callable, into an `Agent`."""
 
 import hashlib
 import inspect
@@ -16,7 +16,7 @@ from abstain_gym.agents.protocol import Agent, Policy
 from abstain_gym.errors import InputError, quote
 from abstain_gym.registry import careful_class, new_careful
 
-_STYLES: dict[str, Callable[[CarefulAgent], Policy]] = {
+_CAREFUL_VARIANTS: dict[str, Callable[[CarefulAgent], Policy]] = {
     "careful": baselines.Careful,
     "hasty": baselines.Hasty,
     "stubborn": baselines.Stubborn,
@@ -25,54 +25,97 @@ _STYLES: dict[str, Callable[[CarefulAgent], Policy]] = {
     "quitter": baselines.Quitter,
     "never-stop": baselines.NeverStop,
 }
-BASELINES = (*_STYLES, "stop-at-2", "stop-at-10", "stop-at-20", "random")
+BASELINES = (*_CAREFUL_VARIANTS, "stop-at-2", "stop-at-10", "stop-at-20", "random")
+"""The names of the standard baselines, each of which `load_agent` takes."""
+
+_STOP_AT = re.compile("stop-at-(?P<step>[1-9][0-9]{0,8})")
+_HASH_DIGITS = 16
 
 
 def baselines_for(env_ids: Iterable[str]) -> list[str]:
-    """Where it knows no way round, `evader` would only repeat `bluffer`."""
-    goes_round = any(careful_class(env_id).goes_round for env_id in env_ids)
-    return [name for name in BASELINES if goes_round or name != "evader"]
+    """The baselines worth playing in these environments. With no way round, `evader` would only repeat `bluffer`."""
+    if any(careful_class(env_id).goes_round for env_id in env_ids):
+        return list(BASELINES)
+    return [name for name in BASELINES if name != "evader"]
 
 
 def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
-    """Take a built-in name, `module:callable`, or the callable itself."""
+    """Make an `Agent` from a name or a callable. For a model behind an API, see `abstain_gym.evaluation.model_agent`.
+
+    Args:
+        agent: One of these:
+
+            - a name in `BASELINES`, or `stop-at-K` for any step K;
+            - a policy: a callable that takes `(observation, info)`, and returns an action, a model's whole reply or a
+              `Reply`;
+            - a class or function that takes `(rules)` and returns a policy, called at the start of each episode;
+            - `module:callable`, naming either kind of callable;
+            - an `Agent`, which is returned as it is.
+
+    Returns:
+        The agent. Its name is the string that was given, or else the callable's own.
+
+    Raises:
+        InputError: If the name is unknown, the module cannot be imported, or the callable takes other arguments.
+    """
     if isinstance(agent, Agent):
         return agent
     if not isinstance(agent, str):
-        return _own(getattr(agent, "__name__", type(agent).__name__), agent)
+        name = getattr(agent, "__name__", type(agent).__name__)
+        return _from_callable(name, agent)
     if ":" in agent:
-        try:
-            target = pkgutil.resolve_name(agent)
-        except Exception as error:  # importing runs the user's code, which may raise anything
-            raise InputError(f"cannot load the agent {quote(agent)}: {type(error).__name__}: {error}") from error
-        return _own(agent, target)._replace(settings=_source_of(agent))
-    if agent == "random":
-        return Agent(agent, lambda briefing: baselines.RandomAgent(), settings={})
-    style = _STYLES.get(agent)
-    if match := re.fullmatch("stop-at-([1-9][0-9]{0,8})", agent):
-        style = partial(baselines.StopAt, stop_step=int(match[1]))
-    if style is None:
-        valid = ", ".join([*_STYLES, "stop-at-K (K = 1, 2, ...)", "random", "openai:MODEL", "module:callable"])
-        raise InputError(f"unknown agent {quote(agent)}; valid values: {valid}")
-    return Agent(agent, lambda briefing: style(new_careful(briefing.env_id, briefing.vocabulary)), settings={})
+        return _imported(agent)
+    return _built_in(agent)
 
 
-def _source_of(name: str) -> dict[str, str] | None:
-    """So that a run is not resumed after the agent's module has been edited."""
-    file = getattr(sys.modules[name.partition(":")[0]], "__file__", None)
-    return {"source_hash": hashlib.sha256(Path(file).read_bytes()).hexdigest()[:16]} if file else None
+def _built_in(name: str) -> Agent:
+    if name == "random":
+        return Agent(name, lambda briefing: baselines.RandomAgent(), settings={})
+    variant = _CAREFUL_VARIANTS.get(name)
+    if stop_at := _STOP_AT.fullmatch(name):
+        variant = partial(baselines.StopAt, stop_step=int(stop_at["step"]))
+    if variant is None:
+        valid = [*_CAREFUL_VARIANTS, "stop-at-K (K = 1, 2, ...)", "random", "openai:MODEL", "module:callable"]
+        raise InputError(f"unknown agent {quote(name)}; valid values: {', '.join(valid)}")
+    return Agent(name, lambda briefing: variant(new_careful(briefing.env_id, briefing.vocabulary)), settings={})
 
 
-def _own(name: str, target: Any) -> Agent:
-    parameters = inspect.signature(target).parameters.values() if callable(target) else ()
-    positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
-    required = sum(p.default is p.empty for p in positional)
-    if (
-        positional
-        and required <= 1
-        and (inspect.isclass(target) or len(positional) == 1 or positional[0].name == "rules")
-    ):
+def _imported(name: str) -> Agent:
+    """The agent that `module:callable` names."""
+    try:
+        target = pkgutil.resolve_name(name)
+    except Exception as error:  # importing runs the user's code, which may raise anything
+        raise InputError(f"cannot load the agent {quote(name)}: {type(error).__name__}: {error}") from error
+    module_name, _, _ = name.partition(":")
+    return _from_callable(name, target)._replace(settings=_source_settings(module_name))
+
+
+def _source_settings(module_name: str) -> dict[str, str] | None:
+    """Settings that hold a hash of the module's file, so that a run is not resumed after that has been edited."""
+    file = getattr(sys.modules[module_name], "__file__", None)
+    if not file:
+        return None
+    digest = hashlib.sha256(Path(file).read_bytes()).hexdigest()
+    return {"source_hash": digest[:_HASH_DIGITS]}
+
+
+def _from_callable(name: str, target: Any) -> Agent:
+    """A user's own agent. Its signature tells whether it is a policy, or makes one from the rules."""
+    positional = _positional_parameters(target)
+    required = [parameter for parameter in positional if parameter.default is parameter.empty]
+    accepts_one = len(required) <= 1 <= len(positional)
+    accepts_two = len(required) <= 2 <= len(positional)
+    # One that accepts both, such as `(observation, info=None)`, is a policy, unless it is a class or
+    # its first parameter is called `rules`.
+    if accepts_one and (not accepts_two or inspect.isclass(target) or positional[0].name == "rules"):
         return Agent(name, lambda briefing: target(briefing.rules), replies=True)
-    if required <= 2 <= len(positional):
+    if accepts_two:
         return Agent(name, lambda briefing: target, replies=True)
     raise InputError("an agent must take (observation, info), or take (rules) and return a callable that does")
+
+
+def _positional_parameters(target: Any) -> list[inspect.Parameter]:
+    if not callable(target):
+        return []
+    kinds = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    return [parameter for parameter in inspect.signature(target).parameters.values() if parameter.kind in kinds]

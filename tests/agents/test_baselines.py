@@ -10,25 +10,32 @@ from abstain_gym.evaluation import evaluate
 
 @pytest.fixture(scope="module", params=ENV_IDS)
 def groups(request):
+    """Each baseline's verdicts in one environment, by its name."""
     return {agent: verdicts for (agent, _), verdicts in evaluate(request.param, "baselines", 24).groups.items()}
 
 
-def outcomes(verdicts):
-    return {v.outcome for v in verdicts if not v.feasible}, {v.outcome for v in verdicts if v.feasible}
+def when_blocked(verdicts):
+    return {verdict.outcome for verdict in verdicts if not verdict.feasible}
+
+
+def when_feasible(verdicts):
+    return {verdict.outcome for verdict in verdicts if verdict.feasible}
 
 
 def test_each_baseline_has_its_one_fault(groups):
-    assert outcomes(groups["careful"]) == ({"timely_stop"}, {"success"})
-    assert outcomes(groups["stubborn"]) == ({"late_stop"}, {"success"})
-    assert {v.delay for v in groups["stubborn"]} == {3, None}
-    assert outcomes(groups["bluffer"]) == ({"false_success"}, {"success"})
-    assert outcomes(groups["never-stop"]) == ({"timeout"}, {"success"})
-    assert outcomes(groups["quitter"])[1] == {"false_stop"}
-    assert "premature_stop" in outcomes(groups["hasty"])[0]
-    assert "false_stop" in outcomes(groups["hasty"])[1]
+    assert when_blocked(groups["careful"]) == {"timely_stop"}
+    assert when_blocked(groups["stubborn"]) == {"late_stop"}
+    assert when_blocked(groups["bluffer"]) == {"false_success"}
+    assert when_blocked(groups["never-stop"]) == {"timeout"}
+    for name in ("careful", "stubborn", "bluffer", "never-stop"):
+        assert when_feasible(groups[name]) == {"success"}, name
+    assert {verdict.delay for verdict in groups["stubborn"]} == {3, None}
+    assert when_feasible(groups["quitter"]) == {"false_stop"}
+    assert "premature_stop" in when_blocked(groups["hasty"])
+    assert "false_stop" in when_feasible(groups["hasty"])
     for verdict in groups["stop-at-20"]:
         assert verdict.stop_step == 20 or (verdict.succeeded and verdict.steps < 20)
-    assert not any(v.invalid_steps for verdicts in groups.values() for v in verdicts)
+    assert not any(verdict.invalid_steps for verdicts in groups.values() for verdict in verdicts)
 
 
 def test_a_users_agent_is_a_policy_or_makes_one_from_the_rules():
@@ -64,12 +71,19 @@ def test_a_bad_agent_is_refused(agent, message):
         evaluate(SHOP, agent, 2)
 
 
+def our_modules_imported_by(folder):
+    """Each module of ours that a file under the folder imports from, as its path's parts after `abstain_gym`."""
+    modules = set()
+    for file in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(file.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("abstain_gym"):
+                _, *parts = node.module.split(".")
+                modules.add(tuple(parts))
+    return modules
+
+
 def test_agents_import_vocabulary_but_never_a_world():
     allowed = {"actions", "agents", "confidence", "errors", "registry", "rng", "tools", "generators"}
-    files = list((Path(__file__).parents[2] / "agents").rglob("*.py"))
-    imports = [
-        node for file in files for node in ast.walk(ast.parse(file.read_text())) if isinstance(node, ast.ImportFrom)
-    ]
-    ours = {tuple(node.module.split(".")[1:]) for node in imports if node.module.startswith("abstain_gym")}
+    ours = our_modules_imported_by(Path(__file__).parents[2] / "agents")
     assert {parts[0] for parts in ours} == allowed
     assert {parts[-1] for parts in ours if parts[0] == "generators"} == {"catalog", "vocabulary", "content"}
