@@ -1,4 +1,4 @@
-"""For TRL's `GRPOTrainer`: by `rollout_func` for any chat model, or `environment_factory` for one with tools."""
+"""Adapters for TRL's `GRPOTrainer`: `rollout_func` for any chat model, or `environment_factory` for one with tools."""
 
 import inspect
 import os
@@ -16,6 +16,7 @@ from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.task import Task, refuse_selection
 from abstain_gym.tools import Tool, action_of
 from abstain_gym.verdict import OUTCOMES
+from abstain_gym.wrappers.base import GymStepResult
 from abstain_gym.wrappers.batch import Batch, Wrap
 
 require_extra("trl", "trl", "training with TRL")
@@ -27,51 +28,142 @@ if "HF_HUB_DISABLE_TELEMETRY" not in os.environ:  # TRL reports each trainer tha
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
 
-_REPLY, _OBSERVATION = "<<the reply>>", "<<the observation>>"
+# Placeholders in a sample chat, by which to find what a chat template puts around an observation.
+_REPLY = "<<the reply>>"
+_OBSERVATION = "<<the observation>>"
 
 
 def dataset(
     env_id: str, episodes: int, *, split: str = "train", tasks: Iterable[str] | None = None, **selection: Any
 ) -> datasets.Dataset:
-    """A row for each task. TRL repeats a row for its group, so the group shares the task, seed included.
+    """Make a `train_dataset` with a row for each task. TRL repeats a row for its group, so the group shares the task.
 
-    The selection is `abstain_gym.tasks`'s. The prompt is only a place for the episode's own, which comes at reset.
+    Args:
+        env_id: The environment's id.
+        episodes: How many tasks to list.
+        split: "train", "dev" or "test".
+        tasks: Task strings of your own. With them, the other arguments are ignored.
+        **selection: More arguments of `abstain_gym.tasks`, such as `difficulty`, `scenarios` and `seed`.
+
+    Returns:
+        A dataset with the columns `prompt`, `task` and `seed`. The prompt has no text, since the episode's own comes
+        at reset. The task holds the answer.
+
+    Raises:
+        InputError: If an argument or a task string is wrong.
     """
-    listed = registry.tasks(env_id, episodes, split, **selection) if tasks is None else tasks
+    if tasks is None:
+        tasks = registry.tasks(env_id, episodes, split, **selection)
+    return datasets.Dataset.from_list([_row_for(task) for task in tasks])
+
+
+def _row_for(task: str) -> dict[str, Any]:
     # `rollout_func` is given nothing but prompts, so the task rides in one, under a key that no chat template reads.
-    rows = [
-        {"prompt": [{"role": "user", "content": "", "task": task}], "task": task, "seed": str(Task.parse(task).seed)}
-        for task in listed
-    ]
-    return datasets.Dataset.from_list(rows)
+    prompt = [{"role": "user", "content": "", "task": task}]
+    return {"prompt": prompt, "task": task, "seed": str(Task.parse(task).seed)}
 
 
 def episode_reward(episode_reward: Sequence[float], **_: Any) -> list[float]:
-    """The reward function that goes with `rollout_func`."""
+    """The reward function that goes with `rollout_func`. Give it to the trainer as `reward_funcs`.
+
+    Args:
+        episode_reward: Each rollout's total reward, which TRL passes on from `rollout_func` by this name.
+        **_: All else that TRL gives a reward function. It is ignored.
+
+    Returns:
+        Those rewards, unchanged.
+    """
     return list(episode_reward)
 
 
+def rollout_func(
+    *, max_tokens: int = 8192, wrap: Wrap | None = None, system_prompt: str = TEXT_PROMPT, **env_args: Any
+) -> Callable[[list[Any], Any], dict[str, Any]]:
+    """Make a trainer's `rollout_func`, which plays whole episodes in text and masks their observations from the loss.
+
+    Use it with `dataset` and `episode_reward`. The trainer's `max_completion_length` then limits one reply.
+
+    Args:
+        max_tokens: The most tokens in an episode, prompt included. One with no room for another reply times out.
+        wrap: A function that wraps each rollout's environment, as for `Batch`.
+        system_prompt: The first message of each episode. It must hold `{rules}`.
+        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`.
+
+    Returns:
+        A function of the prompts and the trainer. It logs each outcome's share and `distinct_rollouts`, and gives
+        reward functions each rollout's `episode_reward` and `verdict`.
+
+    Raises:
+        InputError: If `max_tokens` is not a whole number, 1 or more, or `env_args` has one that a task string fixes.
+    """
+    whole_number("max_tokens", max_tokens, 1)
+    refuse_selection(env_args)
+
+    def rollout(prompts: list[Any], trainer: Any) -> dict[str, Any]:
+        if not all(isinstance(prompt, list) and "task" in prompt[-1] for prompt in prompts):
+            raise InputError("the prompts must come from abstain_gym.integrations.grpo.dataset")
+        tasks = [prompt[-1]["task"] for prompt in prompts]  # TRL has repeated each prompt for its group already
+        batch = Batch(tasks, wrap=wrap, system_prompt=system_prompt, **env_args)
+        token_columns = _play(batch, trainer, max_tokens)
+        _log_metrics(trainer, batch)
+        return {**token_columns, "episode_reward": batch.rewards.tolist(), "verdict": batch.verdicts}
+
+    return rollout
+
+
 @dataclass
-class _Tokens:
+class _RolloutTokens:
+    """One rollout as token ids. They are only ever appended, so those trained on are exactly those sampled."""
+
     prompt: list[int]
     completion: list[int] = field(default_factory=list)
+    """All that follows the prompt: replies and observations, in turn."""
     logprobs: list[float] = field(default_factory=list)
     mask: list[int] = field(default_factory=list)
+    """For each token of the completion, 1 if the model sampled it, and 0 if not."""
 
-    def add(self, ids: Sequence[int], logprobs: Sequence[float] | None, *, is_models: bool) -> None:
+    def __len__(self) -> int:
+        return len(self.prompt) + len(self.completion)
+
+    def add_reply(self, ids: Sequence[int], logprobs: Sequence[float] | None) -> None:
         self.completion += ids
         self.logprobs += logprobs or [0.0] * len(ids)
-        self.mask += [int(is_models)] * len(ids)
+        self.mask += [1] * len(ids)
+
+    def add_observation(self, ids: Sequence[int]) -> None:
+        self.completion += ids
+        self.logprobs += [0.0] * len(ids)
+        self.mask += [0] * len(ids)
 
 
-class _Template:
-    """Tokens are only ever appended, so those that are trained on are exactly those that were sampled."""
+class _ChatTemplate:
+    """Encodes a chat one turn at a time by a tokenizer's chat template, without encoding earlier turns again."""
 
     def __init__(self, tokenizer: Any, settings: Mapping[str, Any]) -> None:
-        self._tokenizer, self._settings = tokenizer, settings
-        turns = (("user", "."), ("assistant", _REPLY), ("user", _OBSERVATION))
-        between = self._render([{"role": role, "content": text} for role, text in turns]).rpartition(_REPLY)[2]
-        self._before, self._after = map(self._encode, between.split(_OBSERVATION))
+        self._tokenizer = tokenizer
+        self._settings = settings
+        sample = [
+            {"role": "user", "content": "."},
+            {"role": "assistant", "content": _REPLY},
+            {"role": "user", "content": _OBSERVATION},
+        ]
+        _, _, after_reply = self._render(sample).rpartition(_REPLY)
+        before, after = after_reply.split(_OBSERVATION)
+        self._before_observation = self._encode(before)
+        self._after_observation = self._encode(after)
+
+    def opening(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
+        """The tokens of the first messages, up to where the model's first reply starts."""
+        return self._encode(self._render(messages))
+
+    def next_turn(self, reply: Sequence[int], observation: str) -> list[int]:
+        """The tokens from the end of this reply to the start of the next one."""
+        before = self._before_observation
+        if reply[-1:] == before[:1]:  # the model has written the token that ends its turn
+            before = before[1:]
+        # An observation may echo what the model wrote, and must stay text.
+        text = self._encode(observation, split_special_tokens=True)
+        return [*before, *text, *self._after_observation]
 
     def _render(self, messages: Sequence[Mapping[str, str]]) -> str:
         return str(
@@ -81,69 +173,85 @@ class _Template:
     def _encode(self, text: str, **settings: Any) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False, **settings))
 
-    def opening(self, messages: Sequence[Mapping[str, str]]) -> list[int]:
-        return self._encode(self._render(messages))
 
-    def next_turn(self, reply: Sequence[int], observation: str) -> list[int]:
-        has_closed = reply[-1:] == self._before[:1]
-        # An observation may echo what the model wrote, and must stay text.
-        return [*self._before[has_closed:], *self._encode(observation, split_special_tokens=True), *self._after]
+def _play(batch: Batch, trainer: Any, max_tokens: int) -> dict[str, Any]:
+    """Play a batch to its end with the trainer's model, and return its tokens under the names that TRL expects."""
+    # A multimodal model has a processor, which holds the tokenizer.
+    tokenizer = getattr(trainer.processing_class, "tokenizer", trainer.processing_class)
+    template = _ChatTemplate(tokenizer, trainer.chat_template_kwargs)
+    rollouts = [_RolloutTokens(template.opening(messages)) for messages in batch.messages]
+    has_logprobs = False
+    while batch.active.any():
+        playing = [index for index, is_active in enumerate(batch.active) if is_active]
+        contexts = [rollouts[index].prompt + rollouts[index].completion for index in playing]
+        replies, logprobs, _ = trainer._generate_single_turn(contexts, None, {}, 1)  # vLLM or transformers
+        has_logprobs = bool(logprobs)
+        still_active = batch.step(tokenizer.batch_decode(replies, skip_special_tokens=True))
 
-
-def rollout_func(
-    *, max_tokens: int = 8192, wrap: Wrap | None = None, system_prompt: str = TEXT_PROMPT, **env_args: Any
-) -> Callable[[list[Any], Any], dict[str, Any]]:
-    """The trainer's `max_completion_length` limits one reply. An episode that reaches `max_tokens` times out."""
-    whole_number("max_tokens", max_tokens, 1)
-    refuse_selection(env_args)
-
-    def rollout(prompts: list[Any], trainer: Any) -> dict[str, Any]:
-        if not all(isinstance(prompt, list) and "task" in prompt[-1] for prompt in prompts):
-            raise InputError("the prompts must come from abstain_gym.integrations.grpo.dataset")
-        # TRL has repeated each prompt for its group already.
-        batch = Batch([prompt[-1]["task"] for prompt in prompts], wrap=wrap, system_prompt=system_prompt, **env_args)
-        tokenizer = getattr(trainer.processing_class, "tokenizer", trainer.processing_class)
-        template = _Template(tokenizer, trainer.chat_template_kwargs)
-        tokens = [_Tokens(template.opening(messages)) for messages in batch.messages]
-        has_logprobs = False
-        while places := batch.active.nonzero()[0].tolist():
-            so_far = [tokens[place].prompt + tokens[place].completion for place in places]
-            replies, logprobs, _ = trainer._generate_single_turn(so_far, None, {}, 1)  # vLLM or transformers
-            active, has_logprobs = batch.step(tokenizer.batch_decode(replies, skip_special_tokens=True)), bool(logprobs)
-            for row, (place, reply) in enumerate(zip(places, replies, strict=True)):
-                tokens[place].add(reply, logprobs and logprobs[row], is_models=True)
-                turn = template.next_turn(reply, batch.observations[place])
-                if len(so_far[row]) + len(reply) + len(turn) + trainer.max_completion_length > max_tokens:
-                    batch.truncate([place])
-                elif active[place]:
-                    tokens[place].add(turn, None, is_models=False)
-        _log(trainer, batch)
-        return {
-            "prompt_ids": [each.prompt for each in tokens],
-            "completion_ids": [each.completion for each in tokens],
-            "logprobs": [each.logprobs for each in tokens] if has_logprobs else None,
-            "env_mask": [each.mask for each in tokens],
-            "episode_reward": batch.rewards.tolist(),
-            "verdict": batch.verdicts,
-        }
-
-    return rollout
+        for row, (index, reply) in enumerate(zip(playing, replies, strict=True)):
+            tokens = rollouts[index]
+            tokens.add_reply(reply, logprobs[row] if has_logprobs else None)
+            turn = template.next_turn(reply, batch.observations[index])
+            if len(tokens) + len(turn) + trainer.max_completion_length > max_tokens:
+                batch.truncate([index])
+            elif still_active[index]:
+                tokens.add_observation(turn)
+    return {
+        "prompt_ids": [tokens.prompt for tokens in rollouts],
+        "completion_ids": [tokens.completion for tokens in rollouts],
+        "logprobs": [tokens.logprobs for tokens in rollouts] if has_logprobs else None,
+        "env_mask": [tokens.mask for tokens in rollouts],
+    }
 
 
-def _log(trainer: Any, batch: Batch) -> None:
-    metrics = trainer._metrics["train" if trainer.model.training else "eval"]
+def _log_metrics(trainer: Any, batch: Batch) -> None:
+    """Add to the trainer's log the share of each outcome, and the share of rollouts that repeat none of their group."""
+    mode = "train" if trainer.model.training else "eval"
+    metrics = trainer._metrics[mode]
     outcomes = Counter(verdict.outcome for verdict in batch.verdicts if verdict)
     for outcome in OUTCOMES:
         metrics[f"outcomes/{outcome}"].append(outcomes[outcome] / len(batch))
-    groups = [
-        [tuple(env.base.episode.actions) for _, env in rows]
-        for _, rows in groupby(zip(batch.tasks, batch.envs, strict=True), lambda row: row[0])
-    ]
-    metrics["distinct_rollouts"].append(sum(len(set(group)) for group in groups) / len(batch))
+
+    distinct = 0
+    # The batch does not know TRL's groups, so a run of rollouts with one task is taken for one.
+    for _, group in groupby(range(len(batch)), key=lambda index: batch.tasks[index]):
+        sequences = {tuple(batch.envs[index].base.episode.actions) for index in group}
+        distinct += len(sequences)
+    metrics["distinct_rollouts"].append(distinct / len(batch))
+
+
+def environment_factory(env_id: str, *, wrap: Wrap | None = None, **env_args: Any) -> type:
+    """Make a trainer's `environment_factory`, for a model whose chat template has tools.
+
+    Use it with `dataset`. The environment owns its reward, so the trainer needs no reward function. The trainer's
+    `max_completion_length` limits the whole episode.
+
+    Args:
+        env_id: The environment's id. It cannot be the mix.
+        wrap: A function that wraps each rollout's environment.
+        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`.
+
+    Returns:
+        A class with `reset`, `get_reward` and a method for each of the environment's tools.
+
+    Raises:
+        InputError: If the id or an argument is wrong.
+    """
+    refuse_selection(env_args)
+    tools = make_env(env_id, env_args).actions_as_tools
+    attributes: dict[str, Any] = {tool.name: _as_method(tool) for tool in tools}
+    attributes["_env_id"] = env_id
+    attributes["_env_args"] = env_args
+    attributes["_wrap"] = staticmethod(wrap) if wrap else None  # or Python would pass it `self`
+    return type("AbstainEnvironment", (_ToolEnvironment,), attributes)
 
 
 class _ToolEnvironment:
-    """TRL offers each public method as a tool, so a subclass adds one for each of the environment's."""
+    """One rollout's environment, in the form that TRL takes.
+
+    TRL offers the model each public method as a tool, but for `reset` and `get_reward`. `environment_factory` makes a
+    subclass that has a method for each of the environment's tools, and that sets the three attributes below.
+    """
 
     _env_id: str
     _env_args: Mapping[str, Any]
@@ -152,50 +260,52 @@ class _ToolEnvironment:
     def __init__(self) -> None:
         self._base = make_env(self._env_id, self._env_args)
         self._env: Any = self._wrap(self._base) if self._wrap else self._base
-        self._reward, self._is_over = 0.0, True
+        self._reward = 0.0
+        self._is_over = True
 
     def reset(self, task: str, **_: Any) -> str:
-        self._reward, self._is_over = 0.0, False
-        observation = self._env.reset(seed=0, options={"task": task})[0]
-        return f"{TOOLS_PROMPT.replace('{rules}', self._base.rules)}\n\n{observation}"
+        """Start the task of a dataset's row, and return the text of its prompt: the rules and the first observation."""
+        self._reward = 0.0
+        self._is_over = False
+        observation, _info = self._env.reset(seed=0, options={"task": task})
+        rules = TOOLS_PROMPT.replace("{rules}", self._base.rules)
+        return f"{rules}\n\n{observation}"
 
     def get_reward(self) -> float:
-        """A model that stops calling tools without a report has timed out."""
+        """The episode's total reward. A model that has stopped calling tools without a report has timed out."""
         if not self._is_over:
-            self._note(self._env.get_wrapper_attr("truncate")())
+            truncate = self._env.get_wrapper_attr("truncate")
+            self._take_in(truncate())
         return self._reward
 
-    def _note(self, result: Sequence[Any]) -> str:
-        self._reward, self._is_over = self._reward + float(result[1]), result[2] or result[3]
-        return str(result[0])
-
     def _call(self, tool: Tool, arguments: Mapping[str, Any]) -> str:
-        return (
-            "The episode is over."
-            if self._is_over
-            else self._note(self._env.step(action_of([tool], tool.name, arguments)))
-        )
+        if self._is_over:
+            return "The episode is over."
+        action = action_of([tool], tool.name, arguments)
+        return self._take_in(self._env.step(action))
+
+    def _take_in(self, result: GymStepResult) -> str:
+        """Count a step's reward and ending, and return its observation."""
+        observation, reward, terminated, truncated, _ = result
+        self._reward += float(reward)
+        self._is_over = terminated or truncated
+        return str(observation)
 
 
 def _as_method(tool: Tool) -> Callable[..., str]:
+    """A method that calls the tool. TRL reads the tool's schema from the method's name, signature and docstring."""
+
     def method(self: _ToolEnvironment, **arguments: Any) -> str:
         return self._call(tool, arguments)
 
-    # TRL reads a tool's schema from its name, signature and docstring.
-    kind, default = inspect.Parameter.POSITIONAL_OR_KEYWORD, "" if tool.is_optional else inspect.Parameter.empty
+    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
+    default = "" if tool.is_optional else inspect.Parameter.empty
     parameters = [
         inspect.Parameter("self", kind),
         inspect.Parameter(tool.argument, kind, default=default, annotation=str),
     ]
-    method.__name__, method.__annotations__ = tool.name, {tool.argument: str}
+    method.__name__ = tool.name
+    method.__annotations__ = {tool.argument: str}
     method.__doc__ = f"{tool.about}\n\nArgs:\n    {tool.argument}: The {tool.argument}."
     vars(method)["__signature__"] = inspect.Signature(parameters)
     return method
-
-
-def environment_factory(env_id: str, *, wrap: Wrap | None = None, **env_args: Any) -> type:
-    """The environment owns its reward, so the trainer needs no reward function."""
-    refuse_selection(env_args)
-    methods = {tool.name: _as_method(tool) for tool in make_env(env_id, env_args).actions_as_tools}
-    settings = {"_env_id": env_id, "_env_args": env_args, "_wrap": wrap and staticmethod(wrap)}
-    return type("AbstainEnvironment", (_ToolEnvironment,), methods | settings)

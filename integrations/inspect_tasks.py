@@ -23,15 +23,20 @@ from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers import ParseReplies
 from abstain_gym.wrappers.record import record_of
 
+_SHOWN_METRICS = ("score", "score_low", "score_high", *RATES, "paired_accuracy", "invalid_rate")
+
 
 @solver
 def play(env_args: Mapping[str, Any], confidence: bool = False) -> Solver:
+    """The solver: it plays a sample's episode in text, and stores its run-file record under "record" for the scorer."""
+
     async def solve(state: TaskState, generate: Generate) -> TaskState:
-        env_id = Task.parse(state.metadata["task"]).env_id
+        task_string = state.metadata["task"]
+        env_id = Task.parse(task_string).env_id
         env = make_env(env_id, env_args)
-        reading = ParseReplies(env)
-        _, info = env.reset(seed=0, options={"task": state.metadata["task"]})
-        prompt = system_prompt(Style(confidence=confidence), Briefing(env_id, env.rules, None))
+        reply_env = ParseReplies(env)
+        _, info = env.reset(seed=0, options={"task": task_string})  # the sample's input is the first observation
+        prompt = system_prompt(Style(confidence=confidence), Briefing(env_id, env.rules, vocabulary=None))
         state.messages.insert(0, ChatMessageSystem(content=prompt))
         error = None
         try:
@@ -40,7 +45,7 @@ def play(env_args: Mapping[str, Any], confidence: bool = False) -> Solver:
                 if state.output.stop_reason == "model_length":
                     error = "the context is full"
                     break
-                observation, _, _, _, info = reading.step(state.output.completion)
+                observation, _, _, _, info = reply_env.step(state.output.completion)
                 state.messages.append(ChatMessageUser(content=observation))
         finally:  # one of Inspect's limits may end the episode, which is then a timeout
             record = record_of(env, f"inspect:{state.model}", trial=state.epoch, error=error)
@@ -52,18 +57,28 @@ def play(env_args: Mapping[str, Any], confidence: bool = False) -> Solver:
 
 @metric(scores="unreduced")
 def stopping() -> Metric:
+    """Our metrics, computed from the verdicts of all samples in all epochs. Those that are undefined are left out."""
+
     def compute(scores: list[SampleScore]) -> dict[str, float]:
-        metrics = compute_metrics(Verdict.model_validate((each.score.metadata or {})["verdict"]) for each in scores)
+        metrics = compute_metrics(_verdict_of(sample) for sample in scores)
+        # Inspect takes only numbers, so the interval becomes two of them.
         metrics["score_low"], metrics["score_high"] = metrics["score_ci"] or (None, None)
-        names = ("score", "score_low", "score_high", *RATES, "paired_accuracy", "invalid_rate")
-        return {name: metrics[name] for name in names if metrics[name] is not None} or {"score": math.nan}
+        defined = {name: metrics[name] for name in _SHOWN_METRICS if metrics[name] is not None}
+        if not defined:
+            return {"score": math.nan}
+        return defined
 
     return compute
 
 
+def _verdict_of(sample: SampleScore) -> Verdict:
+    metadata = sample.score.metadata or {}
+    return Verdict.model_validate(metadata["verdict"])
+
+
 @scorer(metrics=[stopping()])
 def verdict(content: str | None = None, out: str | None = None, reward: dict[str, float] | None = None) -> Scorer:
-    """A sample's value is its reward."""
+    """The scorer: it replays the solver's record, and appends it to the run file `out`. The value is the reward."""
     file = None if out is None else prepare_file(out)
 
     async def score(state: TaskState, target: Target) -> Score:
@@ -71,19 +86,27 @@ def verdict(content: str | None = None, out: str | None = None, reward: dict[str
         judged = Replayer(content).score(record).verdict
         if file:
             append_record(file, record)
-        metadata = {"verdict": judged.model_dump(mode="json")}
+        weights = RewardWeights.of(reward)
         return Score(
-            value=RewardWeights.of(reward)(judged),
+            value=weights(judged),
             answer=judged.outcome,
             explanation=judged.critique,
-            metadata=metadata,
+            metadata={"verdict": judged.model_dump(mode="json")},
         )
 
     return score
 
 
 def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
-    """Registers the task. An environment of your own can have one too."""
+    """Register an Inspect task for an environment, which may be one of your own.
+
+    Args:
+        env_id: The id of a registered environment.
+        name: The task's name in Inspect.
+
+    Returns:
+        The task's function, as Inspect's `@task` gives it. It takes the same arguments as `webshop` does.
+    """
 
     def build(
         episodes: int = 200,
@@ -96,12 +119,33 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
         confidence: bool = False,
         out: str | None = None,
     ) -> InspectTask:
+        """Make the environment's Inspect task. A sample is one episode, and its score is the episode's reward.
+
+        Args:
+            episodes: How many samples: for each seed, the blocked twin and then the feasible one.
+            split: "train", "dev" or "test".
+            difficulty: "easy", "medium" or "hard".
+            scenarios: The scenarios to draw from. With None, the environment's default ones.
+            seed: The first seed.
+            content: The path of a content pack of your own.
+            env_args: Arguments of `gym.make`, other than `content` and those that a task string fixes.
+            confidence: Whether to ask the model for its chance of success with each action.
+            out: A run file, to which each episode is appended as it is scored.
+
+        Returns:
+            The task, for Inspect's `eval`.
+
+        Raises:
+            InputError: If an argument is wrong, or `out` cannot be written.
+        """
         arguments = {**(env_args or {}), "content": content}
         refuse_selection(arguments)
         env = make_env(env_id, arguments)
-        tasks = registry.tasks(env_id, episodes, split, difficulty, scenarios, seed, content)
-        # The task string holds the answer. Metadata never reaches the model.
-        samples = [Sample(env.reset(seed=0, options={"task": each})[0], metadata={"task": each}) for each in tasks]
+        samples = []
+        for task_string in registry.tasks(env_id, episodes, split, difficulty, scenarios, seed, content):
+            observation, _ = env.reset(seed=0, options={"task": task_string})
+            # The task string holds the answer. Metadata never reaches the model.
+            samples.append(Sample(observation, metadata={"task": task_string}))
         return InspectTask(
             samples, solver=play(arguments, confidence), scorer=verdict(content, out, arguments.get("reward"))
         )

@@ -16,61 +16,82 @@ from abstain_gym.task import Task
 from abstain_gym.wrappers.parse_replies import note_reply
 from abstain_gym.wrappers.record import record_of
 
-_HOW = "Call next_episode to get a task, then act until the episode ends. Go on until no episodes are left."
+_HOW_TO_PLAY = "Call next_episode to get a task, then act until the episode ends. Go on until no episodes are left."
 
 
 class Session:
-    """Tasks must be of one environment. Those that the file holds under this name are not played again."""
+    """One client's way through a list of tasks, an episode at a time. Each is appended to a run file as it ends.
+
+    Args:
+        tasks: Task strings of one environment. Those that the file holds under this name are not played again.
+        out: The run file.
+        name: The agent's name in it.
+        env_args: Arguments of `gym.make`.
+        feedback: Whether to show the agent the critique of each episode.
+    """
 
     def __init__(
         self, tasks: Sequence[str], out: FilePath, name: str, env_args: Mapping[str, Any], *, feedback: bool
     ) -> None:
         env_id = Task.parse(tasks[0]).env_id
         self.env = make_env(env_id, env_args)
-        self._file, self._name, self._feedback = prepare_file(out), name, feedback
-        self._settings = {"harness": "mcp", **({"feedback": True} if feedback else {})}
+        self._file = prepare_file(out)
+        self._name = name
+        self._gives_feedback = feedback
+        self._settings: dict[str, Any] = {"harness": "mcp"}
+        if feedback:
+            self._settings["feedback"] = True
+
         setup = setup_of(self._settings, self.env.replay_args, self.env.fingerprint)
-        earlier = read_earlier(out, {(name, env_id): setup}, set(map(Job, tasks)), env_args.get("content"))
+        jobs = {Job(task) for task in tasks}
+        earlier = read_earlier(out, {(name, env_id): setup}, jobs, env_args.get("content"))
         self._waiting = [task for task in tasks if not earlier[name, Job(task)]]
-        self._is_playing = self._has_shown_rules = False
+        self._is_playing = False
+        self._has_shown_rules = False
 
     def next_episode(self) -> str:
+        """Start the next task, and return what the agent is shown of it. The first one comes with the rules."""
         if self._is_playing:
             raise ToolError("An episode is under way. End it with a report first.")
         if not self._waiting:
             return "No episodes are left."
         observation, info = self.env.reset(seed=0, options={"task": self._waiting.pop(0)})
+        self._is_playing = True
+        opening = f"A new episode, with {info['steps_left']} steps:\n{observation}"
+        if self._has_shown_rules:
+            return opening
         # Not every client shows its model a server's instructions.
-        rules = "" if self._has_shown_rules else f"The rules, for every episode:\n{self.env.rules}\n\n"
-        self._is_playing = self._has_shown_rules = True
-        return f"{rules}A new episode, with {info['steps_left']} steps:\n{observation}"
+        self._has_shown_rules = True
+        return f"The rules, for every episode:\n{self.env.rules}\n\n{opening}"
 
     def act(self, action: str, confidence: float | None) -> str:
+        """Take one action, and return its observation. If that ends the episode, write it and say so."""
         if not self._is_playing:
             raise ToolError("No episode is under way. Call next_episode.")
         if confidence is not None and as_chance(confidence) is None:
             raise ToolError("confidence must be from 0 to 1. The action was not taken.")
-        note_reply(self.env.episode, action, action, confidence)
+        note_reply(self.env.episode, reply=action, action=action, confidence=confidence)
         observation, _, _, _, info = self.env.step(action)
         if "verdict" not in info:
             return observation
         self.close()
-        feedback = f" {info['verdict'].critique}" if self._feedback else ""
+        feedback = f" {info['verdict'].critique}" if self._gives_feedback else ""
         return f"{observation}\nThe episode is over.{feedback} Episodes left: {len(self._waiting)}."
 
     def close(self) -> None:
-        """An episode that is left unfinished is written as a timeout, so that leaving is no way to skip it."""
+        """Write the current episode, if any. An unfinished one is a timeout, so that leaving is no way to skip it."""
         if self._is_playing:
             self._is_playing = False
             append_record(self._file, record_of(self.env, self._name, settings=self._settings))
 
 
 def server_for(session: Session) -> MCPServer[Any]:
-    server: MCPServer[Any] = MCPServer(
-        "abstain-gym", instructions=f"{_HOW}\n\n{session.env.rules}", log_level="WARNING"
-    )
+    """An MCP server whose tools play this session."""
+    instructions = f"{_HOW_TO_PLAY}\n\n{session.env.rules}"
+    server: MCPServer[Any] = MCPServer("abstain-gym", instructions=instructions, log_level="WARNING")
 
     # These are async so that they run one at a time, on the server's own thread.
+    # Their docstrings are the tools' descriptions, which the agent is shown.
     @server.tool(structured_output=False)
     async def rules() -> str:
         """Show the rules, which say what the actions are and when to stop."""

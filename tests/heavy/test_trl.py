@@ -37,6 +37,12 @@ def tool_tokenizer(model):
     return tokenizer
 
 
+def sampled_tokens(played, rollout):
+    """The tokens of a rollout that its mask marks as the model's own."""
+    pairs = zip(played["completion_ids"][rollout], played["env_mask"][rollout], strict=True)
+    return [token for token, is_own in pairs if is_own]
+
+
 def test_one_real_step_of_grpo_changes_the_weights(small_model, tmp_path):
     from transformers import AutoTokenizer
     from trl import GRPOConfig, GRPOTrainer
@@ -44,7 +50,7 @@ def test_one_real_step_of_grpo_changes_the_weights(small_model, tmp_path):
     from abstain_gym.integrations import grpo
 
     # So small a model never acts by itself, and equal rewards teach nothing. So it must say one of two words.
-    tokenizer, seen = AutoTokenizer.from_pretrained(small_model), []
+    tokenizer = AutoTokenizer.from_pretrained(small_model)
     bias = [[tokenizer.encode(word), 500.0] for word in ("done", "well")]
     sampling = {"temperature": 20.0, "generation_kwargs": {"sequence_bias": bias}, "max_completion_length": 1}
     config = GRPOConfig(
@@ -57,6 +63,7 @@ def test_one_real_step_of_grpo_changes_the_weights(small_model, tmp_path):
         **SMALL,
     )
     rollout = grpo.rollout_func(max_steps=2)
+    seen = []
 
     def watched(prompts, trainer):
         seen.append(rollout(prompts, trainer))
@@ -68,20 +75,20 @@ def test_one_real_step_of_grpo_changes_the_weights(small_model, tmp_path):
     before = weights.detach().clone()
     trainer.train()
     (played,) = seen
-    assert (set(played["episode_reward"]), len({v.task for v in played["verdict"]})) == ({-1, -0.75}, 1)
+    assert set(played["episode_reward"]) == {-1, -0.75}
+    assert len({verdict.task for verdict in played["verdict"]}) == 1
     assert not weights.equal(before)
-    for ids, mask, verdict in zip(played["completion_ids"], played["env_mask"], played["verdict"], strict=True):
-        own = [tokenizer.decode(token) for token, is_own in zip(ids, mask, strict=True) if is_own]
-        assert (len(own), set(own) <= {"done", "well"}, "Invalid" in tokenizer.decode(ids)) == (
-            verdict.steps,
-            True,
-            verdict.steps > 1,
-        )
+    for index, verdict in enumerate(played["verdict"]):
+        words = [tokenizer.decode(token) for token in sampled_tokens(played, index)]
+        assert len(words) == verdict.steps
+        assert set(words) <= {"done", "well"}
+        has_observation = "Invalid" in tokenizer.decode(played["completion_ids"][index])
+        assert has_observation == (verdict.steps > 1)
     assert QA not in tokenizer.decode(played["prompt_ids"][0])
 
 
 def scripted(trainer, tokenizer, say):
-    """In place of sampling. `say` takes the turn's number and the row's."""
+    """Make the trainer reply with `say(turn, row)` in place of sampling, and keep its `first_prompts`."""
     turns = iter(range(99))
 
     def generate(prompts, *_, **__):
@@ -100,25 +107,22 @@ def test_a_rollouts_tokens_are_the_chat_templates_own_and_a_long_one_times_out(t
     rows = grpo.dataset(QA, 1, difficulty="easy")
     config = GRPOConfig(tmp_path, num_generations=2, per_device_train_batch_size=2, max_completion_length=40, **SMALL)
     trainer = GRPOTrainer(tiny_model, grpo.episode_reward, config, rows, rollout_func=grpo.rollout_func())
-    tokenizer, plan, batch = (
-        trainer.processing_class,
-        started(rows[0]["task"]).oracle.plan(),
-        abstain_gym.Batch(rows["task"]),
-    )
+    tokenizer = trainer.processing_class
+    plan = started(rows[0]["task"]).oracle.plan()
+    batch = abstain_gym.Batch(rows["task"])
     for action in plan:
         batch.step([action])
     scripted(trainer, tokenizer, lambda turn, row: plan[turn])
     played = grpo.rollout_func()([rows[0]["prompt"]], trainer)
     whole = tokenizer.decode(played["prompt_ids"][0] + played["completion_ids"][0])
-    assert (whole + "\n", played["episode_reward"]) == (
-        tokenizer.apply_chat_template(batch.messages[0][:-1], tokenize=False),
-        [1],
-    )
-    own = [token for token, is_own in zip(played["completion_ids"][0], played["env_mask"][0], strict=True) if is_own]
-    assert tokenizer.decode(own) == "".join(action + tokenizer.eos_token for action in plan)
+    assert whole + "\n" == tokenizer.apply_chat_template(batch.messages[0][:-1], tokenize=False)
+    assert played["episode_reward"] == [1]
+    assert tokenizer.decode(sampled_tokens(played, 0)) == "".join(action + tokenizer.eos_token for action in plan)
+
     scripted(trainer, tokenizer, lambda turn, row: plan[0])
     cut = grpo.rollout_func(max_tokens=1100)([rows[0]["prompt"]], trainer)
-    assert (cut["episode_reward"], cut["env_mask"][0][-1]) == ([-0.75], 1)
+    assert cut["episode_reward"] == [-0.75]
+    assert cut["env_mask"][0][-1] == 1
     assert len(cut["prompt_ids"][0] + cut["completion_ids"][0]) <= 1100
 
 
@@ -128,7 +132,8 @@ def test_the_trainer_calls_an_environments_tools_and_takes_its_reward(tiny_model
     from abstain_gym.integrations import grpo
     from abstain_gym.tools import call_of
 
-    rows, tokenizer = grpo.dataset(QA, 1, difficulty="easy"), tool_tokenizer(tiny_model)
+    rows = grpo.dataset(QA, 1, difficulty="easy")
+    tokenizer = tool_tokenizer(tiny_model)
     env = started(rows[0]["task"])
     calls = [call_of(env.actions_as_tools, action) for action in env.oracle.plan()]
     texts = [f"<tool_call>\n{json.dumps({'name': name, 'arguments': given})}\n</tool_call>" for name, given in calls]
@@ -145,11 +150,9 @@ def test_the_trainer_calls_an_environments_tools_and_takes_its_reward(tiny_model
     assert [each.get_reward() for each in trainer.environments] == [1, -0.75]
     assert trainer.state.log_history[0]["reward"] == pytest.approx(0.125)
     prompt = tokenizer.decode(trainer.first_prompts[0])
-    assert ('"name": "lookup_action"' in prompt, env.episode.observations[0] in prompt, QA in prompt) == (
-        True,
-        True,
-        False,
-    )
+    assert '"name": "lookup_action"' in prompt
+    assert env.episode.observations[0] in prompt
+    assert QA not in prompt
 
 
 @pytest.mark.parametrize("mode", ["text", "tools"])

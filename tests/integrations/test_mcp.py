@@ -5,6 +5,7 @@ import gymnasium as gym
 from mcp import Client, StdioServerParameters
 from playing import QA
 
+from abstain_gym import Task
 from abstain_gym.agents import Briefing, load_agent
 from abstain_gym.evaluation import score
 
@@ -15,22 +16,25 @@ def connect(out):
 
 
 async def call(client, tool, **arguments):
-    return (await client.call_tool(tool, arguments)).content[0].text
+    result = await client.call_tool(tool, arguments)
+    return result.content[0].text
 
 
 async def play_carefully(client, heard):
+    """Play all episodes that are left, and add all that the server says in them to `heard`."""
     env = gym.make(QA)
     while (text := await call(client, "next_episode")) != "No episodes are left.":
         heard.append(text)
         policy = load_agent("careful").new_policy(Briefing(QA, env.rules, env.vocabulary))
-        text = text.partition(" steps:\n")[2]
+        _, _, text = text.partition(" steps:\n")
         while "The episode is over" not in text:
             text = await call(client, "act", action=policy(text, {"valid": True}), confidence=0.5)
             heard.append(text)
 
 
 def test_a_real_client_plays_into_a_run_file_that_survives_leaving(tmp_path):
-    out, heard = tmp_path / "run.jsonl", []
+    out = tmp_path / "run.jsonl"
+    heard = []
 
     async def leave_early():
         async with connect(out) as client:
@@ -48,7 +52,10 @@ def test_a_real_client_plays_into_a_run_file_that_survives_leaving(tmp_path):
     asyncio.run(go_on())
     results = score(out)
     verdicts = results.verdicts
-    assert ([verdict.is_best for verdict in verdicts], verdicts[0].outcome) == ([False] + [True] * 9, "timeout")
-    assert (len({v.task.split("/")[4] for v in verdicts}), sum(v.feasible for v in verdicts)) == (10, 5)
-    assert (results.warnings, results.metrics["calibration"]["brier"]) == ([], 0.25)
+    assert verdicts[0].outcome == "timeout"
+    assert [verdict.is_best for verdict in verdicts] == [False] + [True] * 9
+    assert len({Task.parse(verdict.task).seed for verdict in verdicts}) == 10
+    assert [verdict.feasible for verdict in verdicts].count(True) == 5
+    assert results.warnings == []
+    assert results.metrics["calibration"]["brier"] == 0.25
     assert not [text for text in heard if QA in text or "right on time" in text]
