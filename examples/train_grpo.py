@@ -7,8 +7,10 @@ from trl import GRPOConfig, GRPOTrainer
 
 from abstain_gym.integrations import grpo
 
+ROLLOUTS_PER_PASS = 2  # in one forward and backward pass; an update adds up the gradients of several
 
-def main() -> None:
+
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--model", default="Qwen/Qwen2.5-1.5B-Instruct", help="better still, one tuned on `abstain export`"
@@ -21,15 +23,19 @@ def main() -> None:
     parser.add_argument("--reply-tokens", type=int, default=128)
     parser.add_argument("--episode-tokens", type=int, default=6144)
     parser.add_argument("--out", default="grpo-model")
-    arguments = parser.parse_args()
+    return parser.parse_args()
 
+
+def main() -> None:
+    arguments = parse_arguments()
     has_gpu = torch.cuda.is_available()
+    rollouts_per_update = arguments.tasks_per_update * arguments.group_size
     config = GRPOConfig(
         output_dir=arguments.out,
         max_steps=arguments.updates,
         num_generations=arguments.group_size,
-        per_device_train_batch_size=2,
-        gradient_accumulation_steps=arguments.tasks_per_update * arguments.group_size // 2,
+        per_device_train_batch_size=ROLLOUTS_PER_PASS,
+        gradient_accumulation_steps=rollouts_per_update // ROLLOUTS_PER_PASS,
         max_completion_length=arguments.reply_tokens,
         # Dividing by each group's spread would make a step's lateness weigh as much as a false claim.
         scale_rewards="none",
@@ -40,12 +46,11 @@ def main() -> None:
         save_steps=100,
         report_to="none",
     )
+    task_count = arguments.updates * arguments.tasks_per_update
     trainer = GRPOTrainer(
         model=arguments.model,
         args=config,
-        train_dataset=grpo.dataset(
-            arguments.env, arguments.updates * arguments.tasks_per_update, difficulty=arguments.difficulty
-        ),
+        train_dataset=grpo.dataset(arguments.env, task_count, difficulty=arguments.difficulty),
         rollout_func=grpo.rollout_func(max_tokens=arguments.episode_tokens),
         reward_funcs=grpo.episode_reward,
     )

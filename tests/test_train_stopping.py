@@ -16,18 +16,25 @@ def example(monkeypatch):
 
 
 def first_views(example, policy):
+    """The policy's views of six episodes after one step each, and their batch."""
     batch = abstain_gym.Batch(abstain_gym.tasks(example.ENV_ID, 6, "train", "easy"))
+    memories = [example.Memory(observation) for observation in batch.observations]
     batch.step([info["admissible_commands"][0] for info in batch.infos])
-    memories = [example.Memory(messages[1]["content"]) for messages in batch.messages]
-    return policy.view(list(zip(memories, batch.observations, batch.infos, strict=True))), batch
+    situations = [
+        example.Situation(memory, observation, info)
+        for memory, observation, info in zip(memories, batch.observations, batch.infos, strict=True)
+    ]
+    return policy.view(situations), batch
 
 
 def test_the_gradient_matches_finite_differences(example):
-    rng, policy = np.random.default_rng(0), example.Policy()
+    rng = np.random.default_rng(0)
+    policy = example.Policy()
     views, _ = first_views(example, policy)
     untrained = policy.chances(views)
     start, direction = rng.normal(0, 0.1, (2, *policy.weights.shape))
-    chosen, advantages = np.arange(6), rng.normal(size=6)
+    chosen = np.arange(6)
+    advantages = rng.normal(size=6)
 
     def objective(weights):
         policy.weights = weights
@@ -49,7 +56,8 @@ def test_the_padding_has_no_chance(example):
 
 
 def test_imitation_teaches_the_chore(example):
-    policy, settings = example.Policy(), example.Settings(imitate=12)
+    policy = example.Policy()
+    settings = example.Settings(imitate=12)
     example.imitate(policy, settings, 1)
     assert example.measure(policy, example.Arm(), settings.scenarios, "dev", 40)["success_rate"] > 0.2
 
@@ -57,7 +65,7 @@ def test_imitation_teaches_the_chore(example):
 def test_a_shape_depends_on_overlap_with_the_request_and_not_on_names(example):
     def shapes(wanted, other):
         memory = example.Memory(f"You see a desk.\nPut a {wanted} in shelf.")
-        return memory.commands([f"take {wanted} 2 from desk 1", f"take {other} 1 from desk 1"])
+        return memory.describe([f"take {wanted} 2 from desk 1", f"take {other} 1 from desk 1"])
 
     assert shapes("mug", "pen") == shapes("pen", "vase") == [("take+--", "new"), ("take---", "new")]
 
