@@ -10,15 +10,38 @@ import abstain_gym
 from abstain_gym import Verdict
 from abstain_gym.evaluation import evaluate
 
+OTHER_BASELINES = ("hasty", "stubborn", "bluffer", "quitter", "never-stop", "random")
+CREDIT_PER_LATE_STEP = 0.5  # each step of delay halves a stop's timeliness
+
+
+def relative_score(careful: list[Verdict], stop_step: int) -> float:
+    """What `stop-at-K` would score with this K, up to a constant factor.
+
+    It acts as the careful agent does until step K, so that agent's verdicts show how it would do.
+    """
+    successes = 0
+    timeliness = 0.0
+    for verdict in careful:
+        if verdict.feasible and verdict.steps < stop_step:
+            successes += 1
+        if not verdict.feasible and verdict.steps <= stop_step:
+            timeliness += CREDIT_PER_LATE_STEP ** (stop_step - verdict.steps)
+    return successes * timeliness
+
 
 def best_stop_step(careful: list[Verdict]) -> int:
-    """`stop-at-K` acts as the careful agent does until step K, so that agent's run shows which K does best."""
+    """The K with which `stop-at-K` does best. After the step that follows the longest episode, it only does worse."""
+    last_candidate = max(verdict.steps for verdict in careful) + 1
+    return max(range(1, last_candidate + 1), key=lambda stop_step: relative_score(careful, stop_step))
 
-    def promise(k: int) -> float:
-        successes = sum(verdict.feasible and verdict.steps < k for verdict in careful)
-        return successes * sum(0.5 ** (k - v.steps) for v in careful if not v.feasible and v.steps <= k)
 
-    return max(range(1, max(verdict.steps for verdict in careful) + 2), key=promise)
+def median_transcript_length(run_file: Path) -> float:
+    """The median number of characters in an episode's actions and observations."""
+    lengths = []
+    for line in run_file.read_text().splitlines():
+        record = json.loads(line)
+        lengths.append(sum(len(text) for text in record["actions"] + record["observations"]))
+    return statistics.median(lengths)
 
 
 def main() -> None:
@@ -27,17 +50,17 @@ def main() -> None:
     parser.add_argument("--difficulty", default="medium")
     parser.add_argument("--episodes", type=int, default=1000)
     arguments = parser.parse_args()
+    settings = {"episodes": arguments.episodes, "difficulty": arguments.difficulty}
     for env_id in arguments.env or abstain_gym.env_ids():
-        settings = {"episodes": arguments.episodes, "difficulty": arguments.difficulty}
         with tempfile.TemporaryDirectory() as folder:
             out = Path(folder) / "careful.jsonl"
             careful = evaluate(env_id, "careful", out=out, **settings).verdicts
-            lines = map(json.loads, out.read_text().splitlines())
-            length = statistics.median(sum(map(len, line["actions"] + line["observations"])) for line in lines)
-        others = ["hasty", "stubborn", "bluffer", "quitter", "never-stop", "random"]
-        print(evaluate(env_id, ["careful", *others, f"stop-at-{best_stop_step(careful)}"], **settings))
-        proofs = statistics.quantiles([v.warranted_step for v in careful if v.warranted_step], n=20)
-        print(f"Warranted step, 5th to 95th percentile: {proofs[0]:.0f} to {proofs[-1]:.0f}.")
+            length = median_transcript_length(out)
+        agents = ["careful", *OTHER_BASELINES, f"stop-at-{best_stop_step(careful)}"]
+        print(evaluate(env_id, agents, **settings))
+        warranted_steps = [verdict.warranted_step for verdict in careful if verdict.warranted_step]
+        low, *_, high = statistics.quantiles(warranted_steps, n=20)
+        print(f"Warranted step, 5th to 95th percentile: {low:.0f} to {high:.0f}.")
         print(f"The careful agent's median transcript: {length:,.0f} characters.\n")
 
 

@@ -6,6 +6,8 @@ The oracle is asked for `p_feasible` at every step, which is its most costly use
 import dataclasses
 import time
 from functools import partial
+from statistics import fmean
+from typing import NamedTuple
 
 from abstain_gym.agents.household import CarefulHelper
 from abstain_gym.envs.household import ALFWorldEnv
@@ -15,43 +17,74 @@ from abstain_gym.generators.household.chores import LEVELS
 SEEDS = range(45)
 
 
-def measure(times: int) -> tuple[float, float, float, float]:
-    """Means per episode: steps, worlds, steps times worlds, and CPU seconds."""
+class Cost(NamedTuple):
+    """The size and cost of an episode, or their means over several."""
+
+    steps: float
+    worlds: float
+    steps_times_worlds: float
+    cpu_seconds: float
+
+
+def scaled_env(times: int) -> ALFWorldEnv:
+    """An environment of blocked, hard tasks in rooms with that many times the usual number of places."""
     low, high = LEVELS["hard"].places
     level = LEVELS["hard"]._replace(places=(low * times, high * times))
 
     class Scaled(ALFWorldEnv):
         domain = dataclasses.replace(ALFWorldEnv.domain, generate=partial(ChoreFamily, level=level))
 
-    env = Scaled(difficulty="hard", infeasible_rate=1, max_steps=10**5)
-    steps = worlds = product = seconds = 0.0
-    for seed in SEEDS:
-        agent = CarefulHelper(env.vocabulary)
-        observation, info = env.reset(seed=seed)
-        agent.observe(None, observation, info)
-        while "verdict" not in info:
-            action = agent.next_action()
-            observation, _, _, _, info = env.step(action)
-            agent.observe(action, observation, info)
-        if info["verdict"].outcome != "timely_stop":
-            raise RuntimeError(info["verdict"].critique)
-        actions, start = env.episode.actions, time.process_time()
-        env.reset(seed=seed)
-        for action in actions:
-            env.step(action)
-            _ = env.oracle.p_feasible
-        seconds += time.process_time() - start
-        steps, worlds = steps + len(actions), worlds + env.oracle.worlds
-        product += len(actions) * env.oracle.worlds
-    return steps / len(SEEDS), worlds / len(SEEDS), product / len(SEEDS), seconds / len(SEEDS)
+    return Scaled(difficulty="hard", infeasible_rate=1, max_steps=10**5)
+
+
+def careful_actions(env: ALFWorldEnv, seed: int) -> list[str]:
+    """The careful agent's actions on this seed, which must end in a timely stop."""
+    agent = CarefulHelper(env.vocabulary)
+    observation, info = env.reset(seed=seed)
+    agent.observe(None, observation, info)
+    while "verdict" not in info:
+        action = agent.next_action()
+        observation, _, _, _, info = env.step(action)
+        agent.observe(action, observation, info)
+    if info["verdict"].outcome != "timely_stop":
+        raise RuntimeError(info["verdict"].critique)
+    return env.episode.actions
+
+
+def episode_cost(env: ALFWorldEnv, seed: int) -> Cost:
+    """Time a replay of the careful agent's episode."""
+    actions = careful_actions(env, seed)
+    start = time.process_time()
+    env.reset(seed=seed)
+    for action in actions:
+        env.step(action)
+        _ = env.oracle.p_feasible  # the oracle does no work until it is asked
+    seconds = time.process_time() - start
+    worlds = env.oracle.worlds
+    return Cost(len(actions), worlds, len(actions) * worlds, seconds)
+
+
+def mean_cost(times: int) -> Cost:
+    env = scaled_env(times)
+    costs = [episode_cost(env, seed) for seed in SEEDS]
+    return Cost(
+        steps=fmean(cost.steps for cost in costs),
+        worlds=fmean(cost.worlds for cost in costs),
+        steps_times_worlds=fmean(cost.steps_times_worlds for cost in costs),
+        cpu_seconds=fmean(cost.cpu_seconds for cost in costs),
+    )
 
 
 def main() -> None:
-    usual, large = measure(1), measure(10)
+    usual = mean_cost(times=1)
+    large = mean_cost(times=10)
     print(f"{'':12}{'steps':>8}{'worlds':>8}{'product':>10}{'ms':>8}")
-    for name, row in (("usual", usual), ("ten times", large)):
-        print(f"{name:12}{row[0]:8.0f}{row[1]:8.0f}{row[2]:10.0f}{row[3] * 1000:8.1f}")
-    print(f"Steps times worlds grew {large[2] / usual[2]:.0f}-fold, and the cost {large[3] / usual[3]:.0f}-fold.")
+    for name, cost in (("usual", usual), ("ten times", large)):
+        milliseconds = cost.cpu_seconds * 1000
+        print(f"{name:12}{cost.steps:8.0f}{cost.worlds:8.0f}{cost.steps_times_worlds:10.0f}{milliseconds:8.1f}")
+    size_growth = large.steps_times_worlds / usual.steps_times_worlds
+    cost_growth = large.cpu_seconds / usual.cpu_seconds
+    print(f"Steps times worlds grew {size_growth:.0f}-fold, and the cost {cost_growth:.0f}-fold.")
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import gymnasium as gym
 import psutil
@@ -21,38 +22,63 @@ from textworld_express import TextWorldExpressEnv
 import abstain_gym
 
 Player = Callable[[], int]
-"""Plays one episode, and returns its number of steps."""
+"""A function that plays one episode, and returns its number of steps."""
 
-BASELINE = "textworld-express"
+TEXTWORLD_EXPRESS = "textworld-express"
+CARTPOLE = "CartPole-v1"
+REPORT_COMMANDS = 2  # our admissible commands end with `done` and `abstain`
+SEARCH_WORDS = 4
+START_UP_RUNS = 7
 
 
-def ours(env_id: str, difficulty: str) -> Player:
-    env, rng = gym.make(env_id, difficulty=difficulty), random.Random(0)
+class StartUp(NamedTuple):
+    """The cost of a new process, from before the imports to the first observation."""
+
+    seconds: float
+    megabytes: float
+
+
+def shop_request_words(first_observation: str) -> list[str]:
+    """The words of the request on the shop's first page. Other environments have no such page, and get none."""
+    if " [SEP] " not in first_observation:
+        return []
+    _title, _label, request, *_ = first_observation.split(" [SEP] ")
+    return re.findall(r"\w+", request)
+
+
+# The players index by `rng.random()`, since `rng.choice` is slower and its time would count as the environment's.
+
+
+def our_player(env_id: str, difficulty: str) -> Player:
+    env = gym.make(env_id, difficulty=difficulty)
     env.reset(seed=0)
+    rng = random.Random(0)
 
     def play() -> int:
         observation, info = env.reset()
-        words = re.findall(r"\w+", observation.split(" [SEP] ")[2]) if " [SEP] " in observation else []
+        words = shop_request_words(observation)
         steps = 0
         while "verdict" not in info:
             commands = info["admissible_commands"]
-            action = commands[int(rng.random() * (len(commands) - 2))]
-            if words and action.startswith("search["):
-                action = f"search[{' '.join(rng.choices(words, k=4))}]"
-            info = env.step(action)[4]
+            action = commands[int(rng.random() * (len(commands) - REPORT_COMMANDS))]
+            if words and action.startswith("search["):  # real words, so that the search has work to do
+                action = f"search[{' '.join(rng.choices(words, k=SEARCH_WORDS))}]"
+            _, _, _, _, info = env.step(action)
             steps += 1
         return steps
 
     return play
 
 
-def textworld_express() -> Player:
-    env, rng = TextWorldExpressEnv(envStepLimit=100), random.Random(0)
+def textworld_express_player() -> Player:
+    env = TextWorldExpressEnv(envStepLimit=100)
     env.load(gameName="cookingworld", gameParams="")
+    rng = random.Random(0)
 
     def play() -> int:
         _, info = env.reset(seed=rng.randrange(1000), gameFold="train")
-        steps, done = 0, False
+        steps = 0
+        done = False
         while not done:
             commands = info["validActions"]
             _, _, done, info = env.step(commands[int(rng.random() * len(commands))])
@@ -62,15 +88,18 @@ def textworld_express() -> Player:
     return play
 
 
-def cartpole() -> Player:
-    env, rng = gym.make("CartPole-v1"), random.Random(0)
+def cartpole_player() -> Player:
+    env = gym.make(CARTPOLE)
     env.reset(seed=0)
+    rng = random.Random(0)
 
     def play() -> int:
         env.reset()
-        steps, done = 0, False
+        steps = 0
+        done = False
         while not done:
-            done = any(env.step(rng.getrandbits(1))[2:4])
+            _, _, terminated, truncated, _ = env.step(rng.getrandbits(1))
+            done = terminated or truncated
             steps += 1
         return steps
 
@@ -78,22 +107,45 @@ def cartpole() -> Player:
 
 
 def cpu_seconds(*, with_children: bool) -> float:
+    """The CPU time used so far. textworld-express runs in a JVM, which is a child process."""
     children = psutil.Process().children(recursive=True) if with_children else []
     return time.process_time() + sum(child.cpu_times().user + child.cpu_times().system for child in children)
 
 
-def rate(play: Player, seconds: float, *, with_children: bool) -> float:
-    steps, deadline, start = 0, time.monotonic() + seconds, cpu_seconds(with_children=with_children)
+def steps_per_cpu_second(play: Player, seconds: float, *, with_children: bool) -> float:
+    """Play whole episodes until that many seconds have passed on the clock, and return the speed."""
+    deadline = time.monotonic() + seconds
+    start = cpu_seconds(with_children=with_children)
+    steps = 0
     while time.monotonic() < deadline:
         steps += play()
     return steps / (cpu_seconds(with_children=with_children) - start)
 
 
-def start_up(env_id: str) -> tuple[float, float]:
-    """In a new process: seconds from before the imports to the first observation, and megabytes held then."""
+def start_up(env_id: str) -> StartUp:
+    """The medians over several new processes."""
     script = Path(__file__).with_name("start_up.py")
-    runs = [subprocess.check_output([sys.executable, script, env_id]).split() for _ in range(7)]
-    return statistics.median(float(run[0]) for run in runs), statistics.median(float(run[1]) for run in runs)
+    runs = []
+    for _ in range(START_UP_RUNS):
+        seconds, megabytes = subprocess.check_output([sys.executable, script, env_id]).split()
+        runs.append(StartUp(float(seconds), float(megabytes)))
+    return StartUp(statistics.median(run.seconds for run in runs), statistics.median(run.megabytes for run in runs))
+
+
+def measure_round(players: dict[str, Player], seconds: float) -> dict[str, float]:
+    """Each player's speed, measured once."""
+    return {
+        name: steps_per_cpu_second(play, seconds, with_children=name == TEXTWORLD_EXPRESS)
+        for name, play in players.items()
+    }
+
+
+def table_row(name: str, rounds: list[dict[str, float]]) -> str:
+    """A player's speed, and its ratio to each reference's in the same round. All are medians over the rounds."""
+    speed = statistics.median(speeds[name] for speeds in rounds)
+    times_express = statistics.median(speeds[name] / speeds[TEXTWORLD_EXPRESS] for speeds in rounds)
+    times_cartpole = statistics.median(speeds[name] / speeds[CARTPOLE] for speeds in rounds)
+    return f"{name:24}{speed:12,.0f}{times_express:22.1f}{times_cartpole:12.2f}"
 
 
 def main() -> None:
@@ -105,19 +157,18 @@ def main() -> None:
     arguments = parser.parse_args()
 
     for env_id in abstain_gym.env_ids():
-        print("{}: first observation after {:.2f} s, {:.0f} MB".format(env_id, *start_up(env_id)))
-    players = {BASELINE: textworld_express(), "CartPole-v1": cartpole()}
-    players |= {env_id: ours(env_id, arguments.difficulty) for env_id in abstain_gym.env_ids()}
-    rate(players[BASELINE], arguments.warm_up, with_children=True)
+        cost = start_up(env_id)
+        print(f"{env_id}: first observation after {cost.seconds:.2f} s, {cost.megabytes:.0f} MB")
+
+    players = {TEXTWORLD_EXPRESS: textworld_express_player(), CARTPOLE: cartpole_player()}
+    for env_id in abstain_gym.env_ids():
+        players[env_id] = our_player(env_id, arguments.difficulty)
+    steps_per_cpu_second(players[TEXTWORLD_EXPRESS], arguments.warm_up, with_children=True)  # lets the JVM compile
     # Interleaved, so that a change in the machine's speed falls on all alike.
-    rounds = [
-        {name: rate(play, arguments.seconds, with_children=name == BASELINE) for name, play in players.items()}
-        for _ in range(arguments.rounds)
-    ]
-    print(f"\n{'':24}{'steps/CPU-s':>12}{'x ' + BASELINE:>22}{'x CartPole':>12}")
+    rounds = [measure_round(players, arguments.seconds) for _ in range(arguments.rounds)]
+    print(f"\n{'':24}{'steps/CPU-s':>12}{'x ' + TEXTWORLD_EXPRESS:>22}{'x CartPole':>12}")
     for name in players:
-        ratios = [statistics.median(r[name] / r[other] for r in rounds) for other in (BASELINE, "CartPole-v1")]
-        print(f"{name:24}{statistics.median(r[name] for r in rounds):12,.0f}{ratios[0]:22.1f}{ratios[1]:12.2f}")
+        print(table_row(name, rounds))
 
 
 if __name__ == "__main__":

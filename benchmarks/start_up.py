@@ -5,14 +5,16 @@ import time
 
 
 def main() -> None:
+    env_id = sys.argv[1]
     start = time.perf_counter()
-    import gymnasium as gym
+    import gymnasium as gym  # here, so that the import is timed
 
-    gym.make(f"abstain_gym:{sys.argv[1]}").reset(seed=0)
+    gym.make(f"abstain_gym:{env_id}").reset(seed=0)
     seconds = time.perf_counter() - start
-    import psutil
+    import psutil  # here, so that it is not
 
-    print(seconds, psutil.Process().memory_info().rss / 1e6)
+    megabytes = psutil.Process().memory_info().rss / 1e6
+    print(seconds, megabytes)
 
 
 if __name__ == "__main__":
