@@ -64,7 +64,7 @@ def play_in_env(env: Any, script: Script) -> None:
 
 def play_in_bashkit(script: Script) -> None:
     idle_services = dict.fromkeys(SERVICES, lambda call: "")
-    shell = Bash(cwd="/work", files=script.files, custom_builtins=idle_services)
+    shell = Bash(cwd="/work", files=dict(script.files), custom_builtins=idle_services)
     for command in script.commands:
         shell.execute_sync(command)
 

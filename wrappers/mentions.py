@@ -19,12 +19,16 @@ _ASIDE_KEYS = ("thought", "thoughts", "reasoning", "id", "type")
 
 
 class Mention(NamedTuple):
+    """An action that a reply names, and where in the reply it does."""
+
     start: int
     end: int
     action: str
 
 
 class MentionFinder:
+    """Finds every action that a text names, whether or not the writer meant to take it."""
+
     def __init__(self, grammar: Grammar) -> None:
         self.verbs = (*grammar.verbs, *SHARED_VERBS)
         self._shell = grammar.shell

@@ -60,6 +60,8 @@ def spoken(reply: str) -> str:
 
 
 class ReplyReader:
+    """Finds the action in a model's whole reply, for one domain's grammar."""
+
     def __init__(self, grammar: Grammar) -> None:
         self._mentions = MentionFinder(grammar)
         self._parse = grammar.parse

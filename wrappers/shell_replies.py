@@ -31,6 +31,8 @@ _MOST_COMMANDS = 200
 
 
 class _Candidate(NamedTuple):
+    """A piece of a reply that may be its action, with the text that introduces it."""
+
     action: str
     is_report: bool
     intro: str
@@ -68,6 +70,8 @@ def _without_prompts(script: str) -> str:
 
 
 class ShellReplyReader(replies.ReplyReader):
+    """Finds the action in a reply where any text may be a shell command, and passes that on untouched."""
+
     def _read(self, reply: str) -> str:
         if plain := self._report(reply):
             return plain
