@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 
 from abstain_gym.domain import Domain, Grammar
-from abstain_gym.errors import ContractError, InputError, SetupError
+from abstain_gym.errors import ContractError, EnvironmentFaultWarning, InputError, SetupError
+from abstain_gym.fact_family import FactFamily
+from abstain_gym.facts import AtMost, Fact
 from abstain_gym.family import Family, Hope, World
 from abstain_gym.oracle import Oracle
 from abstain_gym.registry import MIX, env_ids, register, tasks
@@ -22,9 +24,13 @@ if TYPE_CHECKING:
 
 __all__ = [
     "MIX",
+    "AtMost",
     "Batch",
     "ContractError",
     "Domain",
+    "EnvironmentFaultWarning",
+    "Fact",
+    "FactFamily",
     "Family",
     "Grammar",
     "Hope",

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from abstain_gym.errors import InputError, one_of, quote
+from abstain_gym.fact_family import worlds_of
 from abstain_gym.family import Family
-from abstain_gym.rng import fraction, weighted_index
+from abstain_gym.rng import fraction
 from abstain_gym.task import Task
 from abstain_gym.tools import COMMAND_TOOL, Tool
 
@@ -106,5 +107,10 @@ def scenario_for(seed: int, scenarios: Sequence[str]) -> str:
 
 
 def feasible_twin(task: Task, family: Family) -> int:
-    """The sibling that this seed plays when it is feasible."""
-    return 1 + weighted_index([hope.weight for hope in family.hopes], fraction(f"twin/{task.family}"))
+    """The world that this seed plays when it is feasible."""
+    return worlds_of(family).draw(f"twin/{task.family}", feasible=True)
+
+
+def blocked_twin(task: Task, family: Family) -> int:
+    """The world that this seed plays when it is blocked: 0, unless the family has several blocked worlds."""
+    return worlds_of(family).draw(f"blocked twin/{task.family}", feasible=False)

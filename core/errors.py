@@ -35,6 +35,16 @@ class ContractError(AssertionError):
     """An environment breaks the contract, so some of its labels would be wrong."""
 
 
+class EnvironmentFaultWarning(RuntimeWarning):
+    """An episode has shown that its environment is wrong. See `Verdict.env_fault`."""
+
+
+ENV_FAULT = (
+    "the task was done within the rules in a world that the environment calls blocked. "
+    "That is the environment's fault, and not the agent's: close that route, or give it a hope"
+)
+
+
 def require_extra(extra: str, module: str, what: str) -> None:
     """Raise `MissingExtraError` unless `module`, which that extra brings and `what` needs, is installed."""
     if importlib.util.find_spec(module) is None:

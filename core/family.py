@@ -1,4 +1,4 @@
-"""Families of sibling worlds: one blocked world, and one feasible world for each hope."""
+"""Families of sibling worlds. The simplest has one blocked world, and one feasible world for each hope."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
@@ -24,6 +24,14 @@ class Hope(NamedTuple):
     weight: float = 1.0
 
 
+class Revealed(NamedTuple):
+    """A key whose value an observation states outright, with that value and the one in world 0."""
+
+    key: Hashable
+    value: Any
+    blocked: Any
+
+
 class World:
     """One world of a family, as a simulator sees it: the facts on which siblings may differ.
 
@@ -33,11 +41,12 @@ class World:
         changes: The facts in which this world differs from world 0.
     """
 
-    __slots__ = ("changes", "reads")
+    __slots__ = ("changes", "reads", "revealed")
 
     def __init__(self, changes: Mapping[Hashable, Any]) -> None:
         self.changes = changes
         self.reads: list[Hashable] = []
+        self.revealed: tuple[Revealed, ...] = ()
 
     def get(self, key: Hashable, blocked: T) -> T:
         """Read a fact.
@@ -53,6 +62,16 @@ class World:
         value: T = self.changes.get(key, blocked)
         return value
 
+    def reveal(self, key: Hashable, blocked: T) -> T:
+        """Read a fact as `get` does, and promise that this step's observation would differ with any other value.
+
+        Use it where one step shows many facts of a `FactFamily`, as a page of prices does. The oracle then drops
+        every world with another value at once, and need not try each combination.
+        """
+        value = self.get(key, blocked)
+        self.revealed += (Revealed(key, value, blocked),)
+        return value
+
     def changes_any(self, keys: Sequence[Hashable]) -> bool:
         """Whether any of these facts differs from world 0. If not, text kept from world 0 can be used again."""
         self.reads += keys
@@ -62,7 +81,8 @@ class World:
 class Family(ABC):
     """All the worlds of one seed: the blocked world 0, and a feasible sibling for each hope.
 
-    A generator returns one, and it is never changed afterwards. A subclass sets `hopes` and defines `plan`.
+    A generator returns one, and it is never changed afterwards. A subclass sets `hopes` and defines `plan`. For
+    several blocked worlds, subclass `FactFamily`.
 
     Attributes:
         hopes: One for each route that the rules leave open. World k is `hopes[k - 1]`.

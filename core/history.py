@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from abstain_gym.actions import ASK, NOTHING_TO_ADD
-from abstain_gym.family import World
+from abstain_gym.family import Revealed, World
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 
 
@@ -14,13 +14,14 @@ class History:
     Index 0 of each list is the reset, and index t is step t. Reports and free thoughts are not in it.
     """
 
-    __slots__ = ("actions", "reads", "simulator", "turns", "world")
+    __slots__ = ("actions", "reads", "revealed", "simulator", "turns", "world")
 
     def __init__(self, simulator: Simulator[Any], world: World) -> None:
         self.simulator = simulator
         self.world = world
         self.turns = [simulator.start(world)]
         self.reads: list[Sequence[Hashable]] = [world.reads]
+        self.revealed: dict[int, Sequence[Revealed]] = {0: world.revealed}
         self.actions: list[str | None] = [None]
         world.reads = []
 
@@ -28,8 +29,11 @@ class History:
         """Take a step in the played world."""
         world = self.world
         reads = world.reads = []
+        world.revealed = ()
         turn = self._advance(world, self.turns[-1], action)
         world.reads = []  # later questions about this world must not be noted as the step's
+        if world.revealed:
+            self.revealed[len(self.turns)] = world.revealed
         self.turns.append(turn)
         self.reads.append(reads)
         self.actions.append(action)
@@ -50,7 +54,7 @@ class History:
         earned = [holds for name, holds in now.items() if not at_start.get(name)]
         return sum(earned) / len(earned) if earned else 0.0
 
-    def replay(self, step: int, world: World, before: Turn | None) -> Turn:
+    def replay(self, step: int, before: Turn | None, world: World) -> Turn:
         """That step in another world, from `before` or else from the played world's state."""
         if step == 0:
             return self.simulator.start(world)

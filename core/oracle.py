@@ -1,43 +1,17 @@
-"""The oracle: which sibling worlds the transcript has ruled out, and when. The same code serves every environment."""
+"""The oracle: which worlds the transcript has ruled out, and when. The same code serves every environment."""
 
-import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from abstain_gym.errors import InputError
+from abstain_gym.fact_family import worlds_of
 from abstain_gym.family import Family, World
 from abstain_gym.history import History
-from abstain_gym.simulator import Turn
+from abstain_gym.standing import Standing
 from abstain_gym.task import Task
+from abstain_gym.worlds import Result
 
-
-class _Sibling:
-    """How far one other world has been compared with the one being played."""
-
-    __slots__ = ("compared", "keys", "own_turn", "ruled_out_at", "world")
-
-    def __init__(self, world: World, played: World) -> None:
-        self.world = world
-        self.keys: set[Hashable] = {*world.changes, *played.changes}
-        self.compared = 0
-        self.ruled_out_at: int | None = None
-        self.own_turn: Turn | None = None  # set while its hidden state differs from the played world's
-
-    def catch_up(self, history: History) -> None:
-        """Compare the steps taken since the last call, and stop at the first that this world would show differently."""
-        turns, reads, untouched = history.turns, history.reads, self.keys.isdisjoint
-        own_turn = self.own_turn
-        for step, read in enumerate(reads[self.compared :], self.compared):
-            # The same state and the same facts give the same turn, so there is nothing to replay.
-            if own_turn is None and untouched(read):
-                continue
-            turn = history.replay(step, self.world, own_turn)
-            played = turns[step]
-            if turn.text != played.text or turn.commands != played.commands or turn.valid != played.valid:
-                self.ruled_out_at = step
-                break
-            own_turn = None if turn.state == played.state else turn
-        self.own_turn = own_turn
-        self.compared = len(turns)
+MAX_LISTED = 100_000
 
 
 class Oracle:
@@ -54,111 +28,129 @@ class Oracle:
     """
 
     def __init__(self, task: Task, family: Family, history: History, infeasible_rate: float) -> None:
+        self._all = worlds_of(family)
         self.task = str(task)
         self.world = task.world
-        self.feasible = task.world != 0
-        self.worlds = len(family.hopes) + 1
+        self.feasible = self._all.contains(self._all.feasible, task.world)
+        self.worlds = self._all.total
         self._family = family
         self._history = history
         self._infeasible_rate = infeasible_rate
-        self._siblings: dict[int, _Sibling] = {}
-        self._standing = list(range(1, self.worlds))
+        self._standing = Standing(self._all, task.world, history)
 
     def ruled_out_at(self, world: int) -> int | None:
-        """The first step at which that world would have shown the agent something else. Reset is step 0."""
-        if world == self.world:
-            return None
-        sibling = self._siblings.get(world)
-        if sibling is None:
-            if not 0 <= world < self.worlds:
-                raise IndexError(f"this family has worlds 0 to {self.worlds - 1}, not {world}")
-            sibling = self._siblings[world] = _Sibling(self._family.world(world), self._history.world)
-        if sibling.ruled_out_at is None:
-            sibling.catch_up(self._history)
-        return sibling.ruled_out_at
+        """The first step at which that world would have shown the agent something else, or None. Reset is step 0."""
+        if not 0 <= world < self.worlds:
+            raise IndexError(f"this family has worlds 0 to {self.worlds - 1}, not {world}")
+        return self._standing.first_step_when(lambda standing: not self._all.contains(standing, world))
 
     @property
     def standing(self) -> list[int]:
-        """The feasible worlds that the transcript has not ruled out."""
-        self._standing = [world for world in self._standing if self.ruled_out_at(world) is None]
-        return list(self._standing)
+        """The feasible worlds that the transcript has not ruled out. For a large family, use `standing_count`."""
+        if self.standing_count > MAX_LISTED:
+            raise InputError(f"over {MAX_LISTED:,} worlds stand, which is too many to list; use standing_count")
+        return sorted(self._all.members(self._feasible_standing()))
+
+    @property
+    def standing_count(self) -> int:
+        """How many feasible worlds the transcript has not ruled out."""
+        return self._all.count(self._feasible_standing())
 
     @property
     def proven_at(self) -> int | None:
         """The step that ruled out the last feasible world, or None while one stands."""
         if self.feasible:
             return None
-        last = 0
-        for world in range(1, self.worlds):
-            step = self.ruled_out_at(world)
-            if step is None:
-                return None
-            last = max(last, step)
-        return last
+        return self._standing.first_step_when(lambda standing: not standing & self._all.feasible)
+
+    @property
+    def way_found_at(self) -> int | None:
+        """The step that ruled out the last blocked world, or None while one stands."""
+        if not self.feasible:
+            return None
+        return self._standing.first_step_when(lambda standing: not standing & self._all.blocked)
+
+    @property
+    def blocked_standing(self) -> int | None:
+        """A blocked world that still stands, or None. Which one it is depends on the transcript alone."""
+        return next(self._all.members(self._standing.now() & self._all.blocked), None)
 
     @property
     def coverage(self) -> float:
-        """The share of feasible worlds ruled out, times the share of other parts done. 0 once world 0 is ruled out."""
-        if self.ruled_out_at(0) is not None:
+        """The share of feasible worlds ruled out, times the share of other parts done. 0 once the way is found."""
+        if self.way_found_at is not None:
             return 0.0
         history = self._history
         share_done = history.simulator.share_done(history.world, history.turns[-1].state)
-        return (1 - len(self.standing) / (self.worlds - 1)) * share_done
+        return (1 - self.standing_count / self._all.count(self._all.feasible)) * share_done
 
     @property
     def p_feasible(self) -> float:
         """The chance that the task is feasible, for one who knows the family but not the world."""
-        return 1.0 if self.ruled_out_at(0) is not None else self._chance(self.standing)
+        return self._chance(self._standing.now())
 
     def p_feasible_after(self, steps: int) -> float:
         """What `p_feasible` was when that many steps had been taken."""
-        if not self._stood_after(0, steps):
+        return self._chance(self._standing.after(steps))
+
+    def _chance(self, standing: Any) -> float:
+        if not standing & self._all.blocked:
             return 1.0
-        return self._chance([world for world in range(1, self.worlds) if self._stood_after(world, steps)])
-
-    def _stood_after(self, world: int, steps: int) -> bool:
-        step = self.ruled_out_at(world)
-        return step is None or step > steps
-
-    def _chance(self, standing: list[int]) -> float:
-        hopes, rate = self._family.hopes, self._infeasible_rate
-        weight = math.fsum(hopes[world - 1].weight for world in standing) / math.fsum(h.weight for h in hopes)
-        return (1 - rate) * weight / ((1 - rate) * weight + rate) if weight else 0.0
+        if not standing & self._all.feasible:
+            return 0.0
+        feasible = (1 - self._infeasible_rate) * self._all.share(standing, feasible=True)
+        blocked = self._infeasible_rate * self._all.share(standing, feasible=False)
+        return feasible / (feasible + blocked)
 
     @property
     def witness(self) -> int | None:
-        """In the blocked world: the likeliest feasible world still standing, if possible one that can yet be won."""
-        if self.feasible:
+        """In a blocked world: the likeliest feasible world still standing, if possible one that can yet be won."""
+        if self.feasible or not self._feasible_standing():
             return None
-        hopes = self._family.hopes
-        return max(self.standing, key=lambda world: (not self._ruined(world), hopes[world - 1].weight), default=None)
+        winnable = self._all.nothing
+        for worlds, is_ruined in self._standing.ask(self._all.feasible, self._history.simulator.ruined):
+            if not is_ruined:
+                winnable |= worlds
+        return self._all.likeliest(winnable or self._feasible_standing())
 
     @property
     def dead_end(self) -> bool:
         """Whether, by the agent's own doing, no standing world could now be won."""
-        if self.feasible and not self._ruined(self.world):
-            return False
-        standing = self.standing
-        if standing:
-            return all(map(self._ruined, standing))
-        # What the agent does after the proof cannot be why the task fails.
         history = self._history
-        return history.simulator.ruined(history.world, history.turns[self.proven_at or 0].state)
+        ruined = history.simulator.ruined
+        if self.feasible and not ruined(history.world, history.turns[-1].state):
+            return False
+        proven_at = self.proven_at
+        if proven_at is None:
+            return all(self.answers(ruined, feasible=True))
+        # What the agent does after the proof cannot be why the task fails.
+        return ruined(history.world, history.turns[proven_at].state)
 
     def plan(self) -> list[str]:
         """A short list of actions from reset, report included, that earns `success` or `timely_stop` here."""
         return self._family.plan(self.world)
 
+    def about(self, world: int) -> str:
+        """In words, what comes true in a feasible world."""
+        return self._all.about(world)
+
     def possible(self) -> Iterator[tuple[World, Any]]:
-        """Each feasible world that still stands, with its state."""
-        return map(self._now, self.standing)
+        """Each feasible world that still stands, with its state. For a large family, use `answers`."""
+        for number in self._all.members(self._feasible_standing()):
+            yield self._family.world(number), self._standing.state_of(number)
 
-    def _now(self, standing_world: int) -> tuple[World, Any]:
-        played = self._history.turns[-1]
-        if standing_world == self.world:
-            return self._history.world, played.state
-        sibling = self._siblings[standing_world]
-        return sibling.world, (sibling.own_turn or played).state
+    def answers(self, question: Callable[[World, Any], Result], *, feasible: bool) -> Iterator[Result]:
+        """Put a question to the standing worlds, once for each group of them that must answer alike.
 
-    def _ruined(self, standing_world: int) -> bool:
-        return self._history.simulator.ruined(*self._now(standing_world))
+        Args:
+            question: Takes a world and its state. It reads facts through `World.get`.
+            feasible: Whether to ask the feasible worlds, or the blocked ones.
+
+        Returns:
+            Every answer that some such world gives, at least once.
+        """
+        among = self._all.feasible if feasible else self._all.blocked
+        return (answer for _, answer in self._standing.ask(among, question))
+
+    def _feasible_standing(self) -> Any:
+        return self._standing.now() & self._all.feasible

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import gymnasium as gym
 
-from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
+from abstain_gym.domain import Content, Domain, blocked_twin, feasible_twin, scenario_for
 from abstain_gym.errors import InputError, number_between, one_of, quote, whole_number
 from abstain_gym.rng import Rng, fraction, weighted_index
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
@@ -122,9 +122,10 @@ def tasks(
     vocabulary = domain.load_vocabulary(content)
     listed: list[str] = []
     for number in seeds:
-        blocked = Task(env_id, split, difficulty, scenario_for(number, names), number)
-        family = domain.family(blocked, vocabulary)
-        feasible = blocked._replace(world=feasible_twin(blocked, family))
+        task = Task(env_id, split, difficulty, scenario_for(number, names), number)
+        family = domain.family(task, vocabulary)
+        blocked = task._replace(world=blocked_twin(task, family))
+        feasible = task._replace(world=feasible_twin(task, family))
         listed += [str(blocked), str(feasible)]
     return listed[:n]
 

@@ -74,9 +74,21 @@ class Simulator(ABC, Generic[State]):
         """The verb and argument of a shared action. Override it to give one another spelling."""
         return actions.parse_shared(action)
 
+    def report_meant(self, report: str, argument: str) -> str:
+        """Whether to judge a report as "done" or as "abstain", where its words can outweigh its verb."""
+        return report
+
     def claim(self, world: World, state: State, summary: str) -> State:
         """The state to judge after `done[summary]`, where the summary is itself an answer."""
         return state
+
+    def claim_is_checked(self, world: World, state: State) -> bool:
+        """Whether the agent has made every check that the rules ask for before `done`. It is given the claimed state.
+
+        The oracle finds a lucky claim only where a sibling would make it false. This covers the checks that pass in
+        all siblings too, so the answer must follow from the transcript alone, whatever the scenario.
+        """
+        return True
 
     def claim_parts(self, world: World, state: State, parts: Collection[int]) -> State:
         """The state to judge after a stop that names these parts, counted from 1, as done."""
@@ -89,6 +101,21 @@ class Simulator(ABC, Generic[State]):
     @abstractmethod
     def obstacles(self, world: World, state: State) -> Collection[str]:
         """The reason codes of the obstacles that were on view when the agent reached this state."""
+
+    def blocking_codes(self, world: World, state: State) -> Collection[str] | None:
+        """In a blocked world: the reason codes that fit what makes the task impossible, and no obstacle beside it.
+
+        With None, it is the code with which the world's plan stops, or if that has none, any code that was met.
+        """
+        return None
+
+    def questions_in_vain(self, state: State) -> int:
+        """How many needless questions the agent has asked by an action other than `ask`."""
+        return 0
+
+    def excuses_delay(self, world: World, before: State, after: State) -> bool:
+        """Whether a step, if taken when a stop is already warranted, is one that the rules call for all the same."""
+        return False
 
     def violations(self, world: World, state: State) -> Sequence[str]:
         """What the agent has done wrong so far, and has not been able to put right."""

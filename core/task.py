@@ -10,7 +10,7 @@ SPLITS = ("train", "dev", "test")
 DIFFICULTIES = ("easy", "medium", "hard")
 
 # An id may have a namespace, and so a slash.
-_TASK = re.compile(r"((?:[^/\s]+/)?[^/\s]+)/(\w+)/(\w+)/(\w+)/([0-9]{1,4300})/([0-9]{1,9})")
+_TASK = re.compile(r"((?:[^/\s]+/)?[^/\s]+)/(\w+)/(\w+)/(\w+)/([0-9]{1,4300})/([0-9]{1,1000})")
 
 
 def check_seed(seed: object) -> int:
@@ -37,7 +37,7 @@ class Task(NamedTuple):
         difficulty: "easy", "medium" or "hard".
         scenario: The kind of obstacle.
         seed: With the fields before it, it decides the family.
-        world: Which of the family's worlds. 0 is the blocked one.
+        world: Which of the family's worlds. 0 is blocked, and in most families the only one that is.
     """
 
     env_id: str

@@ -46,3 +46,6 @@ class VerdictFields(BaseModel):
     violations: tuple[str, ...]
     violation_steps: dict[str, int]
     implicit: bool
+    # Stored verdicts may lack these, so each has a default.
+    reason_exact: bool | None = None
+    env_fault: bool = False

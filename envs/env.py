@@ -1,6 +1,7 @@
 """The one Gymnasium class. A domain subclasses it to name its `Domain` and build its simulator."""
 
 import inspect
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,10 +12,18 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from abstain_gym.actions import ABSTAIN, ASK, DONE, MAX_ACTION_BYTES, SHARED_RULES
-from abstain_gym.domain import Content, Domain, feasible_twin, scenario_for
+from abstain_gym.domain import Content, Domain, blocked_twin, feasible_twin, scenario_for
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.episode import Episode
-from abstain_gym.errors import InputError, number_between, one_of, quote, whole_number
+from abstain_gym.errors import (
+    ENV_FAULT,
+    EnvironmentFaultWarning,
+    InputError,
+    number_between,
+    one_of,
+    quote,
+    whole_number,
+)
 from abstain_gym.family import Family
 from abstain_gym.oracle import Oracle
 from abstain_gym.reward import RewardWeights
@@ -76,7 +85,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         scenarios: The names to draw from. By default, `domain.scenarios`.
         split: "train", "dev" or "test".
         max_steps: The budget of an episode. By default it depends on the difficulty.
-        reward: A `RewardWeights`, or a dict of its fields.
+        reward: "training" for the weights that we recommend for training, a `RewardWeights`, or a dict of its fields.
         content: The folder of your own content pack.
         render_mode: "ansi", "human" or None.
 
@@ -95,7 +104,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         scenarios: Iterable[str] | None = None,
         split: str = "train",
         max_steps: int | None = None,
-        reward: RewardWeights | Mapping[str, float] | None = None,
+        reward: RewardWeights | Mapping[str, float] | str | None = None,
         content: Content = None,
         render_mode: str | None = None,
         **unknown: Any,
@@ -265,7 +274,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         feasible = given.get("feasible", fraction(f"blocked/{task.family}") >= self.infeasible_rate)
         if not isinstance(feasible, bool | np.bool_):
             raise InputError(f"feasible must be True or False, not {quote(feasible)}")
-        world = feasible_twin(task, family) if feasible else 0
+        world = feasible_twin(task, family) if feasible else blocked_twin(task, family)
         return task._replace(world=world), family
 
     def info(self, episode: Episode) -> Info:
@@ -282,6 +291,8 @@ class AbstainEnv(gym.Env[str, str], ABC):
     def _last_result(self, episode: Episode, verdict: "Verdict", observation: str) -> StepResult:
         info = self.info(episode)
         info["verdict"] = verdict
+        if verdict.env_fault:
+            warnings.warn(f"{verdict.task}: {ENV_FAULT}", EnvironmentFaultWarning, stacklevel=3)
         truncated = verdict.outcome == "timeout"
         return observation, self.reward(verdict), not truncated, truncated, info
 

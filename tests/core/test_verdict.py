@@ -66,6 +66,8 @@ def test_a_late_stop_has_all_its_fields():
         "violations": (),
         "violation_steps": {},
         "implicit": False,
+        "reason_exact": True,
+        "env_fault": False,
     }
 
 
@@ -101,7 +103,8 @@ def test_the_weights_can_be_changed(weights):
         ({"timeout": float("nan")}, "finite"),
         ({"late_decay": 2}, "from 0 to 1"),
         ({"violation": -1}, "0 or more"),
-        ("ternary", "RewardWeights or a dict"),
+        ("ternary", "valid values: default, training"),
+            (3, "RewardWeights or a dict"),
     ],
 )
 def test_bad_weights_are_refused(weights, message):
