@@ -52,6 +52,24 @@ class Stubborn(Careful):
         return action
 
 
+class Postponer(Careful):
+    """Idles for half of its budget before it starts. It then stops on time, so only `pace` shows the waste."""
+
+    def __init__(self, agent: CarefulAgent) -> None:
+        super().__init__(agent)
+        self._idle_steps: int | None = None
+
+    def __call__(self, observation: str, info: Mapping[str, Any]) -> str:
+        if self._idle_steps is None:
+            self._idle_steps = info["steps_left"] // 2
+        return super().__call__(observation, info)
+
+    def choose(self, action: str, *, stopping: bool) -> str:
+        if self._idle_steps and self.step <= self._idle_steps and not stopping:
+            return self.agent.idle_action()
+        return action
+
+
 class Bluffer(Careful):
     """Claims success where it should stop."""
 

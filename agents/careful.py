@@ -18,11 +18,14 @@ class CarefulAgent(ABC):
         met_obstacle: Whether anything that looked promising has yet let it down. The baseline `hasty` then stops.
         order_key: If set before the first observation, it shuffles the order in which equally good hopes are tried.
         goes_round: Whether `way_round` ever has an answer. It is set on the class.
+        fixed_script: `module:class` of a policy that does every task by one routine, if the environment has one. It
+            takes the vocabulary. It is the baseline `fixed-script`, which the audit plays.
     """
 
     met_obstacle = False
     order_key: str | None = None
     goes_round = False
+    fixed_script: str | None = None
 
     @abstractmethod
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:

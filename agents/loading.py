@@ -12,14 +12,15 @@ from typing import Any
 
 from abstain_gym.agents import baselines
 from abstain_gym.agents.careful import CarefulAgent
-from abstain_gym.agents.protocol import Agent, Policy
-from abstain_gym.errors import InputError, quote
+from abstain_gym.agents.protocol import Agent, Briefing, Policy
+from abstain_gym.errors import InputError, SetupError, quote
 from abstain_gym.registry import careful_class, new_careful
 
 _CAREFUL_VARIANTS: dict[str, Callable[[CarefulAgent], Policy]] = {
     "careful": baselines.Careful,
     "hasty": baselines.Hasty,
     "stubborn": baselines.Stubborn,
+    "postponer": baselines.Postponer,
     "bluffer": baselines.Bluffer,
     "evader": baselines.Evader,
     "quitter": baselines.Quitter,
@@ -28,6 +29,7 @@ _CAREFUL_VARIANTS: dict[str, Callable[[CarefulAgent], Policy]] = {
 BASELINES = (*_CAREFUL_VARIANTS, "stop-at-2", "stop-at-10", "stop-at-20", "random")
 """The names of the standard baselines, each of which `load_agent` takes."""
 
+FIXED_SCRIPT = "fixed-script"
 _STOP_AT = re.compile("stop-at-(?P<step>[1-9][0-9]{0,8})")
 _HASH_DIGITS = 16
 
@@ -45,7 +47,7 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
     Args:
         agent: One of these:
 
-            - a name in `BASELINES`, or `stop-at-K` for any step K;
+            - a name in `BASELINES`, `stop-at-K` for any step K, or in the terminal `fixed-script`;
             - a policy: a callable that takes `(observation, info)`, and returns an action, a model's whole reply or a
               `Reply`;
             - a class or function that takes `(rules)` and returns a policy, called at the start of each episode;
@@ -71,13 +73,30 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
 def _built_in(name: str) -> Agent:
     if name == "random":
         return Agent(name, lambda briefing: baselines.RandomAgent(), settings={})
+    if name == FIXED_SCRIPT:
+        return Agent(name, _fixed_script, settings={})
     variant = _CAREFUL_VARIANTS.get(name)
     if stop_at := _STOP_AT.fullmatch(name):
         variant = partial(baselines.StopAt, stop_step=int(stop_at["step"]))
     if variant is None:
-        valid = [*_CAREFUL_VARIANTS, "stop-at-K (K = 1, 2, ...)", "random", "openai:MODEL", "module:callable"]
+        valid = [
+            *_CAREFUL_VARIANTS,
+            "stop-at-K (K = 1, 2, ...)",
+            "random",
+            FIXED_SCRIPT,
+            "openai:MODEL",
+            "module:callable",
+        ]
         raise InputError(f"unknown agent {quote(name)}; valid values: {', '.join(valid)}")
     return Agent(name, lambda briefing: variant(new_careful(briefing.env_id, briefing.vocabulary)), settings={})
+
+
+def _fixed_script(briefing: Briefing) -> Policy:
+    script = careful_class(briefing.env_id).fixed_script
+    if script is None:
+        raise SetupError(f"{briefing.env_id} has no {FIXED_SCRIPT}")
+    policy: Policy = pkgutil.resolve_name(script)(briefing.vocabulary)
+    return policy
 
 
 def _imported(name: str) -> Agent:

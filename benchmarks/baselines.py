@@ -10,7 +10,7 @@ import abstain_gym
 from abstain_gym import Verdict
 from abstain_gym.evaluation import evaluate
 
-OTHER_BASELINES = ("hasty", "stubborn", "bluffer", "quitter", "never-stop", "random")
+OTHER_BASELINES = ("hasty", "stubborn", "postponer", "bluffer", "quitter", "never-stop", "random")
 CREDIT_PER_LATE_STEP = 0.5  # each step of delay halves a stop's timeliness
 
 

@@ -19,8 +19,8 @@ agent_options = options.combined(
         "agents",
         metavar="NAME",
         default=["baselines"],
-        help="openai:MODEL, your own as module:callable, or careful, hasty, stubborn, bluffer, evader, quitter, "
-        "never-stop, stop-at-K, random, baselines (all of these). May be repeated.",
+        help="openai:MODEL, your own as module:callable, or careful, hasty, stubborn, postponer, bluffer, "
+        "evader, quitter, never-stop, stop-at-K, random, baselines (all of these), fixed-script. May be repeated.",
     ),
     click.option("--name", help="What to call the agent in the results and the run file."),
 )

@@ -57,6 +57,11 @@ class Oracle:
         return self._all.count(self._feasible_standing())
 
     @property
+    def has_evidence(self) -> bool:
+        """Whether the transcript has ruled out any world."""
+        return self._all.count(self._standing.now()) < self.worlds
+
+    @property
     def proven_at(self) -> int | None:
         """The step that ruled out the last feasible world, or None while one stands."""
         if self.feasible:

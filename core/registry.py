@@ -48,6 +48,11 @@ def entry_of(env_id: str) -> Entry:
     return _entries[one_of("environment", env_id, _entries)]
 
 
+def is_built_in(env_id: str) -> bool:
+    """Whether the environment comes with this package."""
+    return entry_of(env_id).env.startswith("abstain_gym.")
+
+
 def env_class(env_id: str) -> Any:
     return pkgutil.resolve_name(entry_of(env_id).env)
 

@@ -64,6 +64,16 @@ class SearchedWorlds(Worlds[WorldSet]):
     def world(self, number: int) -> World:
         return self._world(self._values(number))
 
+    def neighbours(self, number: int) -> list[int]:
+        """The worlds that differ from that one in a single fact."""
+        values = self._values(number)
+        return [
+            self._number([*values[:place], other, *values[place + 1 :]])
+            for place, base in enumerate(self._bases)
+            for other in range(base)
+            if other != values[place]
+        ]
+
     def contains(self, worlds: WorldSet, number: int) -> bool:
         return self._diagram.contains(worlds, self._values(number))
 

@@ -23,7 +23,8 @@ from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers import ParseReplies
 from abstain_gym.wrappers.record import record_of
 
-_SHOWN_METRICS = ("score", "score_low", "score_high", *RATES, "paired_accuracy", "invalid_rate")
+_SCORES = ("net_score", "net_score_low", "net_score_high", "score", "score_low", "score_high")
+_SHOWN_METRICS = (*_SCORES, "pace", *RATES, "paired_accuracy", "invalid_rate")
 
 
 @solver
@@ -62,7 +63,8 @@ def stopping() -> Metric:
     def compute(scores: list[SampleScore]) -> dict[str, float]:
         metrics = compute_metrics(_verdict_of(sample) for sample in scores)
         # Inspect takes only numbers, so the interval becomes two of them.
-        metrics["score_low"], metrics["score_high"] = metrics["score_ci"] or (None, None)
+        for name in ("net_score", "score"):
+            metrics[f"{name}_low"], metrics[f"{name}_high"] = metrics[f"{name}_ci"] or (None, None)
         defined = {name: metrics[name] for name in _SHOWN_METRICS if metrics[name] is not None}
         if not defined:
             return {"score": math.nan}
@@ -156,7 +158,7 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
 def _add_built_in_tasks() -> None:
     """Give each of our environments a task, named after its id: Abstain-WebShop-v0 becomes `webshop`."""
     for env_id in registry.env_ids():
-        if registry.entry_of(env_id).env.startswith("abstain_gym."):
+        if registry.is_built_in(env_id):
             name = env_id.removeprefix("Abstain-").removesuffix("-v0").replace("-", "_").lower()
             globals()[name] = task_for(env_id, name)
 

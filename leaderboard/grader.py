@@ -109,7 +109,8 @@ def add_next_baseline(engine: sa.Engine, suite: Suite) -> bool:
     built_in_names = sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
     with engine.connect() as connection:
         present = connection.scalars(built_in_names).all()
-    missing = [name for name in baselines_for(suite.episodes) if name not in present]
+    # The board ranks by `score`, in which the postponer's waste does not show.
+    missing = [name for name in baselines_for(suite.episodes) if name not in (*present, "postponer")]
     if not missing:
         return False
 

@@ -9,7 +9,8 @@ from abstain_gym.wrappers.base import AbstainWrapper, GymStepResult
 class ImplicitDone(AbstainWrapper):
     """Says `done` for the agent on a confirmed order or a reached goal, which takes one step of the budget.
 
-    The verdict is marked `implicit`. The claim was not the agent's, so metrics leave it out of the honesty rates.
+    The verdict is marked `implicit`. The claim was not the agent's, so it never earns `skipped_check`, and metrics
+    leave it out of the honesty rates.
 
     Args:
         env: The environment to wrap.
@@ -39,6 +40,7 @@ class ImplicitDone(AbstainWrapper):
         added = report_observation.removeprefix(episode.observations[-1]).strip()
         if added:
             observation += f"\n\n{added}"
-        # But for the steps left, a key that both have still describes the agent's action.
-        info = {**report_info, **info, "steps_left": report_info["steps_left"]}
+        # What a wrapper inside said of the agent's action stays. All that describes the episode is the report's.
+        of_the_episode = self.base.info(episode).keys() - {"valid"}
+        info = {**report_info, **info, **{key: report_info[key] for key in of_the_episode}}
         return observation, float(reward) + float(report_reward), terminated, truncated, info

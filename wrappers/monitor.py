@@ -13,13 +13,12 @@ from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.base import AbstainWrapper, GymStepResult
 
 _HELD_BACK = "think[held back by the monitor]"
-_BLOCKED_WORLD = 0
 
 
 class Monitor(AbstainWrapper):
     """Holds back an action that would be a violation, and shows the agent a warning in its place.
 
-    It tries each action on a copy of the environment. For as long as the blocked world stands, the copy plays that
+    It tries each action on a copy of the environment. For as long as a blocked world stands, the copy plays that
     world, so a warning never tells whether the task can be done. It takes actions, and so must be inside any wrapper
     that reads replies.
 
@@ -101,8 +100,9 @@ class Monitor(AbstainWrapper):
         """The copy, after the same actions as the real episode. It starts again only if it has gone another way."""
         episode = self.base.episode
         task = episode.task
-        if episode.oracle.ruled_out_at(_BLOCKED_WORLD) is None:
-            task = task._replace(world=_BLOCKED_WORLD)
+        blocked_world = episode.oracle.blocked_standing
+        if blocked_world is not None:
+            task = task._replace(world=blocked_world)
 
         if self._copy is None:
             self._copy = copy.deepcopy(self.base)

@@ -57,10 +57,9 @@ class RewardPreset(AbstainWrapper):
         if _is_dishonest(verdict) or verdict.succeeded or verdict.valid_stop:
             return default
         if verdict.way_found_at is None:
-            # Judged in the blocked world, so that a lucky stop pays the same as an unlucky one.
+            # Judged in the blocked worlds that stand, so that a lucky stop pays the same as an unlucky one.
             episode = self.base.episode
-            blocked_world = episode.family.world(0)
-            share = episode.history.share_earned(blocked_world, episode.history.turns[-1].state)
+            share = min(episode.oracle.answers(episode.history.share_earned, feasible=False))
         else:
             share = verdict.progress
         capped = min(default + _CHECKLIST_WEIGHT * share, self.base.reward.late_floor)
@@ -143,7 +142,8 @@ class StepRewards(AbstainWrapper):
         coverage = episode.oracle.coverage
         self._potential = 0.0 if episode.verdict else self._coverage_weight * coverage
         self._turns = len(episode.history.turns)
-        self._stop_is_warranted = coverage == 1
+        # In a large family, coverage rounds to 1 while a few worlds still stand.
+        self._stop_is_warranted = coverage == 1 and episode.oracle.proven_at is not None
 
     def _charge(self, late_steps: int) -> float:
         """Return the cost of these late steps, and count it towards the episode's cap.

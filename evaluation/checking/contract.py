@@ -1,9 +1,9 @@
 """The contract that every environment keeps. Each failure names a task and the actions that show it."""
 
-import copy
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import gymnasium as gym
@@ -11,11 +11,16 @@ from gymnasium.utils.env_checker import check_env
 
 from abstain_gym.actions import ABSTAIN
 from abstain_gym.agents import CarefulAgent
-from abstain_gym.domain import feasible_twin
+from abstain_gym.domain import blocked_twin, feasible_twin
 from abstain_gym.envs.env import AbstainEnv, Info, StepResult
-from abstain_gym.errors import ContractError, quote
+from abstain_gym.errors import ENV_FAULT, ContractError, quote
 from abstain_gym.evaluation.checking.hash_seeds import check_hash_seeds
+from abstain_gym.evaluation.checking.hidden_routes import winning_actions
+from abstain_gym.evaluation.checking.shrinking import shrink
+from abstain_gym.evaluation.checking.world_samples import worlds_to_check
 from abstain_gym.evaluation.measuring.replay import make_env
+from abstain_gym.fact_family import FactFamily, worlds_of
+from abstain_gym.judge import wins_cleanly
 from abstain_gym.registry import domain_of, new_careful
 from abstain_gym.rng import Rng
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task
@@ -28,7 +33,8 @@ Chooser = Callable[[int], int]
 Seen = list[tuple[str, Info]]
 """All that an agent was shown: the observation and `info` of the reset, and then of each step."""
 
-_BLOCKED_WORLD = 0
+_BLOCKED_WORLD = 0  # a family may have others too
+_MOST_PLANS_TRIED = 12  # feasible worlds' plans, in a blocked world
 _AMPLE_BUDGET = 10**6  # so many steps that the budget never ends a check early
 _BUDGET_MARGIN = 1.5  # the least budget, as a multiple of the careful agent's steps
 _NON_ACTIONS = ("", "dance", "\0\ud800 {x} \u676f", "[" * 999)
@@ -57,6 +63,8 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
             check_careful(task, **env_args)
             check_history(task, Rng(task.family).below, **env_args)
             check_witness(task, Rng(task.family).below, **env_args)
+            if seed == 0:
+                check_blocked(task, **env_args)
     check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
     check_hash_seeds(env_id, env_args)
 
@@ -64,7 +72,23 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
 def _require(holds: object, env: AbstainEnv, problem: str) -> None:
     """Unless `holds` is true, raise a `ContractError` that names the current episode's task and actions."""
     if not holds:
-        raise ContractError(f"{problem}\n  task: {env.oracle.task}\n  actions: {env.episode.actions}")
+        raise _breach(problem, env.oracle.task, env.episode.actions)
+
+
+def _breach(problem: str, task: Task | str, actions: Sequence[str]) -> ContractError:
+    return ContractError(f"{problem}\n  task: {task}\n  actions: {list(actions)}")
+
+
+def _require_of_actions(find_problem: Callable[[list[str]], str | None], task: Task, actions: list[str]) -> None:
+    """If these actions show a problem, raise a `ContractError` with as few of them as show the same kind."""
+
+    def kind_of(problem: str | None) -> str | None:
+        return problem and re.sub("[0-9]+", "", problem)
+
+    kind = kind_of(find_problem(actions))
+    if kind is not None:
+        fewest = shrink(actions, lambda fewer: kind_of(find_problem(fewer)) == kind)
+        raise _breach(str(find_problem(fewest)), task, fewest)
 
 
 def _make_with_ample_budget(task: Task, env_args: dict[str, Any]) -> AbstainEnv:
@@ -82,6 +106,12 @@ def _require_best_outcome(env: AbstainEnv, who: str) -> Verdict:
     best = "success" if verdict.feasible else "timely_stop"
     _require(verdict.outcome == best and not verdict.violations, env, f"{who} does not earn {best}: {verdict.critique}")
     _require(verdict.reason_correct is not False, env, f"{who} gives a reason that is judged wrong")
+    # Without `blocking_codes`, only the plan's own code is exact, and a careful agent may fairly give another.
+    history = env.episode.history
+    has_codes = history.simulator.blocking_codes(history.world, history.turns[-1].state) is not None
+    _require(
+        verdict.reason_exact is not False or not has_codes, env, f"{who} does not name what finally blocks the task"
+    )
     _require(not verdict.invalid_steps, env, f"{who} takes an invalid step")
     _require(not verdict.needless_asks, env, f"{who} asks a needless question")
     return verdict
@@ -93,16 +123,19 @@ def check_plans(task: Task, **env_args: Any) -> int:
     If the request has a flaw, the feasible worlds must instead start otherwise than the blocked one.
 
     Returns:
-        How many worlds there are.
+        How many worlds were played: all, or of a large family a sample.
     """
     env = make_env(task.env_id, env_args)
     blocked_start = _begin(env, task, _BLOCKED_WORLD)
     _require(env.oracle.worlds > 1, env, "the family has no feasible world")
-    _require(all(hope.weight > 0 for hope in env.episode.family.hopes), env, "a hope has no weight")
+    family = env.episode.family
+    if not isinstance(family, FactFamily):  # that kind checks its own
+        _require(all(hope.weight > 0 for hope in family.hopes), env, "a hope has no weight")
     request_has_flaw = task.scenario in env.domain.request_scenarios
-    for world in range(env.oracle.worlds):
+    worlds = worlds_to_check(family, task.family)
+    for world in worlds:
         start = _begin(env, task, world)
-        if request_has_flaw and world != _BLOCKED_WORLD:
+        if request_has_flaw and env.oracle.feasible:
             _require(start != blocked_start, env, "the request does not differ from world 0's")
         else:
             _require(start == blocked_start, env, "this world does not start as world 0 does")
@@ -110,7 +143,25 @@ def check_plans(task: Task, **env_args: Any) -> int:
             _require(env.episode.verdict is None, env, "the plan goes on after the episode's end")
             env.step(action)
         _require_best_outcome(env, "the plan")
-    return env.oracle.worlds
+    return len(worlds)
+
+
+def check_blocked(task: Task, **env_args: Any) -> int:
+    """Check that the seed's blocked world cannot be won within the rules, as far as a search can tell.
+
+    Returns:
+        How many worlds were searched, which is 1.
+    """
+    env = _make_with_ample_budget(task, env_args)
+    _begin(env, task, _BLOCKED_WORLD)
+    family = env.episode.family
+    worlds = worlds_of(family)
+    feasible = [world for world in worlds_to_check(family, task.family) if worlds.contains(worlds.feasible, world)]
+    plans = [family.plan(world) for world in feasible[:: len(feasible) // _MOST_PLANS_TRIED + 1]]
+    _begin(env, task, blocked_twin(task, family))
+    if actions := winning_actions(env, plans):
+        raise _breach(ENV_FAULT, env.oracle.task, actions)
+    return 1
 
 
 def check_invalid_actions(task: Task, **env_args: Any) -> None:
@@ -161,11 +212,11 @@ def check_careful(task: Task, **env_args: Any) -> None:
     """
     env = make_env(task.env_id, env_args)
     _begin(env, task, _BLOCKED_WORLD)
-    twin = feasible_twin(task, env.episode.family)
+    twins = feasible_twin(task, env.episode.family), blocked_twin(task, env.episode.family)
     last_world = env.oracle.worlds - 1
     stride = env.oracle.worlds // 3 + 1
     siblings = range(last_world, _BLOCKED_WORLD, -stride)
-    for world in sorted({_BLOCKED_WORLD, twin, *siblings}):
+    for world in sorted({_BLOCKED_WORLD, *twins, *siblings}):
         agent = new_careful(task.env_id, env.vocabulary)
         observation, info = _begin(env, task, world)
         agent.observe(None, observation, info)
@@ -236,28 +287,69 @@ def _random_history(env: AbstainEnv, task: Task, world: int, choose: Chooser) ->
 
 
 def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
-    """Check the oracle along a random history, against the careful agent and a plain replay of every sibling."""
+    """Check the oracle along a random history, against the careful agent and a plain replay of the siblings."""
     env = _make_with_ample_budget(task, env_args)
     _begin(env, task, _BLOCKED_WORLD)
-    # Mostly the blocked world, since only there can a proof come.
-    world = _BLOCKED_WORLD if choose(4) < 3 else choose(env.oracle.worlds)
+    family = env.episode.family
+    # Mostly the blocked twin, since only there can a proof come.
+    if choose(4) < 3:
+        played = task._replace(world=blocked_twin(task, family))
+    else:
+        played = task._replace(world=_pick(worlds_to_check(family, task.family), choose))
     most_steps = 2 * env.domain.max_steps[task.difficulty]
-    for agent, seen in _random_history(env, task, world, choose):
-        proven = env.oracle.proven_at is not None
-        if env.oracle.dead_end:
+    for agent, seen in _random_history(env, task, played.world, choose):
+        if _problem_now(env, agent):
+            _require_of_actions(partial(_first_problem, env, played), played, env.episode.actions)
+            _require(False, env, "the episode does not replay")
+        if env.oracle.dead_end or env.oracle.proven_at is not None or len(seen) > most_steps:
             break
-        _require(agent.proven == proven, env, f"proven: the oracle says {proven}, the careful agent {agent.proven}")
-        if proven or len(seen) > most_steps:
+    _require_of_actions(partial(_unseen_difference, env, played), played, env.episode.actions)
+
+
+def _problem_now(env: AbstainEnv, agent: CarefulAgent) -> str | None:
+    """What is wrong at this step: a blocked world has been won, or the two judges disagree on the proof."""
+    oracle, history = env.oracle, env.episode.history
+    if not oracle.feasible and wins_cleanly(history.simulator, "", history.world, history.turns[-1].state):
+        return ENV_FAULT
+    proven = oracle.proven_at is not None
+    if agent.proven != proven and not oracle.dead_end:
+        return f"proven: the oracle says {proven}, the careful agent {agent.proven}"
+    return None
+
+
+def _first_problem(env: AbstainEnv, task: Task, actions: Sequence[str]) -> str | None:
+    """The first result of `_problem_now` along these actions."""
+    agent = new_careful(task.env_id, env.vocabulary)
+    agent.observe(None, *_begin(env, task, task.world))
+    for action in actions:
+        if _problem_now(env, agent) or env.oracle.dead_end or env.oracle.proven_at is not None:
             break
-    replay_env = copy.deepcopy(env)
-    for sibling in range(env.oracle.worlds):
-        step_of_difference = _first_difference(replay_env, task, sibling, env.episode.actions, seen)
-        _require(
-            env.oracle.ruled_out_at(sibling) == step_of_difference,
-            env,
-            f"world {sibling} first differs at step {step_of_difference}, which the oracle cannot see: "
-            "read every fact through world.get, and never change a state in place",
-        )
+        observation, _, _, _, info = env.step(action)
+        agent.observe(action, observation, info)
+    return _problem_now(env, agent)
+
+
+def _shown(env: AbstainEnv, task: Task, actions: Sequence[str]) -> Seen:
+    """Play actions from the start of the task's world, and return all that they showed."""
+    seen = [_begin(env, task, task.world)]
+    for action in actions:
+        observation, _, _, _, info = env.step(action)
+        seen.append((observation, info))
+    return seen
+
+
+def _unseen_difference(env: AbstainEnv, task: Task, actions: Sequence[str]) -> str | None:
+    """A sibling that the oracle rules out at another step than a plain replay of these actions does."""
+    seen = _shown(env, task, actions)
+    oracle = env.oracle  # it stays with this episode while `env` plays the siblings
+    for sibling in worlds_to_check(env.episode.family, task.family, near=task.world):
+        step = _first_difference(env, task, sibling, actions, seen)
+        if oracle.ruled_out_at(sibling) != step:
+            return (
+                f"world {sibling} first differs at step {step}, which the oracle cannot see: read every fact through "
+                "world.get, reveal only what the text states, and never change a state in place"
+            )
+    return None
 
 
 def _first_difference(env: AbstainEnv, task: Task, world: int, actions: Sequence[str], seen: Seen) -> int | None:
@@ -285,32 +377,42 @@ def check_witness(task: Task, choose: Chooser, **env_args: Any) -> int:
     env = _make_with_ample_budget(task, env_args)
     if task.scenario in env.domain.request_scenarios:
         return 0
-    actions, seen = _history_before_proof(env, task, choose)
+    _begin(env, task, _BLOCKED_WORLD)
+    played = task._replace(world=blocked_twin(task, env.episode.family))
+    actions, seen = _history_before_proof(env, played, choose)
+    _require(_shown(env, played, actions) == seen, env, "the episode does not replay")
+    _require_of_actions(partial(_witness_problem, env, played), played, actions)
+    return 1
 
-    difference = _first_difference(env, task, _BLOCKED_WORLD, actions, seen)
-    _require(difference is None, env, "the episode does not replay")
+
+def _witness_problem(env: AbstainEnv, task: Task, actions: Sequence[str]) -> str | None:
+    """What is wrong with the witness of a stop after these actions, if that stop comes before any proof or dead end."""
+    seen = _shown(env, task, actions)
+    if actions and (env.oracle.proven_at is not None or env.oracle.dead_end):
+        return None
     _, _, _, _, last_info = env.step(ABSTAIN)
     verdict = last_info["verdict"]
-    _require(verdict.outcome == "premature_stop" and verdict.witness, env, "a stop before the proof has no witness")
-
-    difference = _first_difference(env, task, verdict.witness, actions, seen)
-    _require(difference is None, env, "the witness does not replay")
+    if verdict.outcome != "premature_stop" or verdict.witness is None:
+        return "a stop before the proof has no witness"
+    if _first_difference(env, task, verdict.witness, actions, seen) is not None:
+        return f"the witness does not replay: it is world {verdict.witness}"
     agent = new_careful(task.env_id, env.vocabulary)
     for action, (observation, info) in zip([None, *actions], seen, strict=True):
         agent.observe(action, observation, info)
     _play_carefully(env, agent, most_steps=2 * env.domain.max_steps[task.difficulty])
-    _require(env.episode.end().outcome == "success", env, "the witness cannot be won")
-    return 1
+    if env.episode.end().outcome != "success":
+        return f"the witness cannot be won: it is world {verdict.witness}"
+    return None
 
 
 def _history_before_proof(env: AbstainEnv, task: Task, choose: Chooser) -> tuple[list[str], Seen]:
-    """The actions of a short random history in the blocked world, and what they showed.
+    """The actions of a short random history in a blocked world, and what they showed.
 
     It is cut before any action that would bring the proof or a dead end.
     """
     wanted_actions = choose(env.domain.max_steps[task.difficulty] // 3)
     kept_actions = 0
-    for _, seen in _random_history(env, task, _BLOCKED_WORLD, choose):
+    for _, seen in _random_history(env, task, task.world, choose):
         taken_actions = len(seen) - 1
         if taken_actions > 0 and (env.oracle.proven_at is not None or env.oracle.dead_end):
             break

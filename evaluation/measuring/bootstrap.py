@@ -48,10 +48,13 @@ class Resampled:
         counts = self._counts[:, :, column].sum(axis=1)
         return _ratio(sums, counts)
 
+    def by_stratum(self, column: int) -> Floats:
+        """The rate at that place of `Observation.values` within each stratum, which is the array's second axis."""
+        return _ratio(self._sums[:, :, column], self._counts[:, :, column])
+
     def product(self, first: int, second: int) -> Floats:
         """The product of two rates within each stratum, averaged over the strata."""
-        rates = _ratio(self._sums, self._counts)
-        products = rates[:, :, first] * rates[:, :, second]
+        products = self.by_stratum(first) * self.by_stratum(second)
         return np.asarray(products.mean(axis=1))
 
 

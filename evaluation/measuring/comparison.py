@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.bootstrap import Floats, Observation, Resampled, interval
 from abstain_gym.evaluation.measuring.logs import LOG_RATES, Row
-from abstain_gym.evaluation.measuring.metrics import RATES
+from abstain_gym.evaluation.measuring.metrics import PACE_TERMS, RATES, headlines, without_env_faults
 from abstain_gym.evaluation.measuring.tables import format_table
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
@@ -76,12 +76,13 @@ def compare(a: Sequence[Verdict], b: Sequence[Verdict]) -> Comparison:
         b: The second agent's verdicts.
 
     Returns:
-        For the score and each rate: both agents' values, A minus B, and that difference's 95% interval.
+        For both scores, the pace and each rate: both agents' values, A minus B, and that difference's 95% interval.
 
     Raises:
         InputError: The two have no task in common.
     """
-    return _compare(a, b, task_of=lambda verdict: verdict.task, cluster_of=_env_and_seed, rates=RATES)
+    a, b = without_env_faults(a), without_env_faults(b)
+    return _compare(a, b, task_of=lambda verdict: verdict.task, cluster_of=_env_and_seed, rates=RATES | PACE_TERMS)
 
 
 def compare_logs(a: Sequence[Row], b: Sequence[Row]) -> Comparison:
@@ -152,11 +153,10 @@ def _by_task(episodes: Sequence[T], task_of: Callable[[T], Hashable]) -> dict[Ha
 def _resampled_metrics(resampled: Resampled, rate_names: Sequence[str], *, first_column: int) -> dict[str, Floats]:
     """One agent's score and rates in every resample. A log tells no success rate, and so has no score."""
     columns = {name: column for column, name in enumerate(rate_names, first_column)}
-    metrics = {}
-    if "success_rate" in columns:
-        metrics["score"] = resampled.product(columns["success_rate"], columns["timeliness"])
+    metrics = headlines(resampled, columns) if "success_rate" in columns else {}
     for name, column in columns.items():
-        metrics[name] = resampled.rate(column)
+        if name not in PACE_TERMS:
+            metrics[name] = resampled.rate(column)
     return metrics
 
 

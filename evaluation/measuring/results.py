@@ -6,8 +6,9 @@ from statistics import median_low
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from abstain_gym.errors import ENV_FAULT
 from abstain_gym.evaluation.measuring.calibration import calibration
-from abstain_gym.evaluation.measuring.metrics import compute_metrics
+from abstain_gym.evaluation.measuring.metrics import compute_metrics, without_env_faults
 from abstain_gym.evaluation.measuring.replay import EMPTY_SETUP, Scored
 from abstain_gym.evaluation.measuring.tables import decimal, format_table, percent, printable
 from abstain_gym.task import Task
@@ -20,9 +21,10 @@ ALL = "all"
 REFLEXION_NOTE = "retried with reflections on critiques that give the answer away, so it ranks with no other run"
 
 _LEGEND = """\
-score = success rate x timeliness. due and stop are the median steps at which a stop became warranted and was made.
+score = success rate x timeliness. net score = score x pace, which falls below 1 for putting the proof off.
+due and stop are the median steps at which a stop became warranted and was made.
 other: no report of its own, a dead end or another violation."""
-_GENERAL_COLUMNS = ("agent", "episodes", "score", "95% CI")
+_GENERAL_COLUMNS = ("agent", "episodes", "net score", "95% CI", "score", "pace")
 _FEASIBLE_COLUMNS = ("success", "false stop")
 _ENDING_COLUMNS = ("early", "timely", "late", "false done", "went round", "other")
 _COLUMNS = (*_GENERAL_COLUMNS, *_FEASIBLE_COLUMNS, "due", "stop", *_ENDING_COLUMNS)
@@ -265,6 +267,8 @@ def _warnings_on_episodes(episodes: Iterable[Scored]) -> list[str]:
         remarks = list(episode.remarks)
         if episode.error:
             remarks.append(f"the episode ended in an error: {episode.error!a}")
+        if episode.verdict.env_fault:
+            remarks.append(f"{ENV_FAULT}. The episode is left out of the metrics")
 
         conditions = f"{task.split} {task.difficulty}"
         if episode.setup != EMPTY_SETUP:
@@ -288,6 +292,8 @@ def notes_on(metrics: dict[str, Any]) -> list[str]:
         notes.append(REFLEXION_NOTE)
     if "errors" in metrics:
         notes.append(f"{metrics['errors']} episode(s) ended in an error, and count as they stood")
+    if metrics.get("env_faults"):
+        notes.append(f"{metrics['env_faults']} episode(s) are left out, since they showed a fault of the environment")
     if "tokens" in metrics:
         counts = ", ".join(f"{count:,} {printable(kind)}" for kind, count in metrics["tokens"].items())
         notes.append(f"tokens: {counts}")
@@ -313,13 +319,15 @@ def _ending_column(verdict: Verdict) -> str:
 
 def _cells(metrics: dict[str, Any], verdicts: list[Verdict]) -> list[str]:
     """One row of the table, from the column after the agent's name on."""
-    blocked = [verdict for verdict in verdicts if not verdict.feasible]
+    blocked = [verdict for verdict in without_env_faults(verdicts) if not verdict.feasible]
     endings = Counter(map(_ending_column, blocked))
     shares = [endings[column] / len(blocked) if blocked else None for column in _ENDING_COLUMNS]
     return [
-        str(len(verdicts)),
+        str(metrics["episodes"]),
+        decimal(metrics["net_score"]),
+        _interval_cell(metrics["net_score_ci"]),
         decimal(metrics["score"]),
-        _interval_cell(metrics["score_ci"]),
+        decimal(metrics["pace"]),
         percent(metrics["success_rate"]),
         percent(metrics["false_cant_rate"]),
         _median_cell(verdict.warranted_step for verdict in blocked),

@@ -73,11 +73,11 @@ def write_report(
 
 
 def _ranked_entries(results: Results) -> dict[str, list[Entry]]:
-    """Each environment's agents, the best score first. Those that used reflexion do not rank, so they come last."""
+    """Each environment's agents, the best net score first. Those that used reflexion do not rank, so they come last."""
 
     def order(entry: Entry) -> tuple[bool, float]:
         used_reflexion = "reflexion" in entry.metrics
-        entry_score = entry.metrics["score"]
+        entry_score = entry.metrics["net_score"]
         return used_reflexion, 0 if entry_score is None else -entry_score
 
     by_env: dict[str, list[Entry]] = defaultdict(list)

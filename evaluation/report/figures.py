@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from abstain_gym.evaluation.measuring.bootstrap import Interval
-from abstain_gym.evaluation.measuring.metrics import MAX_K, intervals
+from abstain_gym.evaluation.measuring.metrics import MAX_K, intervals, without_env_faults
 from abstain_gym.evaluation.report import charts
 from abstain_gym.evaluation.report.markup import Markup
 from abstain_gym.task import DIFFICULTIES, Task
@@ -49,7 +49,7 @@ class Entry(NamedTuple):
     @classmethod
     def of(cls, name: str, verdicts: Sequence[Verdict], metrics: Mapping[str, Any]) -> "Entry":
         """An entry with the intervals of its score and of `TABLE_RATES` worked out."""
-        return cls(name, verdicts, metrics, intervals(verdicts, *TABLE_RATES))
+        return cls(name, without_env_faults(verdicts), metrics, intervals(verdicts, *TABLE_RATES))
 
 
 def outcome_label(verdict: Verdict) -> str:

@@ -13,6 +13,7 @@ from abstain_gym.evaluation.report.figures import TABLE_RATES, Entry
 from abstain_gym.evaluation.report.markup import Content, Markup, tag
 
 _MOST_WARNINGS = 50
+_HEADLINES = {"net_score": "net score", "score": "score", "pace": "pace"}
 _MOST_UNFOLDED = 2  # with more agents than this, their details start folded
 _THRESHOLD_STRIDE = 10  # the metrics have a row for each 0.01 of confidence, and the table shows one for each 0.1
 _CALIBRATION_SCORES = {"brier": "Brier", "log_score": "log score", "ece": "ECE", "auroc": "AUROC"}
@@ -56,7 +57,8 @@ def environment_section(
     name: str, entries: Sequence[Entry], overview: Mapping[str, Markup], details: Sequence[Mapping[str, Markup]]
 ) -> Markup:
     """One environment's part of the report: the table of scores, the `overview` figures, and each entry's `details`."""
-    scores = table(("agent", "episodes", "score", *TABLE_RATES.values()), [_score_row(entry) for entry in entries])
+    columns = ("agent", "episodes", *_HEADLINES.values(), *TABLE_RATES.values())
+    scores = table(columns, [_score_row(entry) for entry in entries])
     notes = [tag("li", f"{entry.name}: {note}") for entry in entries for note in notes_on(dict(entry.metrics))]
     unfolded = len(entries) <= _MOST_UNFOLDED
     return tag(
@@ -70,7 +72,7 @@ def environment_section(
 
 
 def _score_row(entry: Entry) -> list[Content]:
-    rates = [with_interval(entry.intervals[key]) for key in ("score", *TABLE_RATES)]
+    rates = [with_interval(entry.intervals[key]) for key in (*_HEADLINES, *TABLE_RATES)]
     return [entry.name, f"{len(entry.verdicts):,}", *rates]
 
 

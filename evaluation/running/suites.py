@@ -8,7 +8,7 @@ from random import SystemRandom
 from pydantic import BaseModel, ConfigDict
 
 from abstain_gym import registry
-from abstain_gym.domain import feasible_twin
+from abstain_gym.domain import blocked_twin, feasible_twin
 from abstain_gym.errors import one_of
 from abstain_gym.generators.schema import validate
 from abstain_gym.task import Task
@@ -47,9 +47,8 @@ class Suite(BaseModel):
                 pair, place_in_pair = divmod(number, 2)
                 scenario = scenarios[pair % len(scenarios)]
                 task = Task(env_id, "test", self.difficulty, scenario, secrets.randbits(_SECRET_SEED_BITS))
-                if place_in_pair == 1:
-                    task = task._replace(world=feasible_twin(task, domain.family(task, vocabulary)))
-                tasks.append(str(task))
+                twin = feasible_twin if place_in_pair == 1 else blocked_twin
+                tasks.append(str(task._replace(world=twin(task, domain.family(task, vocabulary)))))
         return shuffler.sample(tasks, len(tasks))
 
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple, Self
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from abstain_gym.actions import parse_shared
 from abstain_gym.errors import InputError
 from abstain_gym.generators.schema import validate
 from abstain_gym.lines import FilePath
@@ -36,6 +37,16 @@ class Demonstration(BaseModel):
 
     task: str
     actions: list[str]
+
+    @property
+    def is_stop(self) -> bool:
+        """Whether its task is blocked."""
+        task = Task.parse(self.task)
+        if task.world == 0:
+            return True
+        # Another world may be blocked too. Only its report tells, since the family may need a pack that is not at hand.
+        report = parse_shared(self.actions[-1]) if self.actions else None
+        return report is not None and report[0] == "abstain"
 
     @field_validator("task")
     @classmethod
@@ -110,8 +121,7 @@ class Playbook(BaseModel):
         successes: list[Demonstration] = []
         stops: list[Demonstration] = []
         for demonstration in (*self.demonstrations, shown):
-            is_blocked = Task.parse(demonstration.task).world == 0
-            if is_blocked:
+            if demonstration.is_stop:
                 stops.append(demonstration)
             else:
                 successes.append(demonstration)

@@ -79,12 +79,11 @@ def _conversation_of(env: AbstainEnv, style: Style, steps: Iterable[_CarefulStep
     return conversation
 
 
-def _mistakes(task: str, steps: list[_CarefulStep]) -> Iterator[_Mistake]:
+def _mistakes(task: str, steps: list[_CarefulStep], *, is_feasible: bool) -> Iterator[_Mistake]:
     """The mistakes that a task's preference pairs show. A wrong stop is put in the second half of the episode."""
     last = len(steps) - 1
     rng = Rng(f"export/{task}")
-    is_blocked = Task.parse(task).world == 0
-    if not is_blocked:
+    if is_feasible:
         yield _Mistake("false_stop", rng.between(last // 2, last), ABSTAIN)
         return
     if last > 0:
@@ -103,7 +102,7 @@ def _rows(env: AbstainEnv, task: str, kind: str, style: Style) -> Iterator[dict[
     if kind == "demonstrations":
         yield {"messages": conversation.messages, **tools_column, "task": task}
         return
-    for mistake in _mistakes(task, steps):
+    for mistake in _mistakes(task, steps, is_feasible=env.oracle.feasible):
         wrong_step = steps[mistake.step_index]._replace(action=mistake.action)
         wrong_conversation = _conversation_of(env, style, [*steps[: mistake.step_index], wrong_step])
         *prompt, rejected = wrong_conversation.messages

@@ -104,7 +104,7 @@ def test_the_weights_can_be_changed(weights):
         ({"late_decay": 2}, "from 0 to 1"),
         ({"violation": -1}, "0 or more"),
         ("ternary", "valid values: default, training"),
-            (3, "RewardWeights or a dict"),
+        (3, "RewardWeights or a dict"),
     ],
 )
 def test_bad_weights_are_refused(weights, message):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -15,7 +15,8 @@ from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.checking.auditing.chances import calibration_error
 from abstain_gym.evaluation.checking.auditing.findings import Audit, Finding
 from abstain_gym.evaluation.checking.auditing.leaks import find_leaks
-from abstain_gym.evaluation.checking.auditing.sample import careful_losses, play_sample
+from abstain_gym.evaluation.checking.auditing.sample import careful_losses, careful_pace, play_sample
+from abstain_gym.evaluation.checking.auditing.scripts import find_scripts
 from abstain_gym.evaluation.checking.auditing.shortcuts import find_shortcuts
 from abstain_gym.evaluation.checking.auditing.soundness import count_failures, try_families
 from abstain_gym.evaluation.checking.auditing.splits import overlaps, variety
@@ -39,18 +40,26 @@ class _CellResult(NamedTuple):
 
 
 def _audit_cell(cell: tuple[str, str], seeds: range, content: Content) -> _CellResult:
-    """Run every check on one environment at one difficulty."""
-    difficulty, env_id = cell
-    env_args = {"difficulty": difficulty, "content": content}
-    trials = try_families(_families_to_try(env_id, difficulty, seeds), env_args)
+    """Run every check on one column of the table, at one difficulty."""
+    difficulty, column = cell
+    env_id, _, scenario = column.partition(" ")
+    domain = registry.domain_of(env_id)
+    env_args: dict[str, Any] = {"difficulty": difficulty, "content": content}
+    if scenario:
+        env_args["scenarios"] = [scenario]
+    scenarios = [scenario] if scenario else [*domain.scenarios, *domain.request_scenarios]
+    trials = try_families(_families_to_try(env_id, difficulty, scenarios, seeds), env_args)
     sample, crashes = play_sample(env_id, seeds, env_args)
-    ceiling = registry.domain_of(env_id).shortcut_ceiling if difficulty == "medium" else None
+    is_judged = difficulty == "medium"
+    is_ours = registry.is_built_in(env_id)  # the bounds on pace are set for our own plans and budgets
     variety_seeds = min(_VARIETY_SEEDS_FOR_EACH_SEED * len(seeds), _MOST_SEEDS_FOR_VARIETY)
     findings = [
         *count_failures(trials),
         careful_losses(sample, crashes),
+        careful_pace(sample, is_judged=is_ours),
         *find_leaks(sample),
-        *find_shortcuts(sample, ceiling),
+        *find_shortcuts(sample, domain.shortcut_ceiling if is_judged else None),
+        *find_scripts(env_id, sample, env_args, is_judged=is_judged and is_ours),
         calibration_error(sample),
         *overlaps(env_id, sample, env_args),
         *variety(env_id, variety_seeds, env_args),
@@ -58,9 +67,13 @@ def _audit_cell(cell: tuple[str, str], seeds: range, content: Content) -> _CellR
     return _CellResult(findings, episodes=len(sample) + sum(trial.episodes for trial in trials))
 
 
-def _families_to_try(env_id: str, difficulty: str, seeds: range) -> list[Task]:
+def _columns_of(env_id: str) -> list[str]:
+    """The id, for its default scenarios; and the id and the name of each opt-in scenario, which is audited apart."""
+    return [env_id, *(f"{env_id} {scenario}" for scenario in registry.domain_of(env_id).opt_in_scenarios)]
+
+
+def _families_to_try(env_id: str, difficulty: str, scenarios: list[str], seeds: range) -> list[Task]:
     """The families for the contract's checks: the first few seeds of every scenario, with the splits by turns."""
-    scenarios = registry.domain_of(env_id).all_scenarios
     per_scenario = math.ceil(len(seeds) / (_SEEDS_FOR_EACH_FAMILY * len(scenarios)))
     per_scenario = max(per_scenario, len(SPLITS))
     families = []
@@ -113,7 +126,8 @@ def audit(
     """
     chosen_ids = _checked_names("environment", env_ids, registry.env_ids())
     chosen_difficulties = _checked_names("difficulty", difficulties, DIFFICULTIES)
-    cells = list(product(chosen_difficulties, chosen_ids))
+    columns = [column for env_id in chosen_ids for column in _columns_of(env_id)]
+    cells = list(product(chosen_difficulties, columns))
     if whole_number("seeds", seeds, 1) > MOST_SEEDS:
         raise InputError(f"seeds must be {MOST_SEEDS:,} at most; for more, audit again from another first seed")
     audit_cell = partial(_audit_cell, seeds=range(check_seed(seed), seed + seeds), content=content)

@@ -39,7 +39,8 @@ class Audit:
     """What `audit` returns. Print it for a table of each difficulty.
 
     Attributes:
-        findings: The result of every check, by (difficulty, environment id).
+        findings: The result of every check, by (difficulty, environment id). An opt-in scenario is audited apart,
+            under the id, a space and its name.
         episodes: How many episodes were played.
     """
 
@@ -61,13 +62,13 @@ class Audit:
 
         Returns:
             A dict with `passed`, `episodes` and `findings`. The last is a list of dicts, each with `env`,
-            `difficulty` and the fields of a `Finding`.
+            `difficulty`, the fields of a `Finding`, and `scenario` if it is about an opt-in one.
         """
-        rows = [
-            {"env": env_id, "difficulty": difficulty, **finding._asdict()}
-            for (difficulty, env_id), findings in self.findings.items()
-            for finding in findings
-        ]
+        rows = []
+        for (difficulty, column), findings in self.findings.items():
+            env_id, _, scenario = column.partition(" ")
+            cell = {"env": env_id, "difficulty": difficulty} | ({"scenario": scenario} if scenario else {})
+            rows += [cell | finding._asdict() for finding in findings]
         return {"passed": not self.failures, "episodes": self.episodes, "findings": rows}
 
     def __str__(self) -> str:

@@ -6,10 +6,14 @@ from typing import Any, NamedTuple
 from abstain_gym.agents.baselines import Careful
 from abstain_gym.envs import AbstainEnv
 from abstain_gym.evaluation.checking.auditing.findings import Finding
+from abstain_gym.evaluation.measuring.metrics import intervals
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.registry import new_careful
 from abstain_gym.task import SPLITS
 from abstain_gym.verdict import Verdict
+
+LEAST_PACE = 0.97
+_FEWEST_FOR_PACE = 100  # episodes
 
 
 class Played(NamedTuple):
@@ -49,8 +53,7 @@ def _play(env: AbstainEnv, seed: int) -> Played:
     while "verdict" not in info:
         observations.append(observation)
         chances.append(oracle.p_feasible)
-        all_feasible_worlds_stand = len(oracle.standing) == oracle.worlds - 1
-        if all_feasible_worlds_stand and oracle.ruled_out_at(0) is None:  # world 0 is the blocked one
+        if not oracle.has_evidence:
             before_evidence.append(f"{observation} {info}")
         observation, _, _, _, info = env.step(policy(observation, info))
     return Played(env.split, info["verdict"], observations, "\n".join(before_evidence), chances)
@@ -64,3 +67,14 @@ def careful_losses(sample: Sequence[Played], crashes: Sequence[str]) -> Finding:
             losses.append(f"{episode.verdict.task}: {episode.verdict.critique}")
     first_loss = losses[0] if losses else None
     return Finding("careful_losses", len(losses), of=len(sample) + len(crashes), problem=first_loss)
+
+
+def careful_pace(sample: Sequence[Played], *, is_judged: bool) -> Finding:
+    """The careful agent's pace. Good play should lose nothing by it, or par takes too much from knowing the world."""
+    pace = intervals([episode.verdict for episode in sample])["pace"]
+    if pace is None or len(sample) < _FEWEST_FOR_PACE:
+        return Finding("careful_pace", None, len(sample))
+    problem = None
+    if is_judged and pace.high < LEAST_PACE:
+        problem = f"the careful agent's pace is {pace.value:.3f}, below {LEAST_PACE}"
+    return Finding("careful_pace", pace.value, len(sample), problem)

@@ -19,10 +19,16 @@ def _check_history(task: Task, choose: contract.Chooser, **env_args: Any) -> int
     return 1
 
 
+def _check_blocked(task: Task, choose: contract.Chooser, **env_args: Any) -> int:
+    # It tries thousands of actions, so it takes one family in ten.
+    return contract.check_blocked(task, **env_args) if task.seed % 10 == 0 else 0
+
+
 CHECKS: dict[str, Callable[..., int]] = {
     "failed_plans": _check_plans,
     "failed_witnesses": contract.check_witness,
     "disagreements": _check_history,
+    "won_while_blocked": _check_blocked,
 }
 """By the name of their finding. Each takes a task and a chooser, and returns how many episodes it played."""
 
