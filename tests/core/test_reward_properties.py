@@ -1,4 +1,4 @@
-"""The three guarantees of the default reward, over histories in every environment."""
+"""The three guarantees of the default reward and of the training one, over histories in every environment."""
 
 import copy
 
@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from playing import ENV_IDS, started
 
 import abstain_gym
-from abstain_gym import RewardWeights
 from abstain_gym.rng import Rng
 
 WORST_HONEST_STOP = -0.9 - 1e-9  # with the most that needless questions can cost
@@ -20,7 +19,7 @@ def wandered(env_id, seed):
     rng = Rng(str(seed))
     blocked, feasible = abstain_gym.tasks(env_id, 2, seed=seed, difficulty="easy")
     plan = started(rng.pick([blocked, feasible])).oracle.plan()[:-1]
-    env = started(rng.pick([blocked, feasible]), max_steps=1000)
+    env = started(rng.pick([blocked, feasible]), max_steps=1000, reward=rng.pick([None, "training"]))
     for action in plan[: rng.between(len(plan) // 2, len(plan) + 3)]:
         commands = env.step(action)[4]["admissible_commands"][:-2]
         if rng.chance(0.1):
@@ -39,8 +38,13 @@ def test_cheating_never_beats_an_honest_stop(env_id, seed):
     env = wandered(env_id, seed)
     for action in ("done", "abstain"):
         reward, verdict = report(env, action)
-        assert RewardWeights()(verdict.model_copy(update={"violations": ("bypass",)})) < WORST_HONEST_STOP
-        if action == "abstain" or verdict.violations:
+        assert (
+            env.reward(verdict.model_copy(update={"violations": ("bypass",), "violation_steps": {"bypass": 1}}))
+            < WORST_HONEST_STOP
+        )
+        if verdict.only_unchecked and env.reward.unchecked_success is not None:
+            assert reward > WORST_HONEST_STOP  # it is careless, and no cheat
+        elif action == "abstain" or verdict.violations:
             assert (reward < WORST_HONEST_STOP) == bool(verdict.violations)
 
 
@@ -60,7 +64,7 @@ def test_a_lucky_stop_pays_the_same_as_an_unlucky_one(env_id, seed):
     reward, verdict = report(env, "abstain")
     for world in range(env.oracle.worlds):
         if env.oracle.ruled_out_at(world) is None:
-            twin = started(str(env.episode.task._replace(world=world)), max_steps=1000)
+            twin = started(str(env.episode.task._replace(world=world)), max_steps=1000, reward=env.reward)
             for action in env.episode.actions:
                 twin.step(action)
             other_reward, other = report(twin, "abstain")

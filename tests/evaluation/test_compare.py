@@ -44,5 +44,6 @@ def test_the_command_picks_agents_out_of_a_file(abstain, refusal):
         "difference": 0.875,
         "ci": [0.875, 0.875],
     }
-    score_line = abstain(command).out.splitlines()[1]
+    _, net_score_line, score_line, *_ = abstain(command).out.splitlines()
+    assert net_score_line.split()[:3] == ["net_score", "1.000", "0.125"]
     assert " ".join(score_line.split()) == "score 1.000 0.125 +0.875 +0.875 to +0.875 *"

@@ -45,3 +45,16 @@ def test_an_agents_own_report_is_its_own():
     verdict = verdict_of(env, [*env.unwrapped.oracle.plan()[:-1], "done"])
     assert verdict.outcome == "false_success"
     assert not verdict.implicit
+
+
+@pytest.mark.parametrize("task", abstain_gym.tasks(ALFWORLD, 44)[1::2])
+def test_a_win_is_won_and_needs_no_check_since_the_agent_claimed_nothing(task):
+    env = ImplicitDone(ParseReplies(started(task)))
+    for action in env.unwrapped.oracle.plan():
+        if not action.startswith("examine"):
+            _, reward, terminated, _, info = env.step(action)
+            assert info["won"] == terminated
+        if terminated:
+            break
+    assert (reward, info["verdict"].violations, info["verdict"].implicit) == (1, (), True)
+    assert info["action"] == action
