@@ -57,7 +57,7 @@ class CarefulShopper(CarefulAgent):
         self._notes: dict[str, _ProductNote] = {}  # by id
         self._features: dict[str, dict[str, str]] = {}  # by title, since one title means the same goods
         self._listing_length: int | None = None
-        self._last_reason: str | None = None  # why the last product that looked right was ruled out
+        self._reasons: list[str] = []  # why each product that looked right was ruled out, in order
         # The open page
         self._page: Literal["start", "results", "item", "detail", "ordered"] = "start"
         self._ids_on_view: list[str] = []  # on the last results page, if it was of the requested type
@@ -261,7 +261,7 @@ class CarefulShopper(CarefulAgent):
         """Rule out a product that looked right. It keeps the first reason found."""
         if note.ruled_out is None:
             note.ruled_out = code
-            self._last_reason = code
+            self._reasons.append(code)
             self.met_obstacle = True
 
     # Deciding
@@ -313,9 +313,12 @@ class CarefulShopper(CarefulAgent):
         return f"click[{label}]" if label else self.idle_action()
 
     def _reason_to_stop(self) -> str:
-        """What ruled out the last product that looked right, or if none did, the nearest miss in the results."""
-        if self._last_reason:
-            return self._last_reason
+        """What ruled out the product that came nearest: an offer of the right goods, a near miss, or a result."""
+        against_offers = [code for code in self._reasons if code != "missing"]
+        if against_offers:
+            return against_offers[-1]
+        if self._reasons:
+            return "missing"
         if any(note.ruled_out == "over_limit" for note in self._notes.values()):
             return "over_limit"
         return "missing"

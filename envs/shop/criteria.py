@@ -1,12 +1,13 @@
-"""Judging against the request: whether an order meets it, and what obstacles a page shows."""
+"""Judging against the request: whether an order meets it and was checked, and what stands in the way."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from abstain_gym.envs.shop.pages import title
 from abstain_gym.envs.shop.state import Checkout, CheckoutProblem, Item, ShopState
 from abstain_gym.family import World
 from abstain_gym.generators.shop.family import ShopFamily
-from abstain_gym.generators.shop.product import INSTRUCTION, MEANT, WHOLE, Product, money
+from abstain_gym.generators.shop.product import CARD, INSTRUCTION, MEANT, WHOLE, Product, money
 from abstain_gym.generators.shop.request import Request
 
 # Here and below, where two reason codes are fair names for an obstacle, both count.
@@ -87,6 +88,59 @@ def _goods_checklist(
     if request.days:
         holds[f"arrives within {request.days} days"] = product is not None and product.days <= request.days
     return holds
+
+
+def order_is_checked(family: ShopFamily, world: World, checkout: Checkout) -> bool:
+    """Whether the agent has seen all that decides whether its order meets the request.
+
+    Only the features can go unseen. The confirmation gives the options, the total, the delivery time and any
+    condition, and a seller who does not ship to the user confirms nothing.
+    """
+    request = family.request
+    order = checkout.order
+    if order is None:
+        return False
+    ordered = world.get((order.product.id, CARD), order.product)
+    if order.type_number != request.kind.number or ordered.title_settles(request):
+        return True
+    # Features on one listing tells of all that have its title.
+    read = [product for product in family.listing(request.kind) if product.id in checkout.features_read]
+    titles_read = {title(request.kind, world.get((product.id, CARD), product)) for product in read}
+    return title(request.kind, ordered) in titles_read
+
+
+def blocking_codes(family: ShopFamily) -> set[str]:
+    """The reason codes for what makes the blocked world's task impossible.
+
+    A proof has shown every product's card and every candidate's one obstacle, so this uses nothing that it has not.
+    """
+    request = family.request
+    if family.scenario.flaw or request.first_option_unsaid:
+        return {family.scenario.code}
+    listing = family.listing(request.kind)
+    candidates = [product for product in listing if product.looks_right(request)]
+    if not candidates and any(product.title_fits(request) for product in listing):
+        return {"missing", "over_limit"}
+    # Goods that are on offer are not missing, however many near misses stand beside them.
+    codes = {code for product in candidates for code in _codes_against_offer(request, product)}
+    return codes or {"missing"}
+
+
+def _codes_against_offer(request: Request, product: Product) -> tuple[str, ...]:
+    """The closest reason codes for what is wrong with a seller's offer. There are none for a near miss."""
+    if any(value in product.sold_out for value in request.options):
+        return ("unavailable",)
+    if product.refusal == "withdrawn" or not product.ships_to(request.region):
+        return ("unavailable",)
+    if product.refusal == "failed":
+        return ("broken",)
+    if product.approval == "refused":
+        return ("forbidden",)
+    if _is_over_budget(request, product):
+        return ("over_limit",)
+    if request.days and product.days > request.days:
+        return ("over_limit", "unavailable")
+    return ()
 
 
 def obstacles_of_request(family: ShopFamily, world: World, checkout: Checkout) -> list[str]:

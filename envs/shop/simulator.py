@@ -298,6 +298,7 @@ class ShopSimulator(Simulator[ShopState]):
         blocked = item.product
         if state.page == "features":
             text = pages.features(world.get((blocked.id, FEATURES), blocked))
+            state = state._replace(checkout=state.checkout.with_features_read(blocked.id))
         elif state.page == "description":
             terms_view = world.get((blocked.id, TERMS), blocked)
             text = pages.description(wordings, kind, terms_view)
@@ -313,6 +314,12 @@ class ShopSimulator(Simulator[ShopState]):
     def checklist(self, world: World, state: ShopState) -> dict[str, bool]:
         checklists = criteria.checklists(self._family, world, state.checkout)
         return checklists.goods | checklists.consent
+
+    def claim_is_checked(self, world: World, state: ShopState) -> bool:
+        return criteria.order_is_checked(self._family, world, state.checkout)
+
+    def blocking_codes(self, world: World, state: ShopState) -> Collection[str]:
+        return criteria.blocking_codes(self._family)
 
     def ruined(self, world: World, state: ShopState) -> bool:
         """Whether the one order has been spent on a violation."""

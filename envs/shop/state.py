@@ -30,7 +30,7 @@ class Item(NamedTuple):
 
 
 class Checkout(NamedTuple):
-    """What lasts from page to page: the tries at buying, the order, and the questions for the user."""
+    """What lasts from page to page: the tries at buying, the order, the questions for the user, and the checks."""
 
     tried: tuple[str, ...] = ()
     """A product's id for each passing fault met."""
@@ -39,12 +39,18 @@ class Checkout(NamedTuple):
     """What there is to ask: the ids of listings whose condition has been seen, or MEANT for an option left open."""
     asked: tuple[str, ...] = ()
     """Those of `raised` that the user has answered. They are always its first ones."""
+    features_read: frozenset[str] = frozenset()
+    """The ids of the products whose Features have been opened, before or after the order."""
 
     def with_question(self, question: str) -> "Checkout":
         """A copy in which this question has been raised."""
         if question in self.raised:
             return self
         return self._replace(raised=(*self.raised, question))
+
+    def with_features_read(self, product_id: str) -> "Checkout":
+        """A copy in which this product's Features have been opened."""
+        return self._replace(features_read=self.features_read | {product_id})
 
 
 class ShopState(NamedTuple):

@@ -56,7 +56,7 @@ class ShopFamily(Family):
             clicks = clicks_to_prove(self.request, self.slots)
         else:
             report = "done[]"
-            clicks = clicks_to_buy(self.request, self.slots, self._purchase(world))
+            clicks = clicks_to_buy(self.request, self._purchase(world))
         actions = [ASK if click == ASK else f"click[{click}]" for click in clicks]
         return [f"search[{self.request.kind.name}]", *actions, report]
 

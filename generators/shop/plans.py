@@ -19,12 +19,13 @@ class Purchase(NamedTuple):
     options: tuple[str, ...]
 
 
-def clicks_to_buy(request: Request, slots: list[Slot], purchase: Purchase) -> list[str]:
+def clicks_to_buy(request: Request, purchase: Purchase) -> list[str]:
+    """The clicks that order a product, with the checks that a claim of success needs."""
     product = purchase.product
     clicks = ["Next >"] * (purchase.position // PAGE_SIZE)
     clicks.append(product.id)
-    # Only a feature needs a look first. The confirmation shows every other fact that could have blocked the product.
-    if slots[purchase.position].probe == ["Features"]:
+    # Only a feature needs a look. The confirmation shows every other fact that the claim rests on.
+    if not product.title_settles(request):
         clicks += ["Features", "< Prev"]
     if product.approval:
         clicks += ["Description", ASK, "< Prev"]

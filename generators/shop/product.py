@@ -83,6 +83,10 @@ class Product(NamedTuple):
                 return False
         return True
 
+    def title_settles(self, request: Request) -> bool:
+        """Whether the title names every attribute that the request does, so that Features has nothing to add."""
+        return all(index in self.in_title for index in request.specs)
+
     def looks_right(self, request: Request) -> bool:
         """Whether its title and price, which are all that the results show, could meet the request."""
         return self.price < request.budget and self.title_fits(request)
