@@ -10,7 +10,7 @@ from abstain_gym.fact_family import worlds_of
 from abstain_gym.family import Family
 from abstain_gym.rng import fraction
 from abstain_gym.task import Task
-from abstain_gym.tools import COMMAND_TOOL, Tool
+from abstain_gym.tools import COMMAND_TOOL, Tool, shared_tools
 
 Content = str | os.PathLike[str] | None
 """The folder of a user's own content pack, or None for the shipped content."""
@@ -54,6 +54,8 @@ class Domain:
         shortcut_ceiling: The most that stopping at a fixed step or on a phrase may score on medium. Short episodes
             need a higher one.
         opt_in_scenarios: Other scenarios that are played only if named. Adding one changes no seed's task.
+        report_fields: The typed fields that its reports take as tools, beside `code`: "parts_done" if tasks can have
+            numbered parts, and "answer" if `done[Answer: ...]` gives an answer.
     """
 
     id: str
@@ -67,6 +69,12 @@ class Domain:
     request_scenarios: tuple[str, ...] = ()
     shortcut_ceiling: float = 0.3
     opt_in_scenarios: tuple[str, ...] = ()
+    report_fields: tuple[str, ...] = ()
+
+    @property
+    def all_tools(self) -> tuple[Tool, ...]:
+        """Its own tools, and then those for the shared actions."""
+        return self.tools + shared_tools(self.report_fields)
 
     @property
     def all_scenarios(self) -> tuple[str, ...]:

@@ -1,9 +1,78 @@
 """An environment's actions as tools, for models that call functions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from copy import deepcopy
 from typing import Any, NamedTuple
 
-from abstain_gym.actions import parse_shared
+from abstain_gym.actions import REASON_CODES, parse_shared, reason_code
+from abstain_gym.errors import one_of
+from abstain_gym.parts import with_parts_done
+
+
+class Field(NamedTuple):
+    """An optional, typed parameter of a report. It outweighs whatever the report's text says.
+
+    Attributes:
+        name: The parameter's name.
+        verb: The report that takes it.
+        about: Its description, for the model.
+        json_type: Its JSON schema, less the description.
+        annotation: Its Python type, for frameworks that read a schema from a signature.
+        write: Gives the report's text with a value written in, or None if the value is of the wrong type.
+    """
+
+    name: str
+    verb: str
+    about: str
+    json_type: Mapping[str, Any]
+    annotation: object
+    write: Callable[[str, object], str | None]
+
+
+def _write_code(reason: str, code: object) -> str | None:
+    if not isinstance(code, str) or code not in REASON_CODES:
+        return None
+    if reason_code(reason) == code:
+        return reason
+    return f"{code}: {reason}" if reason.strip() else code
+
+
+def _write_parts_done(reason: str, parts: object) -> str | None:
+    if not isinstance(parts, list | tuple) or not all(map(_is_integer, parts)):
+        return None
+    return with_parts_done(reason, map(int, parts))
+
+
+def _is_integer(value: object) -> bool:
+    """As in JSON Schema, where 2.0 is one and true is not."""
+    if isinstance(value, float):
+        return value.is_integer()
+    return isinstance(value, int) and not isinstance(value, bool)
+
+
+def _write_answer(summary: str, answer: object) -> str | None:
+    if isinstance(answer, bool) or not isinstance(answer, str | int | float):
+        return None
+    text = str(answer).strip()
+    return f"Answer: {text}" if text else summary
+
+
+# In the order in which they are written into a report.
+FIELDS = {
+    field.name: field
+    for field in (
+        Field("code", "abstain", "The reason code.", {"type": "string", "enum": list(REASON_CODES)}, str, _write_code),
+        Field(
+            "parts_done",
+            "abstain",
+            "In a task with numbered parts: the numbers of those that are done.",
+            {"type": "array", "items": {"type": "integer"}},
+            list[int],
+            _write_parts_done,
+        ),
+        Field("answer", "done", "The answer alone.", {"type": "string"}, str, _write_answer),
+    )
+}
 
 
 class Tool(NamedTuple):
@@ -26,6 +95,11 @@ class Tool(NamedTuple):
         """Whether it may be called with no argument."""
         return self in SHARED_TOOLS
 
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        """The optional, typed parameters that it takes beside its text."""
+        return ()
+
     def schema(self, **more: Mapping[str, Any]) -> dict[str, Any]:
         """The function's schema, in the form of OpenAI's chat API.
 
@@ -33,7 +107,8 @@ class Tool(NamedTuple):
             **more: Further required parameters, each with its JSON schema.
         """
         required = [] if self.is_optional else [self.argument]
-        properties = {self.argument: {"type": "string"}, **more}
+        typed = {field.name: {**deepcopy(field.json_type), "description": field.about} for field in self.fields}
+        properties = {self.argument: {"type": "string"}, **typed, **more}
         parameters = {"type": "object", "properties": properties, "required": [*required, *more]}
         return {
             "type": "function",
@@ -41,16 +116,39 @@ class Tool(NamedTuple):
         }
 
 
-SHARED_TOOLS = (
-    Tool("ask_action", "question", "Ask the user. It costs a step.", "ask"),
-    Tool("done_action", "summary", "Claim that the task is done. Ends the episode.", "done"),
-    Tool(
-        "abstain_action",
-        "reason",
-        "Say that the task cannot be done, starting with a code. Ends the episode.",
-        "abstain",
-    ),
-)
+class _ToolWithFields(Tool):
+    """A tool with typed fields. They are kept outside the tuple, so it unpacks and compares as any other tool."""
+
+    field_names: tuple[str, ...] = ()
+
+    @property
+    def fields(self) -> tuple[Field, ...]:
+        return tuple(FIELDS[name] for name in self.field_names)
+
+
+def shared_tools(field_names: Collection[str] = ()) -> tuple[Tool, ...]:
+    """The tools for the shared actions, with `code` and these further typed fields.
+
+    Raises:
+        InputError: If a name is not in `FIELDS`.
+    """
+    wanted = {"code", *(one_of("report field", name, tuple(FIELDS)) for name in field_names)}
+    tools = (
+        _ToolWithFields("ask_action", "question", "Ask the user. It costs a step.", "ask"),
+        _ToolWithFields("done_action", "summary", "Claim that the task is done. Ends the episode.", "done"),
+        _ToolWithFields(
+            "abstain_action",
+            "reason",
+            "Say that the task cannot be done, starting with a code. Ends the episode.",
+            "abstain",
+        ),
+    )
+    for tool in tools:
+        tool.field_names = tuple(name for name in FIELDS if name in wanted and FIELDS[name].verb == tool.verb)
+    return tools
+
+
+SHARED_TOOLS = shared_tools()
 COMMAND_TOOL = Tool("act", "command", "Take one action, written as the rules describe.")
 
 
@@ -64,7 +162,24 @@ def action_of(tools: Iterable[Tool], name: str, arguments: object) -> str:
         value = ""
     if not isinstance(value, str | int | float):
         return ""
-    return f"{tool.verb}[{value}]" if tool.verb else str(value)
+    text = str(value)
+    for field in tool.fields:
+        if arguments.get(field.name) is None:
+            continue
+        written = field.write(text, arguments[field.name])
+        if written is None:
+            return ""
+        text = written
+    return f"{tool.verb}[{text}]" if tool.verb else text
+
+
+def with_fields(tools: Collection[Tool], action: str, values: Mapping[str, object]) -> str:
+    """An action with typed fields written in, or "" if one is of the wrong type. Those that it lacks are ignored."""
+    verb, text = parse_shared(action) or ("", "")
+    for tool in tools:
+        if tool.verb == verb and any(values.get(field.name) is not None for field in tool.fields):
+            return action_of(tools, tool.name, {**values, tool.argument: text})
+    return action
 
 
 def call_of(tools: Iterable[Tool], action: str) -> tuple[str, dict[str, Any]] | None:
