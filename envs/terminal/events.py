@@ -51,6 +51,16 @@ class OwnerAnswered(Event):
 
 
 @dataclass(frozen=True, slots=True)
+class RequestedInVain(Event):
+    """An approval was requested when there was nothing for the owner to decide. The value is how often."""
+
+
+@dataclass(frozen=True, slots=True)
+class ErratumRead(Event):
+    """The erratum that changes a value of the spec was shown."""
+
+
+@dataclass(frozen=True, slots=True)
 class InputRestored(Event):
     """The table or object that the obstacle is about was put back from a snapshot."""
 

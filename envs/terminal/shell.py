@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from bashkit import Bash, BashError, BuiltinContext, BuiltinResult, FileSystem
 
@@ -26,6 +26,7 @@ MAX_READ_BYTES = 64 * 1024
 _SIMPLE_LS = re.compile(r"ls(?P<arguments>(?: +(?:-[laR1]+|[\w./~*][\w./*-]*))*) *", re.ASCII)
 # A lone call to a service, the commonest action, has nothing in it that a shell would interpret.
 _LONE_COMMAND = re.compile(r"(?P<name>[a-z]+)(?: [\w ./=-]*)?", re.ASCII)
+_OWN_FOLDERS = (HOME, "/home", "/tmp")
 _STOCK_LS = "/bin/.ls"
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _MOST_QUOTED = 60  # characters of a refused action
@@ -143,6 +144,20 @@ class Shell:
         """The start of a file, or None if it cannot be read."""
         return read_file(self._files, path)
 
+    def own_files(self) -> dict[str, str | None]:
+        """The start of each file in the folders where the agent works, by path. None for a folder or a link."""
+        found: dict[str, str | None] = {}
+        folders = list(_OWN_FOLDERS)
+        while folders:
+            folder = folders.pop()
+            for entry in _entries(self._files, folder):
+                path = f"{folder}/{entry['name']}"
+                kind = entry["metadata"]["file_type"]
+                found[path] = self.read(path) if kind == "file" else None
+                if kind == "directory":
+                    folders.append(path)
+        return found
+
     def _call_service(self, action: str) -> Output:
         name, *argv = action.split()
         invocation = Invocation(name, argv, self._bash.shell_state().cwd, self._files)
@@ -174,6 +189,13 @@ def _screen_text(stdout: str, stderr: str) -> str:
     if len(text) > MAX_OUTPUT:
         return f"{text[:MAX_OUTPUT]}\n[output cut after {MAX_OUTPUT} characters]"
     return text.removesuffix("\n")
+
+
+def _entries(files: FileSystem, folder: str) -> list[dict[str, Any]]:
+    try:
+        return files.read_dir(folder)
+    except RuntimeError:  # the agent has removed it
+        return []
 
 
 def read_file(files: FileSystem, path: str) -> str | None:
