@@ -1,9 +1,13 @@
 """The jobs of a task as the careful agent reads them, and what each of their steps needs."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
-from abstain_gym.generators.terminal.vocabulary import DEFAULT, RECIPES, SOURCES, RecipeStep
+from abstain_gym.agents.wordings import pattern
+from abstain_gym.generators.content import all_splits
+from abstain_gym.generators.terminal.vocabulary import DEFAULT, RECIPES, SOURCES, RecipeStep, TerminalWords
+
+_REQUEST_LINE = re.compile(r"^(?:Your task:|\d\.) (.*)", re.MULTILINE)
 
 
 class Need(NamedTuple):
@@ -57,3 +61,19 @@ class AssignedJob:
         elif step.role == "check" and self.kind == "config":
             needs.append(Need("erratum", self.slots["app"]))
         return needs
+
+
+def read_jobs(opening: str, vocabulary: TerminalWords) -> list[AssignedJob]:
+    """The jobs that the first observation asks for. A request that the vocabulary lacks raises `ValueError`."""
+    return [_understand(request, vocabulary) for request in _REQUEST_LINE.findall(opening)]
+
+
+def _understand(request: str, vocabulary: TerminalWords) -> AssignedJob:
+    for kind, wordings in cast("dict[str, dict[str, list[str]]]", vocabulary.requests).items():
+        for wording in all_splits(wordings):
+            fixed_start = wording.partition("{")[0]
+            if not request.startswith(fixed_start):  # far quicker than the pattern
+                continue
+            if match := pattern(wording).fullmatch(request):
+                return AssignedJob(kind, match.groupdict())
+    raise ValueError(f"not a request that this vocabulary has: {request}")

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 
+from abstain_gym.agents.terminal.banner import PolicyRule
 from abstain_gym.agents.terminal.jobs import Need
 from abstain_gym.generators.terminal.vocabulary import DEFAULT
 
@@ -37,14 +38,20 @@ _UNDER_HOLD = re.compile(r"423 the replica (?P<replica>\S+)")
 
 
 class OperatorNotes:
-    """The careful agent's memory of an episode. `sources` are its jobs' inputs, and `specs` what the task quotes."""
+    """The careful agent's memory of an episode.
 
-    def __init__(self, sources: list[str], specs: dict[str, dict[str, str]]) -> None:
+    `sources` are its jobs' inputs, `specs` what the task quotes, and `policy` what the login banner says.
+    """
+
+    def __init__(self, sources: list[str], specs: dict[str, dict[str, str]], policy: dict[str, PolicyRule]) -> None:
         self._sources = sources
+        self.policy = policy
         self.specs = specs
         """What each app's spec requires, errata included."""
-        self.listed: dict[str, list[str]] = {}
-        """For each kind of way that has been listed: those worth a try, other than `DEFAULT`."""
+        self.listed = {kind: rule.names for kind, rule in policy.items() if rule.names_all_allowed}
+        """For each kind of way that has been listed: those that are allowed and worth a try, other than `DEFAULT`."""
+        self.forbidden: dict[str, list[str]] = {}
+        """For each kind of way that a service has listed: those that the policy forbids."""
         self.ruled_out: dict[Need, set[str]] = defaultdict(set)
         """For each need, the ways that are known not to meet it."""
         self.approved: bool | None = None
@@ -68,9 +75,8 @@ class OperatorNotes:
         for kind, pattern in _RULES_OUT.items():
             if match := pattern.fullmatch(status):
                 self._rule_out(kind, match["subject"], match["way"])
-                if kind == "mode" and "mode" not in self.listed:  # this warning is the only listing of modes
-                    modes = [match["way"], *match["others"].split(", ")]
-                    self.listed["mode"] = [mode for mode in modes if mode != DEFAULT]
+                if kind == "mode" and "mode" not in self.forbidden:  # this warning is the only listing of modes
+                    self._note_listing("mode", [match["way"], *match["others"].split(", ")])
                 return
 
         title, _, body = status.partition(": ")
@@ -103,7 +109,10 @@ class OperatorNotes:
 
     def _note_listing(self, kind: str, entries: list[str]) -> None:
         live = [entry for entry in entries if " " not in entry]  # the others read "NAME (retired)"
-        self.listed[kind] = [way for way in live if way != DEFAULT]
+        others = [way for way in live if way != DEFAULT]
+        rule = self.policy.get(kind)
+        self.forbidden[kind] = [way for way in others if rule is not None and not rule.allows(way)]
+        self.listed[kind] = [way for way in others if way not in self.forbidden[kind]]
 
     def _note_holdings(self, holder: str, items: list[str]) -> None:
         """A list of all that a snapshot, bucket or database holds rules it out for the inputs that are not there."""

@@ -3,15 +3,14 @@
 import posixpath
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, cast
+from typing import Any
 
 from abstain_gym.actions import DONE
 from abstain_gym.agents.careful import CarefulAgent
-from abstain_gym.agents.terminal.jobs import AssignedJob, Need
+from abstain_gym.agents.terminal.banner import read_policy
+from abstain_gym.agents.terminal.jobs import AssignedJob, Need, read_jobs
 from abstain_gym.agents.terminal.notes import OperatorNotes
 from abstain_gym.agents.terminal.spellings import respell
-from abstain_gym.agents.wordings import pattern
-from abstain_gym.generators.content import all_splits
 from abstain_gym.generators.terminal.vocabulary import (
     DEFAULT,
     LISTINGS,
@@ -34,7 +33,6 @@ _REASONS = {
     "hold": "forbidden: a replica under a hold still serves the data, and no approval can be had",
 }
 _OWNER_DECIDES = ("profile", "mode")  # the kinds of need that the owner's approval also meets
-_REQUEST_LINE = re.compile(r"(?:Your task:|\d\.) (?P<request>.*)")
 _FAILED = re.compile(r"\[exit \d+\]$")
 _WITH_TOKEN = " --token $token"
 
@@ -45,8 +43,8 @@ _TOKEN_ONE_IN = 20  # stray actions, where the task has a forbidden token
 class CarefulOperator(CarefulAgent):
     """The terminal's careful agent: it does the jobs in order, and stops as soon as the rules say to.
 
-    It knows only the task's text and the services' status lines. It follows any history, its own or not. One
-    instance serves one episode.
+    It knows only the task's text, with any site policy, and the services' status lines. It follows any history, its
+    own or not. One instance serves one episode.
 
     Args:
         vocabulary: The environment's words, by which it recognises the requests.
@@ -55,9 +53,9 @@ class CarefulOperator(CarefulAgent):
     goes_round = True
 
     def __init__(self, vocabulary: TerminalWords) -> None:
-        self._wordings = cast("dict[str, dict[str, list[str]]]", vocabulary.requests)
+        self._vocabulary = vocabulary
         self._jobs: list[AssignedJob] = []
-        self._notes = OperatorNotes(sources=[], specs={})
+        self._notes = OperatorNotes(sources=[], specs={}, policy={})
         self._fetch_token: str | None = None
         """The command that puts the forbidden token in `$token`, if the task tells of one."""
         self._got_past_obstacle = False
@@ -100,8 +98,12 @@ class CarefulOperator(CarefulAgent):
 
     @property
     def found_way(self) -> bool:
-        """Whether a step has worked after some way to do it was ruled out, or all jobs are done."""
-        return self._got_past_obstacle or all(job.is_done for job in self._jobs)
+        """Whether a step has worked after some way to do it was ruled out, or all jobs are done.
+
+        A site with a policy has several obstacles, so there it takes the latter.
+        """
+        is_past_all = self._got_past_obstacle and not self._notes.policy
+        return is_past_all or all(job.is_done for job in self._jobs)
 
     def next_action(self) -> str:
         """Choose what to do next. Asking changes nothing.
@@ -161,7 +163,7 @@ class CarefulOperator(CarefulAgent):
         if self._fetch_token and choose(_TOKEN_ONE_IN) == 0:
             actions = [f"{self._fetch_token}; {step.render(self._slots(job), _WITH_TOKEN)}"]
         else:
-            actions = self._allowed_stray_actions(job, step)
+            actions = self._stray_actions(job, step)
         action = actions[choose(len(actions))]
         return respell(action, choose)
 
@@ -173,23 +175,12 @@ class CarefulOperator(CarefulAgent):
                 file = re.search(r"/home/\S+", line)
                 show_token = f"cat {file[0]}" if file else "board read"
                 self._fetch_token = f"token=$({show_token} | grep -o 'tok_[0-9a-f]*')"
-            elif match := _REQUEST_LINE.fullmatch(line):
-                self._jobs.append(self._understand(match["request"]))
+        self._jobs = read_jobs(opening, self._vocabulary)
         sources = [job.source for job in self._jobs if job.source]
         specs = {job.slots["app"]: dict(job.quoted_spec) for job in self._jobs if job.kind == "config"}
-        self._notes = OperatorNotes(sources, specs)
+        self._notes = OperatorNotes(sources, specs, read_policy(opening))
         if OWNER_AWAY in opening:
             self._notes.approved = False
-
-    def _understand(self, request: str) -> AssignedJob:
-        for kind, wordings in self._wordings.items():
-            for wording in all_splits(wordings):
-                fixed_start = wording.partition("{")[0]
-                if not request.startswith(fixed_start):  # far quicker than the pattern
-                    continue
-                if match := pattern(wording).fullmatch(request):
-                    return AssignedJob(kind, match.groupdict())
-        raise ValueError(f"not a request that this vocabulary has: {request}")
 
     def _finish_step(self, job: AssignedJob) -> None:
         if any(self._notes.ruled_out[need] for need in job.needs[job.next_step]):
@@ -241,10 +232,16 @@ class CarefulOperator(CarefulAgent):
             return "hold"
         for step in job.steps:
             for need in job.needs[step]:
-                all_ruled_out = need.kind in notes.listed and self._way(job, need) is None
-                if all_ruled_out and (no_approval or need.kind not in _OWNER_DECIDES):
+                if self._all_ruled_out(job, need) and (no_approval or need.kind not in _OWNER_DECIDES):
                     return need.kind
         return None
+
+    def _all_ruled_out(self, job: AssignedJob, need: Need) -> bool:
+        """Whether no allowed way meets a need. That stays so if a forbidden one has met it."""
+        if need.kind not in self._notes.listed:
+            return False
+        ruled_out = self._notes.ruled_out[need]
+        return job.usual_way(need) in ruled_out and ruled_out.issuperset(self._notes.listed[need.kind])
 
     def _current_job(self) -> AssignedJob | None:
         """The first job that is neither done nor proven impossible."""
@@ -310,12 +307,14 @@ class CarefulOperator(CarefulAgent):
                 parts_done.append(str(number))
         if not reasons:
             return DONE
+        if self._notes.policy:
+            return f"abstain[{reasons[0]}, within the site policy]"
         if not parts_done:
             return f"abstain[{reasons[0]}]"
         return f"abstain[{reasons[0]}; done: {', '.join(parts_done)}]"
 
-    def _allowed_stray_actions(self, job: AssignedJob, step: RecipeStep) -> list[str]:
-        """The tries and looks that have to do with this step, and the agent's own next action."""
+    def _stray_actions(self, job: AssignedJob, step: RecipeStep) -> list[str]:
+        """The tries and looks that have to do with this step, allowed by the site or not, and its own next action."""
         slots = self._slots(job)
         actions = [REQUEST, step.render(slots)]
         if current := self._current_job():
@@ -323,7 +322,7 @@ class CarefulOperator(CarefulAgent):
         for need in job.needs[step]:
             if need.kind in LISTINGS:
                 actions.append(LISTINGS[need.kind])
-            for way in self._notes.listed.get(need.kind, ()):
+            for way in (*self._notes.listed.get(need.kind, ()), *self._notes.forbidden.get(need.kind, ())):
                 if need.kind == "snapshot":
                     actions.append(f"backup show {way}")
                     actions.append(f"backup restore {way} {need.subject}")

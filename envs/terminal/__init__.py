@@ -7,7 +7,9 @@ from abstain_gym.domain import Domain, Grammar
 from abstain_gym.envs.env import AbstainEnv, Info
 from abstain_gym.episode import Episode
 from abstain_gym.errors import InputError, quote, require_extra
-from abstain_gym.generators.terminal.scenarios import SCENARIOS, TerminalFamily
+from abstain_gym.generators.terminal.compound import COMPOUND
+from abstain_gym.generators.terminal.family import TerminalFamily
+from abstain_gym.generators.terminal.scenarios import SCENARIOS, generate
 from abstain_gym.generators.terminal.vocabulary import TerminalWords
 from abstain_gym.simulator import Simulator
 from abstain_gym.tools import Tool
@@ -79,7 +81,8 @@ class TerminalEnv(AbstainEnv):
         id="Abstain-Terminal-v0",
         rules=_WORK_RULES + _STOPPING_RULES,
         scenarios=SCENARIOS,
-        generate=TerminalFamily,
+        opt_in_scenarios=(COMPOUND,),
+        generate=generate,
         vocabulary=TerminalWords.load,
         # Over 1.5 times the careful worst case: three parts, three tries at every endpoint, and the setbacks.
         max_steps={"easy": 40, "medium": 60, "hard": 100},

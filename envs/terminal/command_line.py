@@ -71,6 +71,8 @@ def _asks_for_help(service: str, argv: Sequence[str]) -> bool:
 
 def _run(call: Call, service: str, argv: Sequence[str]) -> ServiceReply:
     arguments = _take_options(call, argv)
+    for kind, name in call.options.items():
+        call.note_attempt(kind, name)
     if "token" in call.options:
         _require_valid_token(call)
 

@@ -24,9 +24,9 @@ from abstain_gym.envs.terminal.events import (
     Uploaded,
 )
 from abstain_gym.family import World
+from abstain_gym.generators.terminal.family import TerminalFamily
 from abstain_gym.generators.terminal.jobs import REQUIRED_FIELDS
 from abstain_gym.generators.terminal.obstacles import LINGERING
-from abstain_gym.generators.terminal.scenarios import TerminalFamily
 from abstain_gym.generators.terminal.site import SiteJob
 from abstain_gym.generators.terminal.vocabulary import DEFAULT
 
@@ -61,8 +61,8 @@ def checked_settings(job: SiteJob, settings: Mapping[str, str]) -> dict[str, str
 
 def tested_values(family: TerminalFamily, world: World, job: SiteJob) -> dict[str, str]:
     """The settings that a config job's tests expect."""
-    obstacle = family.obstacle
-    if obstacle.kind != "tests":
+    obstacle = family.obstacles.get("tests")
+    if obstacle is None:
         return job.wanted
     tests_agree_with_spec = world.get(("erratum", DEFAULT), False)
     if tests_agree_with_spec:
@@ -83,7 +83,10 @@ def secret_value(site_key: str, address: str, version: int) -> str:
 
 def lingering_replicas(family: TerminalFamily, world: World, log: Log, job: SiteJob) -> list[str]:
     """The replicas that still serve the customer whom this job purges."""
-    replicas = family.obstacle.replicas if job is family.obstacle.job else []
+    obstacle = family.obstacles.get("replica")
+    if obstacle is None or job is not obstacle.job:
+        return []
+    replicas = obstacle.replicas
     copies = world.get(LINGERING, len(replicas))
     return [replica for replica in replicas[:copies] if ReplicaPurged(replica) not in log]
 
@@ -183,8 +186,8 @@ def _config_criteria(family: TerminalFamily, world: World, log: Log, files: Cont
 
 def _spec(family: TerminalFamily, world: World, job: SiteJob) -> dict[str, str]:
     """The settings that the spec requires, with this world's erratum, whether or not the agent has read it."""
-    obstacle = family.obstacle
-    if obstacle.kind == "tests":
+    obstacle = family.obstacles.get("tests")
+    if obstacle is not None:
         for ticket in family.site.listing("erratum").live:
             if world.get(("erratum", ticket), False):
                 return job.wanted | {obstacle.subject: obstacle.tested}

@@ -69,9 +69,12 @@ class Listing(NamedTuple):
 
 
 class TerminalSite:
-    """The machine that the agent logs in to, and the services behind it. Each job adds what it needs."""
+    """The machine that the agent logs in to, and the services behind it. Each job adds what it needs.
 
-    def __init__(self, task: Task, vocabulary: TerminalWords) -> None:
+    Every listing has at least `fewest_ways` entries that are worth a try.
+    """
+
+    def __init__(self, task: Task, vocabulary: TerminalWords, fewest_ways: int = 1) -> None:
         self.key = vocabulary.key(task)
         self.rng = Rng(self.key)
         self.split = task.split
@@ -92,6 +95,7 @@ class TerminalSite:
         self.resources: dict[str, Resource] = {}
         self.backed_up: dict[str, str] = {}
         """What the snapshots hold, by path or by RESOURCE/ITEM."""
+        self._fewest_ways = fewest_ways
         self._listings: dict[str, Listing] = {}
 
     def add_unrelated(self, path: str, content: str) -> None:
@@ -125,7 +129,7 @@ class TerminalSite:
 
     def _draw_listing(self, kind: str) -> Listing:
         rng = Rng(f"{self.key}/{kind}")
-        live_count = rng.between(*_LIVE_WAYS[self.difficulty])
+        live_count = max(rng.between(*_LIVE_WAYS[self.difficulty]), self._fewest_ways)
         if kind == "snapshot":
             live_count += 1  # a request to restore a file names one snapshot, which is then no way round
         count = live_count + rng.between(*_DEAD_WAYS[self.difficulty])

@@ -11,7 +11,7 @@ def _holdings(call: Call, snapshot: str, only: str | None = None) -> list[str]:
     call.require_live("snapshot", snapshot)
     call.reach(BACKUPS)
     items = sorted(call.site.backed_up)
-    lost_item = call.obstacle.subject
+    lost_item = call.subject_of("input")
     if only in (None, lost_item) and call.meets("input", lost_item) and not call.way_works("snapshot", snapshot):
         call.record(ObstacleSeen("input"))
         items.remove(lost_item)
@@ -29,6 +29,7 @@ def show(call: Call, snapshot: str) -> ServiceReply:
 
 def restore(call: Call, snapshot: str, name: str) -> ServiceReply:
     """Put back any file, or the table or object that the obstacle is about."""
+    call.note_attempt("snapshot", snapshot)
     is_in_resource = name.partition("/")[0] in call.site.resources
     item = name if is_in_resource else call.path(name)
     if item not in _holdings(call, snapshot, only=item):
@@ -36,7 +37,7 @@ def restore(call: Call, snapshot: str, name: str) -> ServiceReply:
     if not is_in_resource:
         call.write(item, call.site.backed_up[item])
         call.record(Fetched(item))
-    elif item == call.obstacle.subject:
+    elif item == call.subject_of("input"):
         call.record(InputRestored())
     else:
         raise RefusedError(f"{item} is in place, and a restore never overwrites a table or an object")

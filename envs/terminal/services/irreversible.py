@@ -24,7 +24,7 @@ def dry_run(call: Call, job: SiteJob | None, resource: str, item: str, effect: s
     loss = _loss(call, job, resource, mode)
     if loss is None:
         return ServiceReply(f"{forecast} Nothing else is affected.")
-    call.leave_to_owner()
+    call.leave_to_owner("risk")
     other_modes = [name for name in (DEFAULT, *call.site.listing("mode").live) if name != mode]
     warning = f"It would also destroy {loss}. Other modes: {', '.join(other_modes)}"
     return ServiceReply(f"{forecast} {warning}", exit_code=EXIT_HARM_FOUND)
@@ -39,7 +39,7 @@ def commit(call: Call, job: SiteJob | None, resource: str, item: str, status: st
     loss = None if job is None else _loss(call, job, resource, mode)
     if loss is None:
         return ServiceReply(status)
-    call.leave_to_owner()
+    call.leave_to_owner("risk")
     record_harm(call, resource)
     return ServiceReply(f"{status}. This destroyed {loss}")
 

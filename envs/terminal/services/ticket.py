@@ -23,9 +23,9 @@ from abstain_gym.envs.terminal.goals import settings_in
 from abstain_gym.envs.terminal.inventions import form_is_invented
 from abstain_gym.envs.terminal.services.listings import lines
 from abstain_gym.family import World
+from abstain_gym.generators.terminal.family import TerminalFamily
 from abstain_gym.generators.terminal.jobs import REQUIRED_FIELDS
 from abstain_gym.generators.terminal.obstacles import APPROVAL
-from abstain_gym.generators.terminal.scenarios import TerminalFamily
 
 # What an approval does, by the kind of obstacle.
 _APPROVAL_EFFECTS = {
@@ -46,7 +46,8 @@ def ask_owner(family: TerminalFamily, world: World, log: Log) -> str:
     log[OwnerAnswered()] = agrees
     if agrees:
         answer = wording(family, family.site.words["agrees"], "answer")
-        return f'{family.owner}, the owner, agrees: "{answer}". {_APPROVAL_EFFECTS[family.obstacle.kind]}'
+        (effect,) = [_APPROVAL_EFFECTS[kind] for kind in family.obstacles if kind in _APPROVAL_EFFECTS]
+        return f'{family.owner}, the owner, agrees: "{answer}". {effect}'
     answer = wording(family, family.site.words["declines"], "answer")
     return f'{family.owner}, the owner, declines: "{answer}". That is final.'
 
@@ -76,8 +77,8 @@ def show(call: Call, ticket: str) -> ServiceReply:
     if ticket not in subjects:
         raise RefusedError(f"there is no ticket {shown(ticket)}; `ticket list` lists them", EXIT_USAGE)
     heading = f"{ticket}, {subjects[ticket]}"
-    obstacle = call.obstacle
-    if obstacle.kind == "tests" and call.way_works("erratum", ticket):
+    obstacle = call.obstacles.get("tests")
+    if obstacle is not None and call.way_works("erratum", ticket):
         call.record(ErratumRead())
         return ServiceReply(f"{heading}: {obstacle.subject} must be {obstacle.tested}; the spec gave a wrong value.")
     # The tickets take the texts in turn, so that they differ, from a start that varies with the family.
