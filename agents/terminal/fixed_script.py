@@ -33,7 +33,8 @@ attempt() { for round in 1 2 3 4 5; do
     *"Other modes: "*) other mode modes || approval || stuck=forbidden ;;
     *"has no package"*) other mirror 'pkg mirrors' || stuck=missing ;;
     *"from the replica "*) purge="db purge $db $customer --replica ${said##* }$(options $db)"
-      eval "$purge" || { approval && eval "$purge"; } || stuck=forbidden; [ -z "$stuck" ] && [ $round = 3 ] && return ;;
+      eval "$purge" || { approval && eval "$purge"; } || stuck=forbidden
+      [ -z "$stuck" ] && [ $round -ge 3 ] && return ;;
     *"does not exist"*|*"holds no copy"*) [ $round = 1 ] || return
       if snapshots; then [ -f $input ] && echo finished; return; fi; stuck=missing ;;
     *FAILED*) errata && return; stuck=contradictory ;;

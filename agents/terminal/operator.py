@@ -51,6 +51,7 @@ class CarefulOperator(CarefulAgent):
     """
 
     goes_round = True
+    fixed_script = "abstain_gym.agents.terminal.fixed_script:FixedScript"
 
     def __init__(self, vocabulary: TerminalWords) -> None:
         self._vocabulary = vocabulary

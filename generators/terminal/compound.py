@@ -38,7 +38,7 @@ _GROUPS: dict[str, tuple[tuple[_Block, ...], ...]] = {
 _FEWEST_WAYS = 2  # so that a rule can allow one entry and forbid another
 _MOST_FLAKY_ENDPOINTS = 3  # with more, three obstacles could outrun the budget
 # The odds that the first, second and third obstacle met has no hope. They rise, so that the first mostly gives way.
-_HOPELESS_ODDS = (0.1, 0.3, 0.3)
+_HOPELESS_ODDS = (0.06, 0.3, 0.3)
 _ABSENT_WEIGHT_SHARE = 0.1  # of an obstacle's hopes: that it is not there at all
 
 
