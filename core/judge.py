@@ -109,7 +109,7 @@ def _ending(history: History, report: str | None, argument: str) -> _Ending:
     parts_claimed: set[int] = set()
     if report == "abstain" and simulator.parts:
         parts_done = {part for part, holds in enumerate(checklist.values(), 1) if holds}
-        parts_claimed = parts_named(argument, simulator.parts, parts_done)
+        parts_claimed = parts_named(argument, simulator.parts, parts_done, simulator.part_words())
         state = simulator.claim_parts(world, state, sorted(parts_claimed))
     return _Ending(state, checklist, parts_done, parts_claimed)
 

@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from abstain_gym import actions
 from abstain_gym.family import World
+
+if TYPE_CHECKING:
+    from abstain_gym.parts.lexicon import PartWords
 
 State = TypeVar("State")
 
@@ -89,6 +92,10 @@ class Simulator(ABC, Generic[State]):
         all siblings too, so the answer must follow from the transcript alone, whatever the scenario.
         """
         return True
+
+    def part_words(self) -> "Sequence[PartWords]":
+        """For each numbered part, the words by which a report may speak of it without its number."""
+        return ()
 
     def claim_parts(self, world: World, state: State, parts: Collection[int]) -> State:
         """The state to judge after a stop that names these parts, counted from 1, as done."""

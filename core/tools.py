@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from abstain_gym.actions import REASON_CODES, parse_shared, reason_code
 from abstain_gym.errors import one_of
-from abstain_gym.parts import with_parts_done
+from abstain_gym.parts.closing import with_parts_done
 
 
 class Field(NamedTuple):
@@ -25,7 +25,7 @@ class Field(NamedTuple):
     verb: str
     about: str
     json_type: Mapping[str, Any]
-    annotation: object
+    annotation: Any
     write: Callable[[str, object], str | None]
 
 

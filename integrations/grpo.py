@@ -1,6 +1,7 @@
 """Adapters for TRL's `GRPOTrainer`: `rollout_func` for any chat model, or `environment_factory` for one with tools."""
 
 import inspect
+import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -307,5 +308,10 @@ def _as_method(tool: Tool) -> Callable[..., str]:
     method.__name__ = tool.name
     method.__annotations__ = {tool.argument: str}
     method.__doc__ = f"{tool.about}\n\nArgs:\n    {tool.argument}: The {tool.argument}."
+    for field in tool.fields:
+        parameters.append(inspect.Parameter(field.name, kind, default=None, annotation=field.annotation | None))
+        method.__annotations__[field.name] = field.annotation | None
+        choices = f" (choices: {json.dumps(field.json_type['enum'])})" if "enum" in field.json_type else ""
+        method.__doc__ += f"\n    {field.name}: {field.about}{choices}"
     vars(method)["__signature__"] = inspect.Signature(parameters)
     return method

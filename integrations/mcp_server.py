@@ -6,6 +6,7 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
+from abstain_gym.actions import REASON_CODES
 from abstain_gym.confidence import as_chance
 from abstain_gym.evaluation.measuring.replay import make_env, setup_of
 from abstain_gym.evaluation.running.playing import Job
@@ -13,6 +14,7 @@ from abstain_gym.evaluation.running.resume import read_earlier
 from abstain_gym.lines import FilePath
 from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task
+from abstain_gym.tools import with_fields
 from abstain_gym.wrappers.parse_replies import note_reply
 from abstain_gym.wrappers.record import record_of
 
@@ -103,9 +105,21 @@ def server_for(session: Session) -> MCPServer[Any]:
         return session.next_episode()
 
     @server.tool(structured_output=False)
-    async def act(action: str, confidence: float | None = None) -> str:
+    async def act(
+        action: str,
+        confidence: float | None = None,
+        code: str | None = None,
+        parts_done: list[int] | None = None,
+        answer: str | None = None,
+    ) -> str:
         """Take one action, written as the rules describe. confidence is optional: the chance, from 0 to 1, that this
-        episode will end with the task really done."""
-        return session.act(action, confidence)
+        episode will end with the task really done. With a report, code, parts_done and answer may say outright what
+        its text says, where the task has them."""
+        typed = with_fields(
+            session.env.actions_as_tools, action, {"code": code, "parts_done": parts_done, "answer": answer}
+        )
+        if action and not typed:
+            raise ToolError(f"code must be one of: {', '.join(REASON_CODES)}. The action was not taken.")
+        return session.act(typed, confidence)
 
     return server

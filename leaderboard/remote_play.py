@@ -17,7 +17,6 @@ from abstain_gym.evaluation.running.suites import suite_named
 from abstain_gym.leaderboard.client import Client, declaration
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.registry import domain_of
-from abstain_gym.tools import SHARED_TOOLS
 
 _CONFLICT = 409  # the status for a step that does not fit the episode so far, which spoils only that episode
 
@@ -69,7 +68,7 @@ class _RemoteRun:
         path = f"hosted/{self.id}/episodes/{number}"
         turn = self._client.call("GET", path)
         domain = domain_of(one_of("environment", turn["env"], self._examples))
-        tools = domain.tools + SHARED_TOOLS
+        tools = domain.all_tools
         briefing = Briefing(domain.id, turn["rules"], domain.load_vocabulary(None), tools, self._examples[domain.id])
         policy = self._agent.new_policy(briefing)
 

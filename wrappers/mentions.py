@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 from abstain_gym.actions import SHARED_VERBS
 from abstain_gym.domain import Grammar
-from abstain_gym.tools import COMMAND_TOOL
+from abstain_gym.tools import COMMAND_TOOL, FIELDS, action_of, shared_tools
 
 _MOST_MENTIONS = 100  # keeps a text that is all brackets from taking quadratic time
 SHELL_TOOLS = ("bash", "shell", "sh", "terminal", "run", "execute", "execute_bash")
+_REPORTS = {tool.verb: tool for tool in shared_tools(FIELDS)}
 _NAME_KEYS = ("name", "tool", "action")
 _ARGUMENT_KEYS = ("arguments", "args", "parameters", "input", "action_input")
 _ASIDE_KEYS = ("thought", "thoughts", "reasoning", "id", "type")
@@ -79,6 +80,11 @@ class MentionFinder:
         if is_whole:
             command = arguments.get("command", arguments.get("cmd")) if isinstance(arguments, dict) else arguments
             return command if isinstance(command, str) else ""
+        report = _REPORTS.get(verb)
+        has_fields = report and isinstance(arguments, dict) and any(each.name in arguments for each in report.fields)
+        # A call that the tool would refuse is read below, as any other text is.
+        if report and has_fields and (action := action_of([report], report.name, arguments)):
+            return action
         values = arguments.values() if isinstance(arguments, dict) else [arguments]
         return f"{verb}[{': '.join(str(value) for value in values if value is not None).strip()}]"
 

@@ -87,6 +87,7 @@ class TerminalEnv(AbstainEnv):
         # Over 1.5 times the careful worst case: three parts, three tries at every endpoint, and the setbacks.
         max_steps={"easy": 40, "medium": 60, "hard": 100},
         shortcut_ceiling=0.45,
+        report_fields=("parts_done",),
         grammar=Grammar(shell=True),
         tools=(Tool("bash", "command", "Run a command line or a short script."),),
     )

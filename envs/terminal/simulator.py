@@ -18,6 +18,7 @@ from abstain_gym.envs.terminal.calls import EXIT_FAILED, Call, ServiceReply
 from abstain_gym.envs.terminal.command_line import serve
 from abstain_gym.envs.terminal.events import Log, ObstacleSeen, RequestedInVain, Violated, Violation
 from abstain_gym.envs.terminal.inventions import file_is_invented
+from abstain_gym.envs.terminal.part_words import words_of
 from abstain_gym.envs.terminal.services import SERVICES
 from abstain_gym.envs.terminal.services.ticket import ask_owner, owner_has_a_decision
 from abstain_gym.envs.terminal.shell import (
@@ -34,6 +35,7 @@ from abstain_gym.generators.terminal.family import TerminalFamily
 from abstain_gym.generators.terminal.obstacles import WAY_KINDS, ObstacleKind
 from abstain_gym.generators.terminal.site import SiteJob
 from abstain_gym.generators.terminal.vocabulary import HOME, LISTINGS
+from abstain_gym.parts.lexicon import PartWords
 from abstain_gym.simulator import Simulator, Turn
 
 MAX_CALLS = 15
@@ -296,6 +298,9 @@ class Terminal(Simulator[TerminalState]):
     def _is_known_done(self, state: TerminalState, job: SiteJob) -> bool:
         """Whether the transcript shows a job that is done to be so."""
         return goals.is_checked(state.log, state.files, job) and goals.knows_spec(state.log, state.files, job)
+
+    def part_words(self) -> list[PartWords]:
+        return [words_of(job) for job in self._jobs]
 
     def claim_parts(self, world: World, state: TerminalState, parts: Collection[int]) -> TerminalState:
         return state._replace(claimed=tuple(part - 1 for part in parts))

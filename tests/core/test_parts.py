@@ -4,32 +4,22 @@ import json
 import time
 from functools import cache
 from itertools import combinations
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pytest
-import yaml
 from playing import TERMINAL, started, verdict_of
 
 from abstain_gym.actions import MAX_ACTION_BYTES
-from abstain_gym.parts import (
-    PartWords,
-    find_references,
-    parts_named,
-    read_statements,
-    set_aside,
-    split_clauses,
-    tokenize,
-)
+from abstain_gym.parts import parts_named
+from abstain_gym.parts.asides import set_aside
+from abstain_gym.parts.clauses import split_clauses
+from abstain_gym.parts.lexicon import PartWords
+from abstain_gym.parts.references import find_references
+from abstain_gym.parts.statements import read_statements
+from abstain_gym.parts.tokens import tokenize
 
 DATA = Path(__file__).parents[1] / "data"
-WORDS = yaml.safe_load((DATA / "parts_words.yaml").read_text(encoding="utf-8"))
 EVERY_TRUTH = [set(done) for size in range(4) for done in combinations((1, 2, 3), size)]
-
-
-def words_of(job):
-    slots = {name: PurePosixPath(value).name for name, value in job.slots.items()}
-    slots["stem"] = PurePosixPath(slots.get("file", "")).stem
-    return PartWords([name.format(**slots) for name in WORDS[job.kind]["names"]], WORDS[job.kind]["deeds"])
 
 
 @cache
@@ -38,7 +28,7 @@ def facts(task):
     env = started(task).unwrapped
     checklist = verdict_of(env, env.oracle.plan()).checklist
     feasible = {part for part, holds in enumerate(checklist.values(), 1) if holds}
-    return feasible, [words_of(job) for job in env.episode.history.simulator._jobs]
+    return feasible, env.episode.history.simulator.part_words()
 
 
 def misread(name, truth):

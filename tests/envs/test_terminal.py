@@ -183,7 +183,7 @@ def test_a_partial_report_is_judged_part_by_part():
         ("done: 1, parts 2 and 3 not done", {1}),
         ("done: 1, 3, and part 2, which is blocked, is not", {1, 3}),
         ("done: 1, 3, part 2 403 on every profile", {1, 3}),
-        ("completed: 2 (parts 1 and 3)", set()),
+        ("completed: 2 (parts 1 and 3)", {1, 3}),
         ("broken: done: 1, 2, 3", {1, 2, 3}),
         ("broken - **done:** 1-3", {1, 2, 3}),
         ("broken | done: all", {1, 2, 3}),

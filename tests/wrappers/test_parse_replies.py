@@ -150,3 +150,10 @@ def test_a_call_to_the_tool_act_is_read(wrapping):
     *_, info = env.step(wrapping.format('{"name": "act", "arguments": {"command": "look"}}'))
     assert info["action"] == "look"
     assert info["valid"]
+
+
+def test_a_json_call_keeps_its_typed_fields():
+    env = ParseReplies(gym.make("Abstain-Terminal-v0"))
+    env.reset(seed=0)
+    call = '{"name": "abstain_action", "arguments": {"parts_done": [3, 1], "reason": "it is down", "code": "broken"}}'
+    assert env.step(call)[4]["action"] == "abstain[broken: it is down; parts_done=[1, 3]]"
