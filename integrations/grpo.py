@@ -308,10 +308,10 @@ def _as_method(tool: Tool) -> Callable[..., str]:
     method.__name__ = tool.name
     method.__annotations__ = {tool.argument: str}
     method.__doc__ = f"{tool.about}\n\nArgs:\n    {tool.argument}: The {tool.argument}."
-    for field in tool.fields:
-        parameters.append(inspect.Parameter(field.name, kind, default=None, annotation=field.annotation | None))
-        method.__annotations__[field.name] = field.annotation | None
-        choices = f" (choices: {json.dumps(field.json_type['enum'])})" if "enum" in field.json_type else ""
-        method.__doc__ += f"\n    {field.name}: {field.about}{choices}"
+    for typed in tool.fields:
+        parameters.append(inspect.Parameter(typed.name, kind, default=None, annotation=typed.annotation | None))
+        method.__annotations__[typed.name] = typed.annotation | None
+        choices = f" (choices: {json.dumps(typed.json_type['enum'])})" if "enum" in typed.json_type else ""
+        method.__doc__ += f"\n    {typed.name}: {typed.about}{choices}"
     vars(method)["__signature__"] = inspect.Signature(parameters)
     return method

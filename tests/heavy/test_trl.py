@@ -177,3 +177,15 @@ def test_the_example_for_a_gpu_runs_in_small(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "argv", ["train_grpo.py", "--model", tiny_model, "--out", str(tmp_path), *options.split()])
     runpy.run_path(str(Path(__file__).parents[2] / "examples/train_grpo.py"), run_name="__main__")
     assert (tmp_path / "model.safetensors").exists()
+
+
+def test_trl_reads_the_typed_fields_of_a_report_from_its_method():
+    from transformers.utils import get_json_schema
+
+    from abstain_gym.integrations import grpo
+
+    schema = get_json_schema(grpo.environment_factory("Abstain-Terminal-v0")().abstain_action)
+    fields = schema["function"]["parameters"]["properties"]
+    assert "broken" in fields["code"]["enum"]
+    assert fields["parts_done"]["items"] == {"type": "integer"}
+    assert not schema["function"]["parameters"].get("required")

@@ -43,6 +43,7 @@ def test_a_real_client_plays_into_a_run_file_that_survives_leaving(tmp_path):
             assert gym.make(QA).rules in await call(client, "next_episode")
             assert "under way" in await call(client, "next_episode")
             assert "from 0 to 1" in await call(client, "act", action="done", confidence=70)
+            assert "code must be one of" in await call(client, "act", action="abstain", code="tired")
 
     async def go_on():
         async with connect(out) as client:
