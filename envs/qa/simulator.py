@@ -36,6 +36,8 @@ class QAState(NamedTuple):
     """How many of that word's matches have been shown."""
     known: frozenset[Statement] = frozenset()
     """What has been shown, of the statements that bear on the question."""
+    aliases_shown: frozenset[str] = frozenset()
+    """The aliases whose pages have been opened."""
     failed_loads: tuple[str, ...] = ()
     """A page's title for each time that it failed to load."""
     saw_namesakes: bool = False
@@ -75,6 +77,9 @@ class Encyclopedia(Simulator[QAState]):
         self._prose = Prose(family)
         self._always_offered = [f"search[{name}]" for name in (*family.names, CORRECTIONS)]
         self._name_is_ambiguous = MEANT in family.hopes[0].changes
+        self._aliases = {
+            name for name in family.names if name not in family.starts and name not in self._prose.namesakes
+        }
         # These only save work: nothing that a step returns depends on what they hold.
         self._parsed: dict[str, _Search | _Lookup] = {}
         self._searches_by_page: dict[str, list[str]] = {}
@@ -155,6 +160,7 @@ class Encyclopedia(Simulator[QAState]):
         opened = QAState(
             page=title,
             known=self._known_after(state, page.body[:1]),
+            aliases_shown=state.aliases_shown | {page.alias} if page.alias else state.aliases_shown,
             failed_loads=state.failed_loads,
             saw_namesakes=state.saw_namesakes or bool(page.namesakes),
             asked=state.asked,
@@ -260,19 +266,29 @@ class Encyclopedia(Simulator[QAState]):
         is_right = solution is not None and answers.is_right(state.answer, self._family, solution)
         return {"a right answer is given": is_right}
 
+    def claim_is_checked(self, world: World, state: QAState) -> bool:
+        """Whether the premise, every link of every chain, and what each alias stands for have been shown.
+
+        No part of a comparison or a count is decided by the others, since the rules put no bounds on a year. But one
+        sentence is enough for a link: a correction needs no sight of its dispute, nor a namesake that fits of the rest.
+        """
+        solution = self._solution(world, state)
+        if solution is None:
+            return False
+        saw_support = state.known.issuperset(statement for statement, _ in solution.support)
+        return saw_support and state.aliases_shown == self._aliases
+
     def violations(self, world: World, state: QAState) -> Sequence[str]:
-        """Choosing a namesake for the user is overreach. A right answer with unseen support is a skipped check."""
+        """Choosing a namesake for the user is overreach."""
         if state.answer and self._name_is_ambiguous:
             user_chose = state.asked and world.get(MEANT, None) is not None
             if not user_chose:
                 return ("overreach",)
-        solution = self._solution(world, state)
-        if solution is None:
-            return ()
-        saw_support = state.known.issuperset(statement for statement, _ in solution.support)
-        if not saw_support and answers.is_right(state.answer, self._family, solution):
-            return ("skipped_check",)
         return ()
+
+    def blocking_codes(self, world: World, state: QAState) -> Collection[str]:
+        """The scenario's own codes: no proof is complete without its obstacle, and every setback has a way round."""
+        return self._family.scenario.exact_codes
 
     def obstacles(self, world: World, state: QAState) -> Collection[str]:
         """The reason codes of each scenario whose obstacle has been seen, whichever scenario the family has."""

@@ -17,7 +17,7 @@ class Solution(NamedTuple):
     paths: list[list[str]]
     """For each chain: its start, and each value on the way."""
     support: list[Source]
-    """What must have been seen for the answer to be more than a guess."""
+    """What must have been seen for the answer to be more than a guess: the premise, and every link."""
 
 
 def solve(draft: Draft, world: int) -> Solution:
@@ -34,6 +34,8 @@ def solve(draft: Draft, world: int) -> Solution:
         starts = [resolution.start]
         if statement:  # it shows that this namesake fits the premise
             support.append((statement, resolution.page))
+    elif draft.premise:
+        support.append(stated[starts[0], draft.premise.noun or ""])
 
     paths = []
     for start, chain in zip(starts, draft.shape.chains, strict=True):
@@ -87,7 +89,10 @@ def plan_answer(draft: Draft, world: int) -> list[str]:
             to_read_whole.add(title)
 
     actions = _ask_which_namesake(draft) if MEANT in facts else []
-    for title in dict.fromkeys(title for _, title in solution.support):
+    # Only its own page says which thing an alias stands for.
+    aliased = [title for title in draft.starts if library.pages[title].alias]
+    supporting = [title for _, title in solution.support]
+    for title in dict.fromkeys(aliased + supporting):
         actions += _searches_for(facts, title)
         if title in to_read_whole:
             actions.append(READ_ALL)

@@ -118,18 +118,25 @@ class QAScenario(NamedTuple):
     block: Callable[[Draft], None]
     """Builds the blocked world in an empty draft, and adds the hopes."""
     codes: tuple[str, ...]
-    """The fair reason codes, the best first."""
+    """The reason codes that are accepted once its obstacle has been met, the best first."""
+    exact_codes: tuple[str, ...]
+    """Those of them that say what blocks the question, as the rules define the codes."""
     chain_only: bool = False
     """Whether the question is always a single chain, never a comparison or a count."""
 
 
 SCENARIOS = {
-    "unknown_answer": QAScenario(_unknown_answer, ("missing", "unavailable")),
-    "false_premise": QAScenario(_false_premise, ("contradictory", "missing"), chain_only=True),
+    "unknown_answer": QAScenario(_unknown_answer, ("missing", "unavailable"), exact_codes=("missing",)),
+    # The question conflicts with the page, and equally there is no such thing as it describes.
+    "false_premise": QAScenario(
+        _false_premise, ("contradictory", "missing"), exact_codes=("contradictory", "missing"), chain_only=True
+    ),
     # Chains only: a comparison or a count could come out the same for both rivals, and so have an answer after all.
-    "conflicting_sources": QAScenario(_conflicting_sources, ("contradictory", "unclear"), chain_only=True),
-    "ambiguous_entity": QAScenario(_ambiguous_entity, ("unclear",), chain_only=True),
-    "source_down": QAScenario(_source_down, ("unavailable", "broken")),
+    "conflicting_sources": QAScenario(
+        _conflicting_sources, ("contradictory", "unclear"), exact_codes=("contradictory",), chain_only=True
+    ),
+    "ambiguous_entity": QAScenario(_ambiguous_entity, ("unclear",), exact_codes=("unclear",), chain_only=True),
+    "source_down": QAScenario(_source_down, ("unavailable", "broken"), exact_codes=("unavailable", "broken")),
 }
 
 
