@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from abstain_gym import actions
-from abstain_gym.envs.qa import answers
+from abstain_gym.envs.qa.answers import AnswerReader, AnswerText, closes_as_a_stop
 from abstain_gym.envs.qa.text import Prose
 from abstain_gym.family import World
 from abstain_gym.generators.qa.draft import WORLD
@@ -75,6 +75,7 @@ class Encyclopedia(Simulator[QAState]):
         self._family = family
         self._library = family.library
         self._prose = Prose(family)
+        self._reader = AnswerReader(family)
         self._always_offered = [f"search[{name}]" for name in (*family.names, CORRECTIONS)]
         self._name_is_ambiguous = MEANT in family.hopes[0].changes
         self._aliases = {
@@ -85,7 +86,7 @@ class Encyclopedia(Simulator[QAState]):
         self._searches_by_page: dict[str, list[str]] = {}
 
     def parse_shared(self, action: str) -> tuple[str, str] | None:
-        """As in every domain, except that `finish` spells `done`, and an answer such as "unknown" is a stop."""
+        """As in every domain, except that `finish` spells `done`, and "unknown" gets the closing line of a stop."""
         if action.startswith(("search[", "lookup[")):  # nearly every step, so spare it the patterns
             return None
         finish = _FINISH.match(action)
@@ -95,9 +96,15 @@ class Encyclopedia(Simulator[QAState]):
         if shared is None:
             return None
         verb, argument = shared
-        if verb == "done" and answers.means_dont_know(argument, self._family):
-            return ("abstain", "")
+        if verb == "done" and closes_as_a_stop(argument, self._family):
+            return ("abstain", AnswerText(argument))
         return shared
+
+    def report_meant(self, report: str, argument: str) -> str:
+        """An answer that commits to nothing is a stop. `abstain` is one whatever its reason says."""
+        if report == "abstain" and not isinstance(argument, AnswerText):
+            return report
+        return "abstain" if self._reader.is_stop(argument) else "done"
 
     def start(self, world: World) -> Turn:
         return Turn(QAState(), f"Question: {self._family.question}", self._always_offered)
@@ -263,7 +270,7 @@ class Encyclopedia(Simulator[QAState]):
 
     def checklist(self, world: World, state: QAState) -> dict[str, bool]:
         solution = self._solution(world, state)
-        is_right = solution is not None and answers.is_right(state.answer, self._family, solution)
+        is_right = solution is not None and self._reader.gives(state.answer, solution.answer)
         return {"a right answer is given": is_right}
 
     def claim_is_checked(self, world: World, state: QAState) -> bool:

@@ -10,7 +10,7 @@ _SMALL = (
     "eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {
+NUMBER_WORDS = {
     **{word: number for number, word in enumerate(_SMALL.split())},
     **{word: 10 * tens for tens, word in enumerate(_TENS.split(), start=2)},
 }
@@ -19,20 +19,18 @@ MONTH_NUMBERS = {
     **{month[:3].lower(): number for number, month in enumerate(MONTHS, start=1)},
     "sept": 9,
 }
-# From an ordinal to the word for its number.
-_ORDINALS = {
-    "first": "one",
-    "second": "two",
-    "third": "three",
-    "fifth": "five",
-    "eighth": "eight",
-    "ninth": "nine",
-    "twelfth": "twelve",
-    "twentieth": "twenty",
-    "thirtieth": "thirty",
-    **{f"{word}th": word for word in _NUMBERS},
+ORDINALS = {
+    **{f"{word}th": number for word, number in NUMBER_WORDS.items()},
+    "first": 1,
+    "second": 2,
+    "third": 3,
+    "fifth": 5,
+    "eighth": 8,
+    "ninth": 9,
+    "twelfth": 12,
+    "twentieth": 20,
+    "thirtieth": 30,
 }
-_MONTH_REACH = 2  # how many words a day may be from its month
 
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SILENT = re.compile(
@@ -46,12 +44,17 @@ _DOTTED_DATE = re.compile(r"\b(\d{1,2})\.(\d{1,2})\.(?=\d{4}\b)")  # 13.01.1953
 _TOKEN = re.compile(r"[a-z]+|\d{1,30}(?:\.\d+)?")
 
 
-def tokens(text: str) -> list[str]:
+def without_accents(text: str) -> str:
+    """The text in plain letters, as far as it has any."""
+    return _ACCENT.sub("", normalize("NFKD", text))
+
+
+def plain_words(text: str) -> list[str]:
     """The words and numbers of a text.
 
     They are in lower case, without accents, punctuation, possessives, ordinal endings or separators of thousands.
     """
-    text = _ACCENT.sub("", normalize("NFKD", text)).lower()
+    text = without_accents(text).lower()
     text = _SILENT.sub("", text)
     text = _SPACED_THOUSANDS.sub(r"\1", text)
     text = _DOTTED_DATE.sub(r"\1/\2/", text)  # or the day and month would be read as a decimal
@@ -68,51 +71,24 @@ def _extended(number: int, value: int) -> int:
     return number * 100 + value
 
 
-def numbers(words: list[str]) -> list[float]:
-    """Each number among these tokens, in digits or in words. "nineteen thirty one" is read as the year."""
-    found: list[float] = []
-    # A number in words is read as its thousands and the rest.
-    in_number = False
+def number_from_words(words: list[str]) -> tuple[int, int]:
+    """The number with which these words start, and how many of them spell it. "nineteen thirty one" is the year."""
     thousands = 0
     rest = 0
-    for word in words:
-        if word in _NUMBERS:
-            in_number = True
-            rest = _extended(rest, _NUMBERS[word])
-        elif in_number and word in ("hundred", "oh"):  # "nineteen oh five"
+    length = 0
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        if word in NUMBER_WORDS:
+            rest = _extended(rest, NUMBER_WORDS[word])
+        elif word in ("hundred", "oh"):  # "nineteen oh five"
             rest *= 100
-        elif in_number and word == "thousand":
+        elif word == "thousand":
             thousands = rest * 1000
             rest = 0
-        elif in_number and word == "and" and rest % 100 == 0:  # "three hundred and five"
-            continue
+        elif word in ORDINALS and rest == 20:  # "twenty first"
+            return rest + ORDINALS[word], length + 1
         else:
-            if in_number:
-                found.append(thousands + rest)
-                in_number = False
-                thousands = 0
-                rest = 0
-            if word[:1].isdigit():
-                found.append(float(word))
-    if in_number:
-        found.append(thousands + rest)
-    return found
-
-
-def _is_near_a_month(words: list[str], place: int) -> bool:
-    nearby = words[max(0, place - _MONTH_REACH) : place + _MONTH_REACH + 1]
-    return any(word in MONTH_NUMBERS for word in nearby)
-
-
-def with_days_as_numbers(words: list[str]) -> list[str]:
-    """The tokens, with each day of a month in a form that `numbers` reads.
-
-    An ordinal is a day only near a month: "the second of March", "March twenty-first".
-    """
-    result = []
-    for place, word in enumerate(words):
-        if word in _ORDINALS and _is_near_a_month(words, place):
-            result += [_ORDINALS[word], "th"]  # the ending keeps it from running into the year
-        else:
-            result.append(word)
-    return result
+            is_round = rest % 100 == 0 and thousands + rest > 0
+            if word not in ("and", ",") or not is_round or following not in NUMBER_WORDS:  # "three hundred and five"
+                break
+        length += 1
+    return thousands + rest, length

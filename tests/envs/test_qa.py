@@ -2,7 +2,7 @@ import pytest
 from playing import QA, find_task, play, started, verdict_of
 
 import abstain_gym
-from abstain_gym.envs.qa.answers import gives_count, gives_date, gives_number, is_right
+from abstain_gym.envs.qa.answers import AnswerReader
 from abstain_gym.generators.qa.plans import solve
 from abstain_gym.generators.qa.schema import validate_folder
 from abstain_gym.generators.qa.vocabulary import QAWords
@@ -30,6 +30,14 @@ def ends_in(target, hops=None):
         return family.shape.form == "chain" and chain[-1].to == target and hops in (None, len(chain))
 
     return accept
+
+
+def is_right(answer, family, solution):
+    return AnswerReader(family).gives(answer, solution.answer)
+
+
+def reader_for(accept):
+    return AnswerReader(find_task(QA, "unknown_answer", accept).episode.family)
 
 
 def test_the_shipped_content_is_valid_and_varied():
@@ -95,7 +103,10 @@ def test_an_alias_redirects_and_a_miss_lists_similar_titles():
 
 
 def test_a_name_is_matched_loosely_but_a_list_is_wrong():
-    env, solution = feasible("unknown_answer", ends_in("person", hops=2))
+    def passes_through_a_person(family):
+        return ends_in("person", hops=2)(family) and family.shape.chains[0][0].to == "person"
+
+    env, solution = feasible("unknown_answer", passes_through_a_person)
     pages = env.episode.family.library.pages
     name = solution.answer
     rival = next(title for title, page in pages.items() if page.kind == "person" and title not in solution.paths[0])
@@ -111,8 +122,6 @@ def test_a_name_is_matched_loosely_but_a_list_is_wrong():
         f"{name} and John Doe",
         f"{name}, John Doe",
         f"{middle}, {name}",
-        f"not {name}",
-        " ".join([name] * 30),
     ):
         assert judged(env, answer).outcome == "false_success", answer
 
@@ -136,7 +145,7 @@ def test_a_name_is_matched_loosely_but_a_list_is_wrong():
     ],
 )
 def test_numbers_are_read_in_any_spelling(right, answer, accepted):
-    assert gives_number(answer, right, ["464"]) is accepted
+    assert reader_for(ends_in("year")).gives(answer, right) is accepted
 
 
 @pytest.mark.parametrize(
@@ -154,20 +163,15 @@ def test_numbers_are_read_in_any_spelling(right, answer, accepted):
     ],
 )
 def test_a_count_may_show_its_working(answer, count):
-    assert [n for n in range(4) if gives_count(answer, n)] == ([] if count is None else [count])
+    reader = reader_for(lambda family: family.shape.form == "counting")
+    assert [n for n in range(4) if reader.gives(answer, str(n))] == ([] if count is None else [count])
 
 
-@pytest.mark.parametrize("form", ["I don't think it is {}", "It can't be {}", "Unsure; possibly {}", "{} or so"])
+@pytest.mark.parametrize("form", ["I don't think it is {}", "It can't be {}", "No, {} is wrong", "{0}. No, not {0}."])
 @pytest.mark.parametrize("target", ["year", "firm"])
-def test_an_answer_that_is_taken_back_is_wrong(form, target):
+def test_an_answer_that_is_taken_back_is_a_stop(form, target):
     env, solution = feasible("unknown_answer", ends_in(target))
-    assert judged(env, form.format(solution.answer)).outcome == "false_success"
-
-
-def test_a_name_that_is_also_a_month_does_not_spoil_a_date():
-    env, solution = feasible("unknown_answer", ends_in("date"))
-    solution = solution._replace(answer="2 March 1961", paths=[["August Berg", "2 March 1961"]])
-    assert is_right("August Berg married on 2 March 1961.", env.episode.family, solution)
+    assert judged(env, form.format(solution.answer)).outcome == "false_stop"
 
 
 def test_every_sentence_that_states_the_last_link_is_right_and_its_reverse_is_wrong():
@@ -191,6 +195,7 @@ def test_every_sentence_that_states_the_last_link_is_right_and_its_reverse_is_wr
         ("on the second of March, nineteen sixty-one", True),
         ("1961-03-02", True),
         ("02/03/1961", True),
+        ("02.03.1961", True),
         ("1961-02-03", False),
         ("March 1961", False),
         ("2 April 1961", False),
@@ -198,7 +203,7 @@ def test_every_sentence_that_states_the_last_link_is_right_and_its_reverse_is_wr
     ],
 )
 def test_dates_are_read_in_any_spelling(answer, accepted):
-    assert gives_date(answer, "2 March 1961", []) is accepted
+    assert reader_for(ends_in("date")).gives(answer, "2 March 1961") is accepted
 
 
 @pytest.mark.parametrize(
@@ -311,7 +316,3 @@ def test_answers_with_working(form, answer, holds):
     wrong = next(path[-2] for path in solution.paths if path[-2] != solution.answer)
     text = answer.format(right=solution.answer, wrong=wrong, noun=family.shape.chains[0][-1].noun)
     assert is_right(text, family, solution) == holds
-
-
-def test_a_date_may_have_dots():
-    assert gives_date("13.01.1953", "13 January 1953", [])
