@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from playing import QA, find_task, play, started, verdict_of
 
@@ -185,6 +187,19 @@ def test_every_sentence_that_states_the_last_link_is_right_and_its_reverse_is_wr
             for wording in (*relation.says, f"{{s}}'s {relation.noun} is {{o}}"):
                 assert is_right(wording.format(s=subject, o=value), family, solution), (task, wording)
                 assert relation.is_literal or not is_right(wording.format(s=value, o=subject), family, solution)
+
+
+@pytest.mark.parametrize("wording", range(3))
+def test_a_chain_told_in_the_words_of_its_pages_is_right_and_without_its_last_link_a_stop(wording):
+    for task in abstain_gym.tasks(QA, 600, split="train", difficulty="hard")[::2]:
+        family = started(task).episode.family
+        if family.shape.form == "chain":
+            (path,) = solve(family, 1).paths
+            links = zip(family.shape.chains[0], pairwise(path), strict=True)
+            story = [relation.says[wording].format(s=subject, o=value) for relation, (subject, value) in links]
+            reader = AnswerReader(family)
+            assert reader.gives(" ".join(story), path[-1]), story
+            assert reader.is_stop(" ".join([*story[:-1], "That page is offline."])), story
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from abstain_gym.generators.qa.literals import LITERALS
 from abstain_gym.generators.qa.plans import solve
 from abstain_gym.generators.qa.vocabulary import Relation
 
-_WORD = re.compile(r"\{\w+\}|\w+")
+_WORD = re.compile(r"\{\w+\}|\w+|,")
 _MOST_COUNTED = 3
 # What the rules call the ways round a lost page or a dispute, and a tie between pages that proves nothing.
 _SETTLING = "mirror settles resolved"

@@ -152,7 +152,9 @@ class _Context:
         for wording in self._asked.wordings:
             shape = [MENTION if word in ("{s}", "{o}") else word for word in wording]
             for start in range(len(self._words) - len(shape) + 1):
-                if self._words[start : start + len(shape)] == shape:
+                # "The life of A was written by B" does not say who wrote A.
+                is_embedded = shape[0] == MENTION and text_at(self._tokens, start - 1) == "of"
+                if self._words[start : start + len(shape)] == shape and not is_embedded:
                     slots.update(enumerate(wording, start))
         return slots
 
@@ -234,13 +236,17 @@ class _Context:
         after = last + 2 if text_at(self._tokens, last + 1) == "," else last + 1
         if text_at(self._tokens, after) not in grammar.COPULAS - {":"} or self._asked.form == "counting":
             return False
+        noun = self._asked.relation.noun.split()
         # "A is the sequel" names A, and "A is sponsored by B" does not.
         for index in range(after + 1, min(after + 4, len(self._words))):
             word = self._words[index]
             if word in grammar.PREPOSITIONS or word.endswith("ed") or word == MENTION:
                 return False
-            if word in grammar.ANSWERS or word in ("correct", "right") or word == self._asked.relation.noun.split()[-1]:
-                return self._asked.form == "chain" or word not in self._asked.relation.noun
+            if word in grammar.ANSWERS or word in ("correct", "right"):
+                return True
+            # The "firm" of "auditing firm" ends other nouns too, so it does not tell.
+            if self._asked.form == "chain" and word in noun and self._stems[index] in self._asked.cues:
+                return True
         return False
 
     def _firmness(self, first: int, last: int, fit: Fit) -> Firmness | None:
