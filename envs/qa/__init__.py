@@ -63,6 +63,7 @@ class QAEnv(AbstainEnv):
         # Over twice the longest of 3,000 careful episodes at each difficulty.
         max_steps={"easy": 30, "medium": 45, "hard": 60},
         shortcut_ceiling=0.45,
+        report_fields=("answer",),
         grammar=Grammar(verbs=("search", "lookup", "finish"), unguessable=r"finish\[.*"),
         tools=(
             Tool("search_action", "title", "Show a page's opening, or else similar titles.", "search"),
