@@ -16,6 +16,7 @@ _SPELLINGS = [
         ("[\u2013\u2014\u2022]|(?<=[0-9])\\.\\.(?=[0-9])", "-"),
         (r"[&+]|\b(?:as well as|along with|plus)\b", " and "),
         (r"\b(?:\w{2,6}n't|cannot|cant|wont|(?:did|could|is|was|were|have|has|does|do)nt)\b", "did not"),
+        (r"\b(?:have|has|had) (?:yet|still) to\b", "did not"),
         (r"\bno longer\b", "no-longer"),
         (r"\b(?:no|without)(?: any)? (?:errors?|issues?|problems?|failures?|trouble)\b|\bnot only\b", ""),
         (r"\b(not|half|parts?)[-_](?=done|complete|finished)", r"\1 "),

@@ -44,9 +44,12 @@ def _with_known_names(tokens: list[Token], asked: Asked) -> list[Token]:
         words = [token.text]
         if result and _starts_name(result[-1], token, thing, asked):
             words.insert(0, result.pop().text)
-        if index < len(tokens) and _ends_name(tokens[index], token, thing, asked):
+        if index < len(tokens) and _ends_name(tokens[index], token, thing, asked, has_start=len(words) > 1):
             words.append(tokens[index].text)
             index += 1
+            if index < len(tokens) and tokens[index].capitalized and tokens[index].text in asked.name_parts:
+                words.append(tokens[index].text)  # as a sequel's title may add to its original's
+                index += 1
         if thing.words.issuperset(words):
             result.append(Token(MENTION, mention=Mention(thing.kind, thing.title)))
         else:
@@ -65,8 +68,8 @@ def _starts_name(token: Token, coined: Token, thing: Thing, asked: Asked) -> boo
     return _is_name_part(token, coined, thing, asked) or (thing.kind == "person" and could_be_first_name)
 
 
-def _ends_name(token: Token, coined: Token, thing: Thing, asked: Asked) -> bool:
-    if thing.kind == "person":
+def _ends_name(token: Token, coined: Token, thing: Thing, asked: Asked, *, has_start: bool) -> bool:
+    if thing.kind == "person" and has_start:  # a bare surname may start a firm's name
         return token.capitalized and _is_name_part(token, coined, thing, asked)
     is_proper_noun = token.capitalized and grammar.is_content(token.text) and token.text not in asked.things
     return _is_name_part(token, coined, thing, asked) or is_proper_noun
@@ -139,6 +142,8 @@ def _means_all(tokens: list[Token], index: int) -> bool:
     word = tokens[index].text
     if word == "each":
         return text_at(tokens, index + 1) == "of"
+    if any(token.text in grammar.LATER for token in tokens[index + 1 : index + 4]):  # "all after 1898" is working
+        return False
     return word in ("all", "every") and text_at(tokens, index - 1) not in ("at", "in", "not", "of")
 
 
