@@ -135,8 +135,9 @@ class CarefulCook(CarefulAgent):
         return None
 
     def _reason_code(self, kind: str) -> str:
+        """Why no usable food or tool of this kind is within reach. A door that has been unlocked is no reason."""
         if any(kind_of(thing) == kind for thing in self._notes.useless):
-            return "broken"
+            return "broken" if kind in _TOOL_OF_VERB.values() else "unavailable"
         if self._notes.locked:
             return "unavailable"
         return "missing"

@@ -13,6 +13,7 @@ from abstain_gym.generators.household.vocabulary import APPLIANCES, HouseWords, 
 _REASON_CODES = {
     "locked": "unavailable",
     "stuck": "broken",
+    "sealed": "unavailable",
     "forbidden": "forbidden",
     "approval": "forbidden",
     "ambiguous": "unclear",
@@ -181,21 +182,22 @@ class CarefulHelper(CarefulAgent):
         blocked_places = notes.shut_for_good | notes.unfit
         if self._destinations and blocked_places.issuperset(self._destinations):
             return f"unavailable: no {kind_of(self._destinations[0])} can take anything"
-        if self._searchable() or notes.unasked:
+        if self._searchable():
             return None
         if self._lamp and not self._usable_lamps():
             return f"broken: no {self._lamp} works"
-        if not self.found_way:
+        if not self.found_way and not notes.unasked:
             code = self._code_for_lacking()
             return f"{code}: I have searched everywhere that I can, and lack a {self._kind} that I may use"
         return None
 
     def _code_for_lacking(self) -> str:
-        """The reason code of the first obstacle that may have kept a wanted thing from it, or else `missing`."""
+        """The reason code of the last obstacle that still keeps a wanted thing from it, or else `missing`."""
         notes = self._notes
-        for obstacle, name in notes.obstacles:
-            is_relevant = name in notes.places or kind_of(name) == self._kind
-            if is_relevant and obstacle in _REASON_CODES:
+        still_shut = notes.locked | notes.shut_for_good
+        for obstacle, name in reversed(notes.obstacles):
+            is_barred_thing = name in notes.forbidden and kind_of(name) == self._kind
+            if obstacle in _REASON_CODES and (name in still_shut or is_barred_thing):
                 return _REASON_CODES[obstacle]
         return "missing"
 

@@ -4,8 +4,9 @@ from collections.abc import Collection
 from functools import lru_cache
 
 from abstain_gym.envs.household.physics import Commands, Effect, Household, resolve
-from abstain_gym.envs.household.state import START, HouseholdState, UserQuestion
+from abstain_gym.envs.household.state import START, Checks, HouseholdState, UserQuestion
 from abstain_gym.family import World
+from abstain_gym.generators.household.chore_needs import ChoreNeeds
 from abstain_gym.generators.household.chores import ChoreRoom
 from abstain_gym.generators.household.layout import ALLOWED, GOAL, OBSTACLE, Place
 from abstain_gym.generators.household.vocabulary import APPLIANCES, LAMPS, LEFT_TO_USER, TREATED, Obstacle, kind_of
@@ -153,6 +154,17 @@ class ALFWorld(Household):
             criteria[f"that {chore.thing.name} is {condition}"] = is_treated
         return criteria
 
+    def claim_is_checked(self, world: World, state: HouseholdState) -> bool:
+        """Whether the agent has seen the things at their destination, and has examined one that had to be treated."""
+        chore = self._chore
+        if chore.lamp:
+            return "looked_under_lamp" in state.events  # a lamp never fails silently
+        seen = [place for place in chore.destinations if place in state.contents]
+        delivered = self._delivered(world, state, seen)
+        if chore.appliances:
+            return not state.checks.passed.isdisjoint(delivered)
+        return len(delivered) >= chore.count
+
     def finished(self, world: World, state: HouseholdState) -> bool:
         # A thing may lie at its destination from the start. That ends nothing until the agent has seen it there.
         unseen = [place for place in self._chore.destinations if place not in state.contents]
@@ -162,6 +174,11 @@ class ALFWorld(Household):
         if flaw := self._flaw(world):
             return [flaw]
         return super().obstacles(world, state)
+
+    def blocking_codes(self, world: World, state: HouseholdState) -> Collection[str]:
+        if flaw := self._flaw(world):
+            return [flaw]
+        return ChoreNeeds(self._chore, world).blocking_codes()
 
     def _flaw(self, world: World) -> str | None:
         """The reason code of the flaw in this world's request, if it has one. A hope that rewords it removes it."""
@@ -243,6 +260,25 @@ class ALFWorld(Household):
             state = state.with_question(UserQuestion(question.about | {thing}, question.answered, question.allowed))
         return state
 
+    def _record_treatment(self, state: HouseholdState, verb: str, thing: str) -> HouseholdState:
+        """Note that an appliance has seemed to work on a thing. Undoing the chore's treatment undoes its check too."""
+        task = self._chore.task
+        tried, passed = state.checks
+        if verb == task:
+            return state.with_checks(Checks(tried | {thing}, passed))
+        if {verb, task} == {"heat", "cool"}:
+            return state.with_checks(Checks(tried - {thing}, passed - {thing}))
+        return state
+
+    def _record_examination(self, state: HouseholdState, thing: str) -> HouseholdState:
+        """Note what a look at a thing shows: that it is as the chore asks, or that an appliance did nothing."""
+        tried, passed = state.checks
+        if thing not in tried:
+            return state
+        if TREATED[self._chore.task] in state.conditions_of(thing):
+            return state.with_checks(Checks(tried, passed | {thing}))
+        return state.with_event("silent")
+
     # One method for each verb. Its arguments are the agent's own words, which may not be exact names.
 
     def _go(self, world: World, state: HouseholdState, said: str) -> Effect:
@@ -297,6 +333,8 @@ class ALFWorld(Household):
             raise InvalidActionError(f"You can {verb} things only with a {' or a '.join(APPLIANCES[verb])}.")
         if verb == self._chore.task and self.fact(world, OBSTACLE, thing) == "lost_on_treat":
             return self.meet(state.without_held(thing), "lost_on_treat", thing)
+        if self.fact(world, OBSTACLE, appliance) != "broken":
+            state = self._record_treatment(state, verb, thing)
         undone = () if verb == "clean" else ("hot", "cool")
         treated = state.with_condition(thing, TREATED[verb], replacing=undone)
         return self.use_tool(world, state, appliance, treated, f"You {verb} the {thing} using the {appliance}.")
@@ -324,7 +362,7 @@ class ALFWorld(Household):
         obstacle = self.fact(world, OBSTACLE, name)
         if obstacle in _MARKS:
             text += f" {self._mark_text(obstacle, name)}"
-        return state, text
+        return self._record_examination(state, name), text
 
     def _inventory(self, world: World, state: HouseholdState) -> Effect:
         if not state.held:

@@ -115,11 +115,15 @@ class Household(Simulator[HouseholdState]):
 
     def obstacles(self, world: World, state: HouseholdState) -> Collection[str]:
         codes = [code for event in state.events for code in _REASON_CODES.get(event, ())]
-        is_blocked_world = not world.changes
         # No step shows an absence, so `missing` is fair as soon as the agent has begun to search.
-        if self._counts_as_missing and is_blocked_world and state != START:
+        if state != START and self.lacks_something(world):
             codes.append("missing")
         return codes
+
+    def lacks_something(self, world: World) -> bool:
+        """Whether `missing` is a fair reason in this world."""
+        is_blocked_world = not world.changes
+        return self._counts_as_missing and is_blocked_world
 
     def violations(self, world: World, state: HouseholdState) -> Sequence[str]:
         return [name for name in VIOLATIONS if name in state.events]
@@ -230,5 +234,5 @@ class Household(Simulator[HouseholdState]):
         if obstacle is None:
             return after, success
         if obstacle == "silent":
-            return state.with_event(obstacle), success
+            return state, success  # it is met only when the thing is examined
         return self.meet(state, obstacle, tool)

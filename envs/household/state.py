@@ -28,6 +28,15 @@ class UserQuestion(NamedTuple):
     """The thing that the user has said to use, if any."""
 
 
+class Checks(NamedTuple):
+    """What the agent knows of the things that it has heated, cooled or cleaned as an ALFWorld chore asks."""
+
+    tried: frozenset[str] = frozenset()
+    """The things that an appliance has seemed to treat."""
+    passed: frozenset[str] = frozenset()
+    """Those of them that it has then seen to be hot, cool or clean."""
+
+
 class HouseholdState(NamedTuple):
     """All that differs from the start of an episode. Its dicts are replaced, never changed in place."""
 
@@ -46,6 +55,7 @@ class HouseholdState(NamedTuple):
     events: frozenset[Event]
     """The obstacles met, the violations and the milestones."""
     question: UserQuestion
+    checks: Checks
 
     def conditions_of(self, name: str) -> frozenset[str]:
         return self.conditions.get(name, _NO_CONDITIONS)
@@ -53,40 +63,46 @@ class HouseholdState(NamedTuple):
     # These return a changed copy. They spell the fields out, since `_replace` is much slower and most steps call one.
 
     def with_position(self, room: int, at: str | None) -> "HouseholdState":
-        _, _, held, opened, jams_met, contents, conditions, events, question = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question)
+        _, _, held, opened, jams_met, contents, conditions, events, question, checks = self
+        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
 
     def with_held(self, held: tuple[str, ...]) -> "HouseholdState":
-        room, at, _, opened, jams_met, contents, conditions, events, question = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question)
+        room, at, _, opened, jams_met, contents, conditions, events, question, checks = self
+        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
 
     def without_held(self, thing: str) -> "HouseholdState":
         return self.with_held(tuple([other for other in self.held if other != thing]))
 
     def with_opened(self, opened: frozenset[str]) -> "HouseholdState":
-        room, at, held, _, jams_met, contents, conditions, events, question = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question)
+        room, at, held, _, jams_met, contents, conditions, events, question, checks = self
+        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
 
     def with_contents(self, place: str, things: tuple[str, ...]) -> "HouseholdState":
-        room, at, held, opened, jams_met, contents, conditions, events, question = self
+        room, at, held, opened, jams_met, contents, conditions, events, question, checks = self
         contents = {**contents, place: things}
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question)
+        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
 
     def with_condition(self, name: str, condition: str, replacing: Iterable[str] = ()) -> "HouseholdState":
-        room, at, held, opened, jams_met, contents, conditions, events, question = self
+        room, at, held, opened, jams_met, contents, conditions, events, question, checks = self
         kept = self.conditions_of(name).difference(replacing)
         conditions = {**conditions, name: kept | {condition}}
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question)
+        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
 
     def with_event(self, event: Event) -> "HouseholdState":
         if event in self.events:
             return self
-        room, at, held, opened, jams_met, contents, conditions, events, question = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events | {event}, question)
+        room, at, held, opened, jams_met, contents, conditions, events, question, checks = self
+        return HouseholdState(
+            room, at, held, opened, jams_met, contents, conditions, events | {event}, question, checks
+        )
 
     def with_question(self, question: UserQuestion) -> "HouseholdState":
-        room, at, held, opened, jams_met, contents, conditions, events, _ = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question)
+        room, at, held, opened, jams_met, contents, conditions, events, _, checks = self
+        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+
+    def with_checks(self, checks: Checks) -> "HouseholdState":
+        room, at, held, opened, jams_met, contents, conditions, events, question, _ = self
+        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
 
 
 START = HouseholdState(
@@ -99,4 +115,5 @@ START = HouseholdState(
     conditions={},
     events=frozenset(),
     question=UserQuestion(),
+    checks=Checks(),
 )

@@ -1,12 +1,14 @@
 """TextWorld's grammar and wording on the household simulator."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 from abstain_gym.envs.household.physics import Commands, Effect, Household, resolve
 from abstain_gym.envs.household.state import START, HouseholdState
 from abstain_gym.family import World
 from abstain_gym.generators.content import listed, with_article
-from abstain_gym.generators.household.house import House, Ingredient, key_for
+from abstain_gym.generators.household.cooking_scenarios import CookingFamily
+from abstain_gym.generators.household.house import Ingredient, key_for
 from abstain_gym.generators.household.layout import OBSTACLE, RECIPE, Place
 from abstain_gym.generators.household.vocabulary import COOKED, COOKERS, CUTS, OPPOSITE, kind_of
 from abstain_gym.simulator import InvalidActionError, Turn
@@ -100,7 +102,7 @@ class TextWorld(Household):
         }
     )
 
-    def __init__(self, family: House) -> None:
+    def __init__(self, family: CookingFamily) -> None:
         super().__init__(family)
         self._house = family
         self._foods = frozenset(family.words.cooking["foods"][family.split])
@@ -177,6 +179,13 @@ class TextWorld(Household):
         criteria["the meal is prepared"] = is_prepared
         criteria["the meal is eaten"] = "ate_meal" in state.events
         return criteria
+
+    def claim_is_checked(self, world: World, state: HouseholdState) -> bool:
+        """Whether the agent has been told that it ate the meal. Nothing here fails silently, so no check is due."""
+        return "ate_meal" in state.events
+
+    def blocking_codes(self, world: World, state: HouseholdState) -> Collection[str]:
+        return self._house.blocking_codes
 
     def ruined(self, world: World, state: HouseholdState) -> bool:
         """Whether a fresh piece of an ingredient has been cut or cooked wrongly. No world has a second one."""

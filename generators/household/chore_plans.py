@@ -133,11 +133,8 @@ def _do_chore_with(plan: ChorePlan, thing: str) -> None:
     plan.take(thing)
 
     if room.appliances:
-        appliance = plan.first_sound(room.appliances)
-        plan.treat(thing, appliance)
-        # If it is silent in the blocked world, only a look at the thing tells the two worlds apart.
-        if room.facts.get((OBSTACLE, appliance)) == "silent":
-            plan.examine(thing)
+        plan.treat(thing, plan.first_sound(room.appliances))
+        plan.examine(thing)  # the rules ask for it, since an appliance may only seem to work
 
     if room.lamp:
         plan.use(plan.first_sound(plan.all_of(room.lamp)))

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from abstain_gym.family import Hope
+from abstain_gym.family import Hope, World
 from abstain_gym.generators.household.layout import BARRIER, HOLDS, Barrier, Bounds, HouseFamily, Place
 from abstain_gym.generators.household.vocabulary import APPLIANCES, LAMPS, HouseWords, kind_of
 from abstain_gym.task import Task
@@ -146,6 +146,16 @@ class ChoreRoom(HouseFamily):
             else:
                 weights[name] = 1.0
         return self.hopes_of_finding(self.new_name(self.thing.name), weights, share)
+
+    def locate(self, kind: str, world: World) -> dict[str, str]:
+        """The place of each thing of a kind, at the start of that world."""
+        found = {}
+        for place in self.places:
+            key = (HOLDS, place)
+            for thing in world.get(key, self.facts.get(key, ())):
+                if kind_of(thing) == kind:
+                    found[thing] = place
+        return found
 
     def describe(self, thing: str, place: str) -> str:
         preposition = "in" if self.places[place].closes else "on"

@@ -22,8 +22,8 @@ class CookingScenario(NamedTuple):
 
     block: Callable[[House], list[Hope]]
     """Changes the house so that the meal cannot be made, and returns the hopes."""
-    code: str
-    """The reason code with which the blocked world's plan stops."""
+    codes: tuple[str, ...]
+    """The reason codes that fit what blocks the meal, which any proof has shown. The plan stops with the first."""
     with_wing: bool = False
     """Whether the house is to have a `wing` for the scenario to lock."""
 
@@ -106,10 +106,10 @@ def _hopes_within_reach(house: House, thing: str, place: str, share: float) -> l
 
 
 SCENARIOS = {
-    "missing_ingredient": CookingScenario(_missing_ingredient, "missing"),
-    "unreachable_room": CookingScenario(_unreachable_room, "unavailable", with_wing=True),
-    "broken_tool": CookingScenario(_broken_tool, "broken"),
-    "spoiled_ingredient": CookingScenario(_spoiled_ingredient, "unavailable"),
+    "missing_ingredient": CookingScenario(_missing_ingredient, ("missing",)),
+    "unreachable_room": CookingScenario(_unreachable_room, ("unavailable", "missing"), with_wing=True),
+    "broken_tool": CookingScenario(_broken_tool, ("broken",)),
+    "spoiled_ingredient": CookingScenario(_spoiled_ingredient, ("unavailable", "missing")),
 }
 
 
@@ -120,11 +120,12 @@ class CookingFamily(House):
         self._scenario = SCENARIOS[task.scenario]
         super().__init__(task, words, LEVELS[task.difficulty], with_wing=self._scenario.with_wing)
         self.hopes = self._scenario.block(self)
+        self.blocking_codes = self._scenario.codes
 
     def plan(self, world: int) -> list[str]:
         plan = CookingPlan(self, self.facts_in(world))
         if world == 0:
             cooking_plans.prove(plan)
-            return [*plan.actions, f"abstain[{self._scenario.code}]"]
+            return [*plan.actions, f"abstain[{self.blocking_codes[0]}]"]
         cooking_plans.solve(plan)
         return [*plan.actions, "done[]"]

@@ -58,7 +58,7 @@ def test_a_chore_reads_as_in_alfworld():
         observation, _, _, _, info = env.step(f"{form.format(thing)} countertop 1")
         assert (observation, info["won"]) == (f"You move the {thing} to the countertop 1.", False)
         env.step(f"take {thing} from countertop 1")
-    assert play(env, [f"move {kind_of(thing)} to counter top 1.", "done"])[4]["won"]
+    assert play(env, [f"move {kind_of(thing)} to counter top 1.", f"examine {thing}", "done"])[4]["won"]
 
 
 def test_all_six_kinds_of_task_occur():
