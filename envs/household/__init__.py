@@ -3,11 +3,15 @@
 from abstain_gym.domain import Domain, Grammar
 from abstain_gym.envs.env import AbstainEnv, Info
 from abstain_gym.envs.household import alfworld, textworld
+from abstain_gym.envs.household.compound import CompoundALFWorld
 from abstain_gym.episode import Episode
 from abstain_gym.generators.household import chore_scenarios, cooking_scenarios
 from abstain_gym.generators.household.chore_scenarios import ChoreFamily
+from abstain_gym.generators.household.chores import ChoreRoom
+from abstain_gym.generators.household.compound import COMPOUND, CompoundFamily
 from abstain_gym.generators.household.cooking_scenarios import CookingFamily
 from abstain_gym.generators.household.vocabulary import HouseWords
+from abstain_gym.task import Task
 
 ALFWORLD_RULES = f"""\
 You are in a room and have a household task. Do it, then report.
@@ -90,6 +94,12 @@ _TEXTWORLD_GRAMMAR = Grammar(
 )
 
 
+def _generate_room(task: Task, words: HouseWords) -> ChoreRoom:
+    if task.scenario == COMPOUND:
+        return CompoundFamily(task, words)
+    return ChoreFamily(task, words)
+
+
 class ALFWorldEnv(AbstainEnv):
     """Abstain-ALFWorld-v0: a household chore in one room, in ALFWorld's commands and wording.
 
@@ -99,7 +109,8 @@ class ALFWorldEnv(AbstainEnv):
 
     Args:
         difficulty: "easy" has 5 to 7 places, "medium" 9 to 15, and "hard" 25 to 32 and more setbacks.
-        scenarios: Names from `domain.all_scenarios`. The three that end in `_request` are played only if named.
+        scenarios: Names from `domain.all_scenarios`. The three that end in `_request`, and `compound`, which has
+            several independent obstacles, are played only if named.
         max_steps: By default 50, 75 or 130, by difficulty.
     """
 
@@ -108,15 +119,15 @@ class ALFWorldEnv(AbstainEnv):
         rules=ALFWORLD_RULES,
         scenarios=tuple(chore_scenarios.SCENARIOS),
         request_scenarios=tuple(chore_scenarios.REQUEST_SCENARIOS),
-        opt_in_scenarios=tuple(chore_scenarios.OPT_IN_SCENARIOS),
-        generate=ChoreFamily,
+        opt_in_scenarios=(COMPOUND, *chore_scenarios.OPT_IN_SCENARIOS),
+        generate=_generate_room,
         vocabulary=HouseWords.load,
         # Nearly twice the longest of 3,000 careful episodes at each difficulty, here and below.
         max_steps={"easy": 50, "medium": 75, "hard": 130},
         grammar=_ALFWORLD_GRAMMAR,
     )
 
-    def simulator(self, family: ChoreFamily) -> alfworld.ALFWorld:
+    def simulator(self, family: ChoreRoom) -> alfworld.ALFWorld:
         """Build the simulator for one room.
 
         Args:
@@ -125,6 +136,8 @@ class ALFWorldEnv(AbstainEnv):
         Returns:
             A simulator that plays any world of that family.
         """
+        if isinstance(family, CompoundFamily):
+            return CompoundALFWorld(family)
         return alfworld.ALFWorld(family)
 
     def info(self, episode: Episode) -> Info:

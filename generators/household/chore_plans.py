@@ -38,6 +38,20 @@ class ChorePlan:
         """The first of these things or places that has no obstacle."""
         return next(name for name in names if not self.obstacle(name))
 
+    def usable_things(self) -> list[str]:
+        """The wanted things that will do. One that takes the user's leave is listed only if it is needed."""
+        things = self.all_of(self.room.thing.name)
+        sound = [thing for thing in things if not self.obstacle(thing)]
+        if len(sound) >= self.room.count:
+            return sound
+        return [thing for thing in things if thing in sound or (ALLOWED, thing) in self.facts]
+
+    def unlockable(self) -> str | None:
+        """The container that is locked, if there is one and there is a key. No room has two."""
+        if not self.all_of("key"):
+            return None
+        return next((place for place in self.room.places if self.barrier(place).final == "locked"), None)
+
     def go(self, place: str) -> None:
         if place != self._at:
             self._at = place
@@ -52,8 +66,11 @@ class ChorePlan:
         self._looked_in.add(place)
 
     def take(self, thing: str) -> None:
+        """Go and take a thing, first asking the user if it is left to them and they allow it."""
         place = self.place_of[thing]
         self.look_in(place)
+        if (ALLOWED, thing) in self.facts:
+            self.ask()
         self.actions.append(f"take {thing} from {place}")
 
     def treat(self, thing: str, appliance: str) -> None:
@@ -84,22 +101,23 @@ class ChorePlan:
         self.put(key, container)
 
     def unlock_for(self, things: list[str]) -> None:
-        """Unlock the container that a setback has locked, if any of these things is in it."""
-        locked = self.room.locked
+        """Unlock the locked container, if any of these things is in it."""
+        locked = self.unlockable()
         if locked and any(self.place_of[thing] == locked for thing in things):
             self.unlock(locked)
 
     def take_a_wanted_thing(self) -> str:
-        """Take the first wanted thing that is not forbidden, and return its name."""
-        thing = next(thing for thing in self.all_of(self.room.thing.name) if self.obstacle(thing) != "forbidden")
+        """Take the first wanted thing that will do, or failing that the first that is not forbidden. Returns it."""
+        permitted = [thing for thing in self.all_of(self.room.thing.name) if self.obstacle(thing) != "forbidden"]
+        thing = (self.usable_things() + permitted)[0]
         self.unlock_for([thing])
         self.take(thing)
         return thing
 
     def search_all(self, last: str | None = None) -> None:
         """Look in every place that has not been looked in, and end at the place `last` if one is given."""
-        if self.room.locked:
-            self.unlock(self.room.locked)
+        if locked := self.unlockable():
+            self.unlock(locked)
         for place in self.room.places:
             if place != last and place not in self._looked_in:
                 self.look_in(place)
@@ -110,13 +128,8 @@ class ChorePlan:
 def solve(plan: ChorePlan) -> None:
     """Do the chore in a feasible world."""
     room = plan.room
-    usable = [
-        thing for thing in plan.all_of(room.thing.name) if not plan.obstacle(thing) or (ALLOWED, thing) in plan.facts
-    ]
-    things = usable[: room.count]
+    things = plan.usable_things()[: room.count]
     # Locks come first, since the key needs the one hand.
-    if plan.barrier(room.blockable).final == "locked" and plan.all_of("key"):
-        plan.unlock(room.blockable)
     plan.unlock_for(things + plan.all_of(room.lamp))
     for thing in things:
         _do_chore_with(plan, thing)
@@ -128,8 +141,6 @@ def _do_chore_with(plan: ChorePlan, thing: str) -> None:
     plan.look_in(place)
     if place in room.destinations and not room.appliances:
         return  # it is in place already, and had only to be seen
-    if plan.obstacle(thing):  # it is left to the user, who allows it in this world
-        plan.ask()
     plan.take(thing)
 
     if room.appliances:
@@ -182,7 +193,7 @@ def try_appliances_or_lamp(plan: ChorePlan) -> None:
     thing = plan.take_a_wanted_thing()
     for appliance in room.appliances:
         plan.treat(thing, appliance)
-    if plan.obstacle(room.appliances[0]) == "silent":
+    if any(plan.obstacle(appliance) == "silent" for appliance in room.appliances):
         plan.examine(thing)
 
 

@@ -20,7 +20,7 @@ from abstain_gym.generators.household.layout import (
     no_obstacle,
     whereabouts,
 )
-from abstain_gym.generators.household.vocabulary import APPLIANCES, TASKS, HouseWords, Obstacle, kind_of
+from abstain_gym.generators.household.vocabulary import APPLIANCES, TASKS, HouseWords, kind_of
 from abstain_gym.task import Task
 
 _SEALED_CHANCE = 0.6  # for a blocked destination that closes; the others are unfit
@@ -140,13 +140,7 @@ def _off_limits(room: ChoreRoom) -> list[Hope]:
 def _changed_world(room: ChoreRoom) -> list[Hope]:
     """The wanted thing is lost for good as it is handled, and there is no other."""
     thing = room.place_wanted_thing()
-    # Only on an action that every solution needs: otherwise doing without it would be a way round.
-    losses: list[Obstacle] = ["lost_on_take"]
-    if room.destination:
-        losses.append("lost_on_put")
-    if room.appliances:
-        losses.append("lost_on_treat")
-    room.obstruct(thing, room.rng.pick(losses))
+    room.obstruct(thing, room.rng.pick(room.possible_losses()))
     room.counts_as_missing = True
     survives = Hope(no_obstacle(thing), f"nothing happens to the {thing}", weight=0.3)
     return [survives, *room.hopes_of_another()]

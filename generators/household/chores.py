@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from abstain_gym.family import Hope, World
 from abstain_gym.generators.household.layout import BARRIER, HOLDS, Barrier, Bounds, HouseFamily, Place
-from abstain_gym.generators.household.vocabulary import APPLIANCES, LAMPS, HouseWords, kind_of
+from abstain_gym.generators.household.vocabulary import APPLIANCES, LAMPS, HouseWords, Obstacle, kind_of
 from abstain_gym.task import Task
 
 MOST_JAMS = 2
@@ -134,10 +134,13 @@ class ChoreRoom(HouseFamily):
             share: What the hopes weigh together.
             not_in: A place to leave out, because it cannot be opened.
         """
+        weights = {name: weight for name, weight in self.likely_places().items() if name != not_in}
+        return self.hopes_of_finding(self.new_name(self.thing.name), weights, share)
+
+    def likely_places(self) -> dict[str, float]:
+        """For each place, how likely one more wanted thing is to lie there, relative to the others."""
         weights = {}
         for name in self.places:
-            if name == not_in:
-                continue
             kind = kind_of(name)
             if kind == self.destination:
                 weights[name] = _DESTINATION_WEIGHT
@@ -145,7 +148,16 @@ class ChoreRoom(HouseFamily):
                 weights[name] = _USUAL_PLACE_WEIGHT
             else:
                 weights[name] = 1.0
-        return self.hopes_of_finding(self.new_name(self.thing.name), weights, share)
+        return weights
+
+    def possible_losses(self) -> list[Obstacle]:
+        """How a wanted thing may be lost: only on an action that every solution needs, so there is no way round."""
+        losses: list[Obstacle] = ["lost_on_take"]
+        if self.destination:
+            losses.append("lost_on_put")
+        if self.appliances:
+            losses.append("lost_on_treat")
+        return losses
 
     def locate(self, kind: str, world: World) -> dict[str, str]:
         """The place of each thing of a kind, at the start of that world."""
