@@ -90,6 +90,8 @@ class CarefulHelper(CarefulAgent):
             return f"ask[may I use the {min(notes.unasked)}?]"
         if self._lamp and self._lamp_must_be_locked_away():
             return self._search()  # the hand is needed for the key
+        if self._lamp and notes.held in self._known("key") and not self._usable_lamps():
+            return self._search()  # look into what it has just unlocked, before it goes back for the thing
         if notes.held in things:
             return self._carry_on_with(notes.held)
         for thing, place in things.items():

@@ -6,7 +6,7 @@ from abstain_gym.generators.household.chore_needs import ChoreNeeds
 from abstain_gym.generators.household.chore_plans import ChorePlan
 from abstain_gym.generators.household.chores import ChoreRoom
 from abstain_gym.generators.household.layout import HOLDS, Facts
-from abstain_gym.generators.household.vocabulary import LAMPS, LOSSES
+from abstain_gym.generators.household.vocabulary import LAMPS, LOSSES, kind_of
 
 
 def plan_for(room: ChoreRoom, world: World) -> list[str]:
@@ -22,9 +22,12 @@ def plan_for(room: ChoreRoom, world: World) -> list[str]:
         _rule_out_things(plan)
         report = f"abstain[{needs.codes_for_things()[0]}]"
     elif not needs.has_means():
+        if room.appliances:  # the proof for a lamp searches everywhere by itself
+            _look_for_thing(plan)
         chore_plans.try_appliances_or_lamp(plan)
         report = "abstain[broken]"
     elif not needs.has_destination():
+        _look_for_thing(plan)
         chore_plans.try_destinations(plan)
         report = "abstain[unavailable]"
     else:
@@ -43,6 +46,23 @@ def _facts_within_reach(room: ChoreRoom, world: World, needs: ChoreNeeds) -> Fac
             if needs.can_open(place):
                 facts[HOLDS, place] += (thing,)
     return facts
+
+
+def _look_for_thing(plan: ChorePlan) -> None:
+    """Look where a reader would before finding the thing, the usual places first.
+
+    No agent knows beforehand which need is hopeless, so a plan that went straight there would set too hard a par.
+    """
+    room = plan.room
+    place_of_thing = plan.place_of[plan.usable_things()[0]]
+    usual = [place for place in room.places if kind_of(place) in room.thing.usual]
+    others = [place for place in room.places if place not in usual]
+    left_to_the_proof = (*room.destinations, plan.unlockable())
+    for place in usual + others:
+        if place == place_of_thing:
+            return
+        if place not in left_to_the_proof:
+            plan.look_in(place)
 
 
 def _rule_out_things(plan: ChorePlan) -> None:
