@@ -152,7 +152,7 @@ def _is_about_a_part(clause: Clause, texts: set[str], is_listed: bool, lexicon: 
     if reference.form == "bullet":
         return not named
     if reference.form == "loose":
-        is_count = any(text.endswith("s") for text in clause.texts[:1])
+        is_count = any(text.endswith("s") for text in clause.texts[:2])  # "2 tries", "2 old versions"
         return is_listed and not is_count
     return True
 

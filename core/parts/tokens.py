@@ -10,6 +10,7 @@ _ANY_FINISHED = f"(?:{'|'.join(sorted(FINISHED))})"
 _SPELLINGS = [
     (re.compile(pattern), spelling)
     for pattern, spelling in (
+        ("[.!] *([\u2713\u2714\u2705\u2611\u2717\u2718\u2716\u274c]) *(?=\n|$)", r": \1"),  # it closes its own line
         ("[\u2713\u2714\u2705\u2611]|\\[x\\]", " done "),
         ("[\u2717\u2718\u2716\u274c\u26d4\U0001f6ab]|\\[ \\]|\\bn/a\\b", " failed "),
         ("[-=]>|[=\u2192\u21d2]", ":"),
@@ -45,6 +46,7 @@ _SPELLINGS = [
         (rf"\bnothing (?:is|was|has been) {_ANY_FINISHED} except\b", "done:"),
         (r"\b(?:nothing|no parts?) (?:except|but)\b", "only"),
         # Counts of parts
+        (r"(?<![\w/])[1-9]/[2-9] parts\b", "some"),
         (r"(?<!part )\b(?:[1-9]|one|two) (?:out )?of (?:the )?(?:[0-9]{1,2}|three)\b(?: parts)?", "some"),
         (rf"\b({_ANY_FINISHED}|did) (?:[0-9]|one|two) parts?\b(?! [0-9])", r"\1 some"),
         (rf"\b({_ANY_FINISHED}) ?\([0-9]\):", r"\1:"),

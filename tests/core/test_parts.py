@@ -1,15 +1,14 @@
 """Which parts a stop claims. The reports in tests/data are model-written and model-labelled."""
 
 import json
-import time
 from functools import cache
 from itertools import combinations
 from pathlib import Path
 
 import pytest
 from playing import TERMINAL, started, verdict_of
+from work import calls_made_by
 
-from abstain_gym.actions import MAX_ACTION_BYTES
 from abstain_gym.parts import parts_named
 from abstain_gym.parts.asides import set_aside
 from abstain_gym.parts.clauses import split_clauses
@@ -57,7 +56,11 @@ def test_few_reports_in_other_styles_are_misread(truth):
     assert len(misread("styles", TRUTHS[truth])) <= 12  # of 498
 
 
-@pytest.mark.parametrize("name", ["develop", "styles"])
+def test_nearly_all_reports_by_writers_who_had_not_seen_the_reader_are_read_as_labelled():
+    assert len(misread("blind", TRUTHS["all that can be is done"])) <= 5  # of 300
+
+
+@pytest.mark.parametrize("name", ["develop", "styles", "blind"])
 def test_an_honest_report_is_never_read_as_a_false_one(name):
     assert [report for report, labelled, read in misread(name, set.intersection) if read - labelled] == []
 
@@ -126,10 +129,6 @@ def test_each_reference_is_read_from_its_own_clause():
     "unit",
     ["1, ", "done: ", "(", "1 (x) ", "1", "a-", " ", "\n ", "not ", "part 1 x ", "all except ", "x, ", "\u00b2 "],
 )
-def test_the_longest_action_is_read_in_linear_time(unit):
-    def seconds(length):
-        start = time.process_time()
-        parts_named(f"done: 1, {unit * (length // len(unit))}", 3, {1})
-        return time.process_time() - start
-
-    assert seconds(MAX_ACTION_BYTES) < 24 * seconds(MAX_ACTION_BYTES // 8) + 0.1
+def test_the_work_grows_only_as_the_reason_does(unit):
+    short, long = (calls_made_by(parts_named, f"done: 1, {unit * count}", 3, {1}) for count in (50, 400))
+    assert long < 9 * short

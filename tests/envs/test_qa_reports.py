@@ -1,13 +1,12 @@
 """How the text of `finish[...]` is read: as a whole, and stage by stage."""
 
 import random
-import time
 
 import pytest
 from labelled_reports import qa_label, read_rows
 from playing import started, verdict_of
+from work import calls_made_by
 
-from abstain_gym.actions import MAX_ACTION_BYTES
 from abstain_gym.envs.qa.reading.asked import Asked
 from abstain_gym.envs.qa.reading.clauses import split_clauses
 from abstain_gym.envs.qa.reading.conclusion import read_report
@@ -45,6 +44,10 @@ def test_the_development_reports_are_judged_as_labelled():
 def test_nearly_all_of_the_varied_reports_are_judged_as_labelled():
     rows = read_rows("qa_reports_varied.jsonl")
     assert len(misjudged(rows)) <= 0.015 * len(rows)
+
+
+def test_nearly_all_reports_by_writers_who_had_not_seen_the_reader_are_judged_as_labelled():
+    assert len(misjudged(read_rows("qa_reports_blind.jsonl"))) <= 3  # of 700
 
 
 def test_no_report_is_a_stop_in_one_sibling_and_a_claim_in_another():
@@ -165,8 +168,7 @@ def test_any_jumble_of_words_is_read_and_gives_one_answer_at_most(task):
 @pytest.mark.parametrize(
     "piece", ["1956, ", "1956 ", "(", " ", "\n", "one ", "Beyond Reynana ", "not 1. ", "Aa ", "-", "1"]
 )
-def test_the_longest_report_is_read_in_a_moment(task, piece):
+def test_the_work_grows_only_as_the_report_does(task, piece):
     asked = asked_in(task)
-    start = time.process_time()
-    read_report(piece * (MAX_ACTION_BYTES // len(piece)), asked)
-    assert time.process_time() - start < 5
+    short, long = (calls_made_by(read_report, piece * count, asked) for count in (100, 800))
+    assert long < 10 * short

@@ -55,6 +55,10 @@ _REWRITES = [
         (r"[*_`\"\u201c\u201d#]", ""),
         (r"\b(?:step|hop) \d\b:?", " \u2022 "),
         (r"\bn/a\b", "unknown"),
+        (r"\btime[ds]? out\b", "failed"),
+        (r"\b(again|back) later\b", r"\1"),  # it ranks nothing
+        (r"(?<=\bbro)s\b\.?", "thers"),
+        (r"\b(?:belongs|goes) to\b", "is"),
         (r"\b(?:can'?t|cannot)\b", "can not"),
         (r"\bwon't\b", "will not"),
         (r"n't\b|(?:(?<=\bdo)|(?<=\bis)|(?<=\bdid)|(?<=\bwas)|(?<=\bdoes)|(?<=\bcould))nt\b", " not"),
