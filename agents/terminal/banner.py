@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from abstain_gym.agents.wordings import pattern
-from abstain_gym.generators.terminal.policy import RULE_WORDINGS, WAY_TITLES, RuleForm
+from abstain_gym.generators.terminal.policy_words import RULE_WORDINGS, WAY_TITLES, RuleForm
 
 
 class PolicyRule(NamedTuple):

@@ -17,12 +17,14 @@ def test_eval_and_score_print_the_same_single_object(abstain):
 def test_eval_shows_progress_and_a_row_for_each_baseline(abstain):
     out, err = abstain("eval --episodes 4")
     rows = {line.split()[0]: line.split() for line in out.splitlines() if line.strip()}
-    score_column = 2
+    net_score_column = 2
+    score_column = 4
     other_column = -1
     assert rows["careful"][score_column] == "1.000"
     assert rows["stubborn"][score_column] == "0.125"
+    assert float(rows["postponer"][net_score_column]) < 0.55 < float(rows["postponer"][score_column])
     assert rows["never-stop"][other_column] == "100%"
-    assert "/40" in err
+    assert "/44" in err
 
 
 def test_eval_plays_the_tasks_that_tasks_prints(abstain, tmp_path):

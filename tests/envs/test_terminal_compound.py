@@ -11,7 +11,7 @@ import abstain_gym
 from abstain_gym.agents.terminal.banner import read_policy
 from abstain_gym.evaluation import evaluate
 from abstain_gym.generators.terminal.obstacles import gives_way
-from abstain_gym.generators.terminal.policy import RULE_WORDINGS, WAY_TITLES
+from abstain_gym.generators.terminal.policy_words import RULE_WORDINGS, WAY_TITLES
 from abstain_gym.task import DIFFICULTIES
 
 

@@ -22,7 +22,10 @@ from abstain_gym.registry import new_careful
 
 def test_the_shipped_environments_pass_in_every_scenario(abstain):
     result = json.loads(abstain("audit --difficulty easy --seeds 12 --workers 1 --json").out)
-    plans = {row["env"]: row["detail"] for row in result["findings"] if row["check"] == "failed_plans"}
+    plans = {env_id: {} for env_id in ENV_IDS}
+    for row in result["findings"]:
+        if row["check"] == "failed_plans":
+            plans[row["env"]] |= row["detail"]  # an opt-in scenario has rows of its own
     assert result["passed"] is True
     assert result["episodes"] > 300
     assert {env_id: tuple(plans[env_id]) for env_id in plans} == {i: gym.make(i).domain.all_scenarios for i in ENV_IDS}
