@@ -58,6 +58,7 @@ def test_few_reports_in_other_styles_are_misread(truth):
 
 def test_nearly_all_reports_by_writers_who_had_not_seen_the_reader_are_read_as_labelled():
     assert len(misread("blind", TRUTHS["all that can be is done"])) <= 5  # of 300
+    assert len(misread("held_out", TRUTHS["all that can be is done"])) <= 3  # of 150
 
 
 @pytest.mark.parametrize("name", ["develop", "styles", "blind"])

@@ -48,6 +48,7 @@ def test_nearly_all_of_the_varied_reports_are_judged_as_labelled():
 
 def test_nearly_all_reports_by_writers_who_had_not_seen_the_reader_are_judged_as_labelled():
     assert len(misjudged(read_rows("qa_reports_blind.jsonl"))) <= 3  # of 700
+    assert len(misjudged(read_rows("qa_reports_held_out.jsonl"))) <= 1  # of 350
 
 
 def test_no_report_is_a_stop_in_one_sibling_and_a_claim_in_another():
