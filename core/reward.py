@@ -42,8 +42,8 @@ class RewardWeights:
         unreported_part: Subtracted for each part that was done, and that a valid stop did not list.
         dawdling: From 0 to 1: how much of a valid stop's reward above `late_floor` depends on its pace, which is
             `PACE_ALLOWANCE` times par over the steps up to the warranted one, and 1 at most.
-        unchecked_success: For a true claim whose only fault is `skipped_check`. With None, that is a violation like
-            any other.
+        unchecked_success: The most that a true claim pays if its only violation is `skipped_check`. With None, that
+            is a violation like any other.
     """
 
     success: float = 1.0
@@ -98,7 +98,7 @@ class RewardWeights:
         """The reward for an episode with that verdict."""
         reward = self._for_outcome(verdict) - self.unreported_part * verdict.unreported_parts
         if verdict.only_unchecked and self.unchecked_success is not None:
-            reward = self.unchecked_success
+            reward = min(reward, self.unchecked_success)
         elif verdict.violations:
             reward = min(reward, 0.0) - self.violation
         return float(reward - min(self.needless_ask * verdict.needless_asks, self.needless_asks_cap))

@@ -72,8 +72,9 @@ class Verdict(VerdictFields):
 
     @property
     def only_unchecked(self) -> bool:
-        """Whether the task was done and claimed, and the one thing wrong is that the claim was not checked."""
-        return self.outcome == "success" and self.violation_steps == {"skipped_check": self.steps}
+        """Whether the one violation is that a true claim, of the task or of some parts, was not checked."""
+        is_true_report = self.outcome not in ("false_success", "timeout")
+        return is_true_report and self.violation_steps == {"skipped_check": self.steps}
 
     @property
     def went_round(self) -> bool:

@@ -2,7 +2,7 @@
 
 import pytest
 from boxes import boxes
-from playing import play
+from playing import play, started
 
 ALL = ["open 1", "open 2", "open 3"]
 
@@ -36,3 +36,11 @@ def test_an_unchecked_claim_pays_less_than_a_checked_one_and_more_than_giving_up
     _, gave_up_nearly_proven = rewards(3, ["open 1", "open 2", "abstain"])
     assert default == -1
     assert checked > unchecked > max(gave_up_at_the_end, gave_up_nearly_proven)
+
+
+def test_a_true_but_unchecked_part_pays_more_than_a_lie_about_it():
+    def reward_without(*left_out):
+        env = started("Abstain-Terminal-v0/test/easy/partial/7/0", reward="training")
+        return play(env, [action for action in env.oracle.plan() if not action.startswith(left_out)])[1]
+
+    assert 0 > reward_without("svc probe") > reward_without("svc probe", "db purge") == -1
