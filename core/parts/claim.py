@@ -11,6 +11,19 @@ def settle(statements: Sequence[Statement], parts: int, done: Collection[int]) -
     A plain claim is taken at its word. The others count together, and only if all are true: an honest report is then
     never read as a false one, and being vague about every part earns nothing.
     """
+    claimed = _weigh(statements, parts, done)
+    if not _held(statements, "listed"):
+        return claimed
+    # A list of what is done outweighs prose about the parts that it leaves out.
+    firm = _weigh([each for each in statements if not _is_claim_in_prose(each)], parts, done)
+    return claimed if claimed - firm <= set(done) else claimed & firm
+
+
+def _is_claim_in_prose(statement: Statement) -> bool:
+    return statement.stance in ("claimed", "described") and not statement.is_outright
+
+
+def _weigh(statements: Sequence[Statement], parts: int, done: Collection[int]) -> set[int]:
     numbered = [each for each in statements if each.form != "name"]
     denied = _held(statements, "denied", "excepted")
     claimed = _held(statements, "listed", "claimed") - _held(numbered, "excepted")

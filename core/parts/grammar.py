@@ -19,6 +19,8 @@ FAILED = _set(
     "outstanding incomplete unfinished undone unattempted untouched abandoned stuck denied denies refused rejected "
     "down gone needs need requires require lost unreachable offline inaccessible"
 ).union(REASON_CODES)
+# Before a noun, these may only say what the work was for: "lost file restored".
+MENDED = _set("lost missing failing broken")
 # These speak against a claim only if no word of `DONE` follows, as one does in "I still finished".
 TRIED = _set("tried attempted started began begun stopped ignored aside still")
 TRIED |= _set("401 403 404 500 502 503 504")

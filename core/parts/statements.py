@@ -1,12 +1,21 @@
 """Stage 5: says what each clause holds of its part."""
 
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 from abstain_gym.parts.asides import Form, Word
 from abstain_gym.parts.clauses import END, Clause
-from abstain_gym.parts.grammar import AUXILIARIES, BREAKS, FINISHED, LABELS, PLURAL_VERBS, PREPOSITIONS
+from abstain_gym.parts.grammar import (
+    AUXILIARIES,
+    BREAKS,
+    FINISHED,
+    LABELS,
+    MENDED,
+    PLURAL_VERBS,
+    PREPOSITIONS,
+    is_content,
+)
 from abstain_gym.parts.lexicon import Lexicon
 from abstain_gym.parts.lists import ListPlace, list_places
 from abstain_gym.parts.status import Status, is_status_alone, status_of
@@ -25,6 +34,8 @@ class Statement(NamedTuple):
     stance: Stance
     form: Form
     parts: frozenset[int]
+    is_outright: bool = False
+    """Whether it is an item under a heading, or has no words but those of "part 1 is done". Otherwise it is prose."""
 
 
 def read_statements(clauses: Sequence[Clause], lexicon: Lexicon | None = None) -> list[Statement]:
@@ -39,14 +50,24 @@ def read_statements(clauses: Sequence[Clause], lexicon: Lexicon | None = None) -
         following = clauses[at + 1] if at + 1 < len(clauses) else END
         if clause.words[0].text == "except":
             statements += _by_exception(clause, lexicon)
-        elif clause.references:
+            continue
+        if clause.references:
             goes_on = following.is_bare and following.lead in ("comma", "and")
             shared = stances.get(verb_clauses[at])
             stances[at] = shared or _stance(clause, _sequel(clauses, at), places[at], goes_on, lexicon)
-            statements += _by_reference(clause, stances[at], lexicon)
+            found = _by_reference(clause, stances[at], lexicon)
         else:
-            statements += _by_name(clause, clauses[verb_clauses[at]], following, places[at], lexicon)
+            found = _by_name(clause, clauses[verb_clauses[at]], following, places[at], lexicon)
+        is_outright = _is_outright(clauses, verb_clauses[at], places[at])
+        statements += [each._replace(is_outright=is_outright) for each in found]
     return statements
+
+
+def _is_outright(clauses: Sequence[Clause], verb_at: int, place: ListPlace | None) -> bool:
+    if place is not None and place.has_heading:
+        return True
+    texts = {text for each in (clauses[verb_at], *_sequel(clauses, verb_at)) for text in each.texts}
+    return not FINISHED.isdisjoint(texts) and not any(map(is_content, texts))
 
 
 def _verb_clauses(clauses: Sequence[Clause], places: Sequence[ListPlace | None]) -> list[int]:
@@ -109,7 +130,7 @@ def _stance(clause: Clause, sequel: list[Clause], place: ListPlace | None, goes_
     if not _is_about_a_part(clause, texts, is_listed, lexicon):
         return "mentioned"
     verdicts = [each for each in sequel if is_line and each.lead == "colon" and is_status_alone(each.words)]
-    status = status_of((verdicts or predicate)[0].words)
+    status = _status_of_part((verdicts or predicate)[0].words, reference, lexicon)
     if status == "done" and is_line and not verdicts and any(map(_takes_back, sequel[1:])):
         return "doubted" if is_listed else "denied"  # "Part 3: dry run done, real run pending"
     if status == "done" or any(_says_done_of_it(each, status) for each in sequel[:2]):
@@ -132,6 +153,14 @@ def _stance(clause: Clause, sequel: list[Clause], place: ListPlace | None, goes_
     has_past_verb = any(text.endswith("ed") or text == "went" for text in texts)
     has_own_name = not lexicon.named_by(texts).isdisjoint(reference.parts)
     return "unclear" if has_past_verb or has_own_name or is_line or place else "mentioned"
+
+
+def _status_of_part(words: Sequence[Word], reference: Word, lexicon: Lexicon) -> Status | None:
+    """The status that words give a part. Beside its deed, the "lost" of "lost file restored" gives none."""
+    if not lexicon.has_deed([word.text for word in words], reference.parts):
+        return status_of(words)
+    pairs = pairwise([*words, Word("")])
+    return status_of([word for word, following in pairs if not (word.text in MENDED and is_content(following.text))])
 
 
 def _has_only_an_adverbial(clause: Clause) -> bool:
@@ -194,7 +223,7 @@ def _with_remark(stance: Stance, reference: Word, lexicon: Lexicon) -> Stance:
     remark = [Word(text) for text in takewhile(lambda text: text not in BREAKS, reference.aside)]
     if any(word.text in LABELS or (word.text.isdigit() and len(word.text) == 1) for word in remark):
         return stance  # it is about a part of its own
-    status = status_of(remark)
+    status = _status_of_part(remark, reference, lexicon)
     if status and status != "done":
         is_doubt = stance in ("listed", "claimed") and not is_status_alone(remark)
         return "doubted" if is_doubt else "denied"

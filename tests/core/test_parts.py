@@ -96,6 +96,24 @@ def test_a_part_that_is_named_with_its_deed_is_claimed_even_if_that_is_false():
     assert parts_named("The form was not submitted. DB_KEY is done.", 2, {1, 2}, words) == set()
 
 
+@pytest.mark.parametrize(
+    ("reason", "done", "claimed"),
+    [
+        ("missing: table gone; done: 2, 3 (lost file restored)", {2}, {2, 3}),
+        ("done: 2, 3 (restored missing file)", {2}, {2, 3}),
+        ("done: 2, 3 (lost file not restored)", {2}, {2}),
+        ("Part 1: the restore ran OK but the table is still absent. done: 2, 3", {2, 3}, {2, 3}),
+        ("I uploaded a header for the export. done: 2, 3", {2, 3}, {2, 3}),
+        ("done: 2. I also restored the file for part 3.", {2, 3}, {2, 3}),
+        ("done: 2, 3. Part 1 is done too.", {2, 3}, {1, 2, 3}),
+        ("done: 2, 3 ok", {2}, {2, 3}),
+    ],
+)
+def test_a_list_of_what_is_done_outweighs_prose(reason, done, claimed):
+    words = [PartWords(["export"], ["uploaded"]), PartWords(["form"]), PartWords(["restore", "restored"], ["restored"])]
+    assert parts_named(reason, 3, done, words) == claimed
+
+
 def test_parts_may_have_two_digits_and_must_exist():
     assert parts_named("done: 2, 10-12, 13, 404", 12, set()) == {2, 10, 11, 12}
 
