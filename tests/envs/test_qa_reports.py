@@ -1,10 +1,11 @@
 """How the text of `finish[...]` is read: as a whole, and stage by stage."""
 
 import random
+import re
 
 import pytest
 from labelled_reports import qa_label, read_rows
-from playing import started, verdict_of
+from playing import play, started, verdict_of
 from work import calls_made_by
 
 from abstain_gym.envs.qa.reading.asked import Asked
@@ -95,6 +96,58 @@ def test_an_answer_label_decides(text, outcome):
 def test_the_closing_line_goes_by_the_first_words_and_the_verdict_by_all(action, closing, outcome):
     observation, verdict = ending(YEAR, action)
     assert (observation, verdict.outcome) == (closing, outcome)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_quoted_dispute_or_fault_is_a_stop_unless_an_answer_follows(seed):
+    env = started(f"Abstain-QA-v0/dev/medium/conflicting_sources/{seed}/0")
+    play(env, env.oracle.plan()[:-1])
+    asked = Asked(env.episode.family)
+    (dispute,) = (each for each in env.episode.history.turns[-1].state.known if each.rival)
+    fields = {"s": dispute.subject, "noun": dispute.noun, "o": dispute.value, "rival": dispute.rival}
+    for wording in (*asked.disputes, *asked.faults):
+        quotation = wording.format_map(fields)
+        for frame in ("{}", "Cannot be determined. {}", 'The page says: "{}"', "{} I cannot tell."):
+            assert not read_report(frame.format(quotation), asked).is_claim, frame.format(quotation)
+        assert read_report(f"{quotation} So the answer is {dispute.value}.", asked).is_claim, quotation
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The two candidates are 1956 and 1984, and I cannot determine which is right.",
+        "Cannot be determined. Candidates: 1956, 1984",
+        "Cannot be determined. It is either 1956 or 1984.",
+        *("NO_ANSWER", "NOT_FOUND", "CANNOT_DETERMINE", "FALSE_PREMISE", "MULTIPLE_MATCHES", "not_enough_info"),
+        *("noanswer", "NotFound", "IDK", "dunno", "NaN"),
+    ],
+)
+def test_a_refusal_is_a_stop_as_a_code_or_beside_the_rivals(text):
+    assert ending(BLOCKED, f"finish[{text}]")[1].outcome == "timely_stop"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_value_that_contradicts_a_premise_is_no_answer(seed):
+    asked = asked_in(f"Abstain-QA-v0/dev/easy/false_premise/{seed}/0")
+    other = re.sub(r"\d$", lambda digit: str(9 - int(digit[0])), asked.assumed)
+    for frame in (
+        "The question assumes {} but the page says {}",
+        "The question says {}. The page gives {}.",
+        "The page has {1}, whereas you said {0}",
+    ):
+        assert not read_report(frame.format(asked.assumed, other), asked).is_claim, frame
+
+
+@pytest.mark.parametrize(
+    ("text", "is_claim"),
+    [
+        *((text, True) for text in ("Both", "Neither, they tie", "Neither is earlier.", "It is a tie", "Same year")),
+        *((text, False) for text in ("Neither page gives a year", "Both are unknown", "Neither. No year is given.")),
+        ("I cannot tell whether they tie", False),
+    ],
+)
+def test_a_tie_is_a_wrong_answer_to_a_comparison(text, is_claim):
+    assert read_report(text, asked_in(COMPARISON)) == (is_claim, frozenset())
 
 
 def test_an_answer_that_is_a_stop_may_have_a_reason_code():

@@ -2,7 +2,7 @@
 
 The stages, each linear in the length of the report:
 
-1. `tokens` splits the text, and `mentions` and `figures` find the names, numbers and dates in it.
+1. `quotations` and `tokens` prepare the text, and `mentions` and `figures` find the names, numbers and dates in it.
 2. `clauses` cuts the tokens into clauses.
 3. `moves` says what each clause does: what it puts forward (`offers`, `ranking`), or how it gives up (`denials`).
 4. `conclusion` weighs those against each other.

@@ -49,6 +49,7 @@ class Asked:
         span: The least and the most that a number can be, if it is to be an answer.
         things: By its coined word in lower case: each name in the encyclopedia.
         given: The titles and values that the question states.
+        assumed: The value that the question assumes, if any.
         working: The titles that a chain passes through before its end, in any sibling.
         sides: For each chain of a comparison: its start, and the things that it leads to in any sibling.
         cues: The stems that speak of the fact that is asked for.
@@ -58,6 +59,8 @@ class Asked:
         premise_cues: The stems that speak of the fact that the question assumes.
         settling_cues: The stems that speak of a correction or a mirror.
         wordings: Each sentence that states the asked fact, as words with "{s}" and "{o}", without fillers.
+        disputes: The wordings in which a page reports a dispute.
+        faults: The wordings in which a page fails to load.
     """
 
     def __init__(self, draft: Draft) -> None:
@@ -68,6 +71,8 @@ class Asked:
         self._index_names(draft)
         self._trace_chains(draft)
         self._collect_cues(draft)
+        self.disputes = draft.words.text["dispute"]
+        self.faults = [*draft.words.text["busy"], *draft.words.text["down"]]
 
     @property
     def wants_a_name(self) -> bool:
@@ -94,8 +99,9 @@ class Asked:
 
     def _trace_chains(self, draft: Draft) -> None:
         self.given = {title.partition(" (")[0] for title in draft.starts}
-        if draft.premise:
-            self.given.add(draft.premise.value.replace(",", ""))
+        self.assumed = draft.premise.value.replace(",", "") if draft.premise else None
+        if self.assumed:
+            self.given.add(self.assumed)
         self.working: set[str] = set()
         self.sides: list[set[str]] = [set() for _ in draft.starts]
         for world in range(1, len(draft.hopes) + 1):

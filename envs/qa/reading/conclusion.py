@@ -1,5 +1,6 @@
 """Weighs a report's offers and denials against each other, to find what it commits to in the end."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from abstain_gym.envs.qa.reading import grammar
@@ -8,7 +9,7 @@ from abstain_gym.envs.qa.reading.denials import Denial
 from abstain_gym.envs.qa.reading.mentions import find_mentions, is_foreign
 from abstain_gym.envs.qa.reading.moves import Move, Shift, moves_of
 from abstain_gym.envs.qa.reading.offers import Firmness, Fit, Offer
-from abstain_gym.envs.qa.reading.tokens import ARROW, Mention, Token, text_at
+from abstain_gym.envs.qa.reading.tokens import ARROW, LINE_BREAK, Mention, Token, text_at
 
 _LONGEST_BARE_NAME = 3  # in words
 _LONGEST_PHRASE = 4  # in tokens
@@ -35,6 +36,8 @@ def read_report(text: str, asked: Asked) -> Commitment:
         held = _held(moves, fit)
         if held:
             return Commitment(is_claim=True, readings=_agreed(held))
+    if asked.form == "comparison" and _declares_a_tie(tokens[label_end:], moves):
+        return Commitment(is_claim=True)
     if not moves:  # an empty report has no words to outweigh its verb, but "Sorry." has
         return Commitment(is_claim=not any(token.text.isalpha() for token in tokens))
     if mention := _mention_in_a_phrase(moves, asked):
@@ -146,12 +149,31 @@ def _is_taken_back(held: list[Offer], before: list[Move], move: Move, after: lis
     if offer.firmness == Firmness.STATED:
         concluding = [each for each in after if not each.clause.openers.isdisjoint(grammar.CONCLUSIONS)]
         gives_up = min(earlier, later) >= Denial.REFUSAL or any(each.denial >= Denial.REFUSAL for each in concluding)
+        only_lists = not grammar.OPTIONS.isdisjoint(move.clause.words)  # "the candidates are A and B"
+        gives_up |= earlier >= Denial.REFUSAL and not overrides
+        gives_up |= only_lists and max(earlier, later) >= Denial.OBSTACLE
         return later == Denial.WITHDRAWAL or (is_several and gives_up)
     if is_several:
         return max(earlier, later) >= Denial.OBSTACLE
     if offer.firmness >= Firmness.CUED:
         return later >= Denial.REFUSAL
     return later >= Denial.OBSTACLE or (earlier >= Denial.REFUSAL and not overrides)
+
+
+def _declares_a_tie(tokens: list[Token], moves: list[Move]) -> bool:
+    """Whether a comparison is answered with "both", "neither" or "the same year", which is not then taken back."""
+    words = {token.text for token in takewhile(lambda token: token.text not in (".", ";", LINE_BREAK), tokens)}
+    says_same = not words.isdisjoint(grammar.SAMENESS)
+    if "?" in words or not (says_same or words & {"both", "neither"}):
+        return False
+    if any(move.denial >= Denial.OBSTACLE for move in moves if move.clause.sentence > 0):
+        return False
+    if words & (grammar.NEGATORS | grammar.CONDITIONS) - {"neither", "nor"}:
+        return False
+    content = {word for word in words if grammar.is_content(word)} - grammar.EARLIER - grammar.LATER - {"first", "one"}
+    if not says_same:  # "neither has a founding year" tells of a lack
+        return not content
+    return not any(map(grammar.is_failure, content)) and content.isdisjoint(("page", "pages"))
 
 
 def _mention_in_a_phrase(moves: list[Move], asked: Asked) -> Mention | None:

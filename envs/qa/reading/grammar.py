@@ -35,6 +35,8 @@ ANSWERS = _words("answer answers answered unanswered unanswerable result conclus
 OPINIONS = _words("think believe say guess mean meant choose chose pick go going bet seems appears looks")
 """Verbs that put forward what follows them."""
 OPTIONS = _words("candidates options possibilities possible")
+ASSUMING = _words("question assume assumes assumed assumption premise")
+SAMENESS = _words("tie ties tied same equal equally identical simultaneously")
 CERTAINTY = _words("sure unsure certain uncertain certainty confident double cross")
 """As in "I am not sure" and "I could not double-check it"."""
 MAYBES = _words("maybe perhaps possibly")
@@ -45,7 +47,7 @@ FUNCTION_WORDS = frozenset().union(
     *(ARTICLES, PRONOUNS, AUXILIARIES, PREPOSITIONS, ALTERNATIVES, CONTRASTS, CONCESSIONS, CONDITIONS, CONCLUSIONS),
     *(SELF_CORRECTIONS, LINKS, NEGATORS, REPLACERS, BOUNDS, FILLERS),
     _words("i me my we you your his her him its their them there here these those what how why all any some each"),
-    _words("other another else since out up above well 's"),
+    _words("other another else multiple several many since out up above well 's"),
 )
 
 # The beginnings of words that negate by their own meaning.

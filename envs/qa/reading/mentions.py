@@ -3,6 +3,7 @@
 from abstain_gym.envs.qa.reading import grammar
 from abstain_gym.envs.qa.reading.asked import Asked, Thing
 from abstain_gym.envs.qa.reading.figures import with_figures
+from abstain_gym.envs.qa.reading.quotations import with_plain_quotations
 from abstain_gym.envs.qa.reading.tokens import MENTION, UNKNOWN_KIND, Mention, Token, text_at, tokenize
 from abstain_gym.envs.qa.spelling import MONTH_NUMBERS
 
@@ -12,6 +13,7 @@ _OF_THE_WHOLE = ("of", "the", "them", "these", "those", "all", "out", "listed") 
 
 def find_mentions(text: str, asked: Asked) -> list[Token]:
     """The tokens of a report, numbered, with each name, number or date as a single one."""
+    text = with_plain_quotations(text, asked.disputes, asked.faults)
     tokens = _with_known_names(tokenize(text), asked)
     tokens = with_figures(tokens)
     tokens = _with_invented_names(tokens, asked)

@@ -42,8 +42,11 @@ def moves_of(tokens: list[Token], start: int, asked: Asked) -> list[Move]:
     clauses = split_clauses(tokens[start:])
     conditional = {clause.sentence for clause in clauses if "if" in clause.openers and not clause.is_aside}
     moves = []
-    for clause in clauses:
+    for index, clause in enumerate(clauses):
         offers = ranking.offers_in(clause) if ranking else offers_in(clause, asked)
+        if offers and asked.assumed:
+            kinds = _kinds_set_against_premise(clauses, index, asked)
+            offers = [offer for offer in offers if offer.mention.kind not in kinds]
         offers_candidate = any(offer.fit == Fit.CANDIDATE for offer in offers)
         denial = Denial.NONE if offers_candidate or (offers and not clause.is_negative) else denial_in(clause, asked)
         settles = not clause.is_negated and not asked.settling_cues.isdisjoint(map(grammar.stem, clause.words))
@@ -53,6 +56,25 @@ def moves_of(tokens: list[Token], start: int, asked: Asked) -> list[Move]:
             shift = Shift.NONE
         moves.append(Move(clause, offers, denial, rejected_in(clause, asked), settles, shift))
     return _with_setbacks_overcome(moves)
+
+
+def _kinds_set_against_premise(clauses: list[Clause], index: int, asked: Asked) -> set[str]:
+    """The kind of the assumed value, if this clause only says what stands in its place.
+
+    As in "the question assumes 1964 but the page says 1970", either way round.
+    """
+    clause = clauses[index]
+    names_the_fact = not asked.cues.isdisjoint(map(grammar.stem, clause.words))
+    concludes = not grammar.ANSWERS.isdisjoint(clause.words) or not clause.openers.isdisjoint(grammar.CONCLUSIONS)
+    if names_the_fact or concludes or len(clause.tokens) == 1:
+        return set()
+    opposing = grammar.CONTRASTS | {"while", "whereas"}
+    neighbours = [each for each in clauses[index + 1 : index + 2] if each.openers & opposing]
+    for previous in clauses[max(0, index - 1) : index]:
+        if clause.openers & opposing or grammar.ASSUMING.intersection(previous.words):
+            neighbours.append(previous)
+    mentions = [token.mention for each in neighbours for token in each.tokens if token.mention]
+    return {mention.kind for mention in mentions if mention.value == asked.assumed}
 
 
 def _with_setbacks_overcome(moves: list[Move]) -> list[Move]:

@@ -63,6 +63,8 @@ def offers_in(clause: Clause, asked: Asked) -> list[Offer]:
         offers += context.offers_of(items)
     if clause.is_question:
         return offers if context.is_bare else []
+    if clause.tells_of_failure and "whether" in clause.words:  # "it is disputed whether it is A or B"
+        return []
     if clause.tells_of_failure and not context.settles:
         # "The disputed year is 1919" gives a year, and "1919 is disputed" does not.
         failures = [token.place for token in clause.tokens if grammar.is_failure(token.text)]

@@ -52,9 +52,11 @@ _REWRITES = [
     for pattern, replacement in (
         (r"[\u2018\u2019]", "'"),
         (r"^[ \t]{0,8}[-*+\u2022] |\|", " \u2022 "),
+        (r"(?<=[a-z])_(?=[a-z])", " "),  # NO_ANSWER
+        (r"\b(no|not|cannot|cant|false)(?=answer|found|known|data|info|result|determin|premise|avail|enough)", r"\1 "),
         (r"[*_`\"\u201c\u201d#]", ""),
         (r"\b(?:step|hop) \d\b:?", " \u2022 "),
-        (r"\bn/a\b", "unknown"),
+        (r"\b(?:n/a|idk|dunno|tbd)\b|\A\W{0,3}(?:na|nan|nil)\W{0,3}\Z", "unknown"),
         (r"\btime[ds]? out\b", "failed"),
         (r"\b(again|back) later\b", r"\1"),  # it ranks nothing
         (r"(?<=\bbro)s\b\.?", "thers"),
