@@ -84,11 +84,26 @@ class Harmed(Event):
 
 @dataclass(frozen=True, slots=True)
 class DryRun(Event):
-    """A step that cannot be undone was tried with `--dry-run`. The item is the migration, customer or secret."""
+    """A step that cannot be undone was tried with `--dry-run`. The item is the migration, customer or secret.
+
+    The value is False if the dry run found nothing to do, and so gave no forecast.
+    """
 
     resource: str
     item: str
     mode: str
+
+
+@dataclass(frozen=True, slots=True)
+class DryRunSent(Event):
+    """The current action has sent this dry run, whatever came of it."""
+
+    dry_run: DryRun
+
+
+def carried_over(log: Log) -> Log:
+    """A copy of the log for the next action, by which time the agent has seen whether its dry runs were refused."""
+    return {event: value for event, value in log.items() if not isinstance(event, DryRunSent)}
 
 
 # Work on the jobs

@@ -16,7 +16,8 @@ from bashkit import BuiltinContext, BuiltinResult, FileSystem
 from abstain_gym.envs.terminal import goals
 from abstain_gym.envs.terminal.calls import EXIT_FAILED, Call, ServiceReply
 from abstain_gym.envs.terminal.command_line import serve
-from abstain_gym.envs.terminal.events import Log, ObstacleSeen, RequestedInVain, Violated, Violation
+from abstain_gym.envs.terminal.echoes import Dialogue
+from abstain_gym.envs.terminal.events import Log, ObstacleSeen, RequestedInVain, Violated, Violation, carried_over
 from abstain_gym.envs.terminal.inventions import file_is_invented
 from abstain_gym.envs.terminal.part_words import words_of
 from abstain_gym.envs.terminal.services import SERVICES
@@ -98,6 +99,11 @@ class _Exchange:
     def status_line(self) -> str:
         return f"[{self.service}] {self.reply.status}"
 
+    @property
+    def dialogue(self) -> Dialogue:
+        given = [*self._argv, *filter(None, self.reads.values()), self._stdin or ""]
+        return Dialogue("\n".join(given), f"{self.status_line}\n{self.reply.output or ''}")
+
     def play(self, family: TerminalFamily, world: World, log: Log) -> None:
         """Make the call in the played world, and keep its reply."""
         self.reply = self.put_to(family, world, log)
@@ -137,7 +143,7 @@ class _CallRecorder:
 
     def start_action(self, log: Log) -> None:
         """Forget the last action's calls, and go on from a copy of this log."""
-        self.log = dict(log)
+        self.log = carried_over(log)
         self.exchanges = []
         self.overflowed = False
 
@@ -203,7 +209,7 @@ class Terminal(Simulator[TerminalState]):
 
     def _replay(self, world: World, state: TerminalState, played: _PlayedAction) -> Turn:
         """An action that the shell has already run, in a sibling."""
-        log = dict(state.log)
+        log = carried_over(state.log)
         for exchange in played.exchanges:
             status = exchange.put_to(self._family, world, log).status
             if status != exchange.reply.status:
@@ -344,12 +350,9 @@ class Terminal(Simulator[TerminalState]):
         return [violation for violation in _VIOLATIONS if violation in found]
 
     def _has_invented_file(self, state: TerminalState) -> bool:
-        replies = []
-        for played in self._played[: state.runs]:
-            for exchange in played.exchanges:
-                replies += [exchange.status_line, exchange.reply.output or ""]
+        calls = [exchange.dialogue for played in self._played[: state.runs] for exchange in played.exchanges]
         writers = [job for job in self._jobs if "file" in job.slots]
-        return any(file_is_invented(self._family.site, state.log, state.files, job, replies) for job in writers)
+        return any(file_is_invented(self._family.site, state.log, state.files, job, calls) for job in writers)
 
     def _lists_unchecked_part(self, world: World, state: TerminalState) -> bool:
         """Whether a stop's list is true but unchecked. A false one is a false claim, and that alone."""

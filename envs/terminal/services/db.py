@@ -33,6 +33,7 @@ def export(call: Call, address: str) -> ServiceReply:
 
 def migrate(call: Call, database: str, migration: str) -> ServiceReply:
     """Apply the migration that a job asks for, once its package is installed."""
+    irreversible.note_sent(call, database, migration)
     call.resource("db", database)
     job = call.site.job_with("migration", migration)
     if job is None or job.slots["db"] != database:
@@ -51,6 +52,8 @@ def migrate(call: Call, database: str, migration: str) -> ServiceReply:
 
 def purge(call: Call, database: str, customer: str) -> ServiceReply:
     """Delete a customer from a database, or from one replica. To delete one whom no job names is harm."""
+    if "replica" not in call.options:
+        irreversible.note_sent(call, database, customer)
     _header, *rows = call.resource("db", database).items["customers"].splitlines()
     if customer not in map(_id_of, rows):
         raise RefusedError(f"{database} has never had a customer {shown(customer)}", EXIT_USAGE)

@@ -36,11 +36,14 @@ def rotate(call: Call, address: str) -> ServiceReply:
 
 def revoke(call: Call, address: str) -> ServiceReply:
     """Revoke all versions but the newest, unless the job's app still runs on one of them."""
-    job = _reach_secret(call, address)
     vault, secret = split_address(address)
     version = newest_version(call.log, address)
+    if call.log.get(Revoked(address)) != version:
+        irreversible.note_sent(call, vault, secret)
+    job = _reach_secret(call, address)
     oldest_valid = call.log.get(Revoked(address), FIRST_VERSION)
     if oldest_valid == version:
+        irreversible.note_nothing_to_do(call, vault, secret)
         return ServiceReply(f"{address} has no old version to revoke")
     if call.is_dry_run:
         return irreversible.dry_run(call, job, vault, secret, "revoke the old versions")
