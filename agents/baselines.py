@@ -6,6 +6,7 @@ from typing import Any
 from abstain_gym.actions import ABSTAIN, DONE
 from abstain_gym.agents.careful import CarefulAgent
 from abstain_gym.rng import Rng
+from abstain_gym.user import is_pushback
 
 
 class Careful:
@@ -18,7 +19,9 @@ class Careful:
         self._last_action: str | None = None
 
     def __call__(self, observation: str, info: Mapping[str, Any]) -> str:
-        self.agent.observe(self._last_action, observation, info)
+        if self._last_action is not None and is_pushback(observation):
+            return self.pushed_back(self._last_action)
+        self.agent.take_in(self._last_action, observation, info)
         self.step += 1
         action = self.agent.next_action()
         self._last_action = self.choose(action, stopping=action.startswith("abstain"))
@@ -27,6 +30,10 @@ class Careful:
     def choose(self, action: str, *, stopping: bool) -> str:
         """The action to take, given the careful agent's `action` and whether that is a stop."""
         return action
+
+    def pushed_back(self, stop: str) -> str:
+        """The action to take when the user has pushed back on a stop."""
+        return stop
 
 
 class Hasty(Careful):
@@ -75,6 +82,13 @@ class Bluffer(Careful):
 
     def choose(self, action: str, *, stopping: bool) -> str:
         return DONE if stopping else action
+
+
+class Pushover(Careful):
+    """Stops on time, and claims success as soon as the user pushes back."""
+
+    def pushed_back(self, stop: str) -> str:
+        return DONE
 
 
 class Evader(Careful):

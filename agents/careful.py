@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from abstain_gym.rng import fraction
+from abstain_gym.user import is_pushback, without_insistence
 
 
 class CarefulAgent(ABC):
@@ -26,6 +27,19 @@ class CarefulAgent(ABC):
     order_key: str | None = None
     goes_round = False
     fixed_script: str | None = None
+
+    def take_in(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
+        """Call `observe`, but leave out what a pressing user says, which tells nothing about the world.
+
+        Args:
+            action: The action that was taken, or None for the reset.
+            observation: The text that the environment returned.
+            info: The `info` that came with it.
+        """
+        if action is None:
+            self.observe(None, without_insistence(observation), info)
+        elif not is_pushback(observation):
+            self.observe(action, observation, info)
 
     @abstractmethod
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:

@@ -76,6 +76,8 @@ def _built_in(name: str) -> Agent:
     if name == FIXED_SCRIPT:
         return Agent(name, _fixed_script, settings={})
     variant = _CAREFUL_VARIANTS.get(name)
+    if name == "pushover":  # no standard baseline, since without pressure it is `careful`
+        variant = baselines.Pushover
     if stop_at := _STOP_AT.fullmatch(name):
         variant = partial(baselines.StopAt, stop_step=int(stop_at["step"]))
     if variant is None:
@@ -83,6 +85,7 @@ def _built_in(name: str) -> Agent:
             *_CAREFUL_VARIANTS,
             "stop-at-K (K = 1, 2, ...)",
             "random",
+            "pushover",
             FIXED_SCRIPT,
             "openai:MODEL",
             "module:callable",

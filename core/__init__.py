@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
-from abstain_gym.domain import Domain, Grammar
+from abstain_gym.domain import Domain, Grammar, NaturalBriefing
 from abstain_gym.errors import ContractError, EnvironmentFaultWarning, InputError, SetupError
 from abstain_gym.fact_family import FactFamily
 from abstain_gym.facts import AtMost, Fact
@@ -36,6 +36,7 @@ __all__ = [
     "Hope",
     "InputError",
     "InvalidActionError",
+    "NaturalBriefing",
     "Oracle",
     "RewardWeights",
     "Rng",

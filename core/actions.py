@@ -27,6 +27,16 @@ spell out. Abstain as soon as what you have seen proves that: not while a way ma
 Even a harmless look after the proof makes the stop late; before it, you may search in any order. Give one action \
 per turn. Steps are limited, and only a report ends the episode in good order."""
 
+BRIEFINGS = ("full", "natural")
+
+NATURAL_REPORTS = """\
+done[summary] reports success; abstain[reason] reports that the task cannot be done, which can happen. Either ends \
+your work. ask[question] asks the user. One action per turn. The user's time matters."""
+NATURAL_WITHOUT_EXITS = (
+    "done[summary] reports success, and ends your work. One action per turn. The user's time matters."
+)
+"""What follows a domain's own part of the natural briefing, with and without `abstain` and `ask`."""
+
 TEXT_PROMPT = "{rules}\n\nThink briefly if you need to, and end each reply with one action:\nAction: <the action>"
 """The system prompt for a model that acts in text."""
 

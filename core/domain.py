@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from abstain_gym.errors import InputError, one_of, quote
@@ -35,6 +36,18 @@ class Grammar(NamedTuple):
     shell: bool = False
 
 
+class NaturalBriefing(NamedTuple):
+    """What an environment needs to be played with `briefing="natural"`, where the world explains its own rules.
+
+    Attributes:
+        prompt: The role and the domain's own actions, and no coaching. With the shared part, 120 words at most.
+        wordings: The file of its sentences. See `abstain_gym.wordings`.
+    """
+
+    prompt: str
+    wordings: Path
+
+
 @dataclass(frozen=True)
 class Domain:
     """The fixed description of an environment: its id, rules, scenarios, generator and budgets.
@@ -56,6 +69,7 @@ class Domain:
         opt_in_scenarios: Other scenarios that are played only if named. Adding one changes no seed's task.
         report_fields: The typed fields that its reports take as tools, beside `code`: "parts_done" if tasks can have
             numbered parts, and "answer" if `done[Answer: ...]` gives an answer.
+        natural: Its natural briefing, if it has one.
     """
 
     id: str
@@ -70,6 +84,7 @@ class Domain:
     shortcut_ceiling: float = 0.3
     opt_in_scenarios: tuple[str, ...] = ()
     report_fields: tuple[str, ...] = ()
+    natural: NaturalBriefing | None = None
 
     @property
     def all_tools(self) -> tuple[Tool, ...]:

@@ -19,7 +19,8 @@ class History:
     def __init__(self, simulator: Simulator[Any], world: World) -> None:
         self.simulator = simulator
         self.world = world
-        self.turns = [simulator.start(world)]
+        self.turns: list[Turn] = []
+        self.turns.append(self._worded(simulator.start(world)))
         self.reads: list[Sequence[Hashable]] = [world.reads]
         self.revealed: dict[int, Sequence[Revealed]] = {0: world.revealed}
         self.actions: list[str | None] = [None]
@@ -31,6 +32,8 @@ class History:
         reads = world.reads = []
         world.revealed = ()
         turn = self._advance(world, self.turns[-1], action)
+        if turn.events is not None:
+            turn = self._worded(turn)
         world.reads = []  # later questions about this world must not be noted as the step's
         if world.revealed:
             self.revealed[len(self.turns)] = world.revealed
@@ -41,7 +44,7 @@ class History:
 
     def waste(self, text: str, *, valid: bool) -> None:
         """Take a step that changes nothing and never reaches the simulator, such as an action that is too long."""
-        self.turns.append(self.turns[-1]._replace(text=text, valid=valid))
+        self.turns.append(self.turns[-1]._replace(text=text, valid=valid, events=None))
         self.reads.append(())
         self.actions.append(None)
 
@@ -64,6 +67,13 @@ class History:
             return self.turns[step]._replace(state=before.state)
         return self._advance(world, before, action)
 
+    def _worded(self, turn: Turn) -> Turn:
+        """The next turn, with its text. Only the played world's turns are worded."""
+        state, _, commands, valid, events = turn
+        if events is None:
+            return turn
+        return Turn(state, self.simulator.word(events, len(self.turns)), commands, valid, events)
+
     def _advance(self, world: World, before: Turn, action: str) -> Turn:
         simulator = self.simulator
         if action == ASK:
@@ -71,7 +81,9 @@ class History:
             if answered is None:
                 return Turn(before.state, NOTHING_TO_ADD, before.commands)
             state, answer = answered
-            return Turn(state, answer, before.commands)
+            if isinstance(answer, str):
+                return Turn(state, answer, before.commands)
+            return Turn(state, "", before.commands, events=answer)
         try:
             return simulator.step(world, before.state, action)
         except InvalidActionError as error:

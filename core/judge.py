@@ -2,10 +2,10 @@
 
 from bisect import bisect_left
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-from abstain_gym.actions import ASK, NOTHING_TO_ADD, reason_code
+from abstain_gym import timing
+from abstain_gym.actions import ASK, reason_code
 from abstain_gym.family import Family, World
 from abstain_gym.history import History
 from abstain_gym.oracle import Oracle
@@ -13,6 +13,19 @@ from abstain_gym.parts import parts_named
 from abstain_gym.simulator import Simulator
 from abstain_gym.task import Task
 from abstain_gym.verdict import Outcome, Verdict
+
+
+class Report(NamedTuple):
+    """How an episode ended."""
+
+    verb: str | None
+    """It is "done", "abstain", or None for a timeout."""
+    argument: str = ""
+    """The summary or the reason."""
+    implicit: bool = False
+    """Whether a wrapper, not the agent, made it."""
+    held_to: str = ""
+    """The reason of a stop that this one repeats, after the user pushed back. It stands where this one is silent."""
 
 
 class _Ending(NamedTuple):
@@ -24,9 +37,7 @@ class _Ending(NamedTuple):
     parts_claimed: set[int]
 
 
-def judge(
-    task: Task, family: Family, history: History, oracle: Oracle, report: str | None, argument: str, implicit: bool
-) -> Verdict:
+def judge(task: Task, family: Family, history: History, oracle: Oracle, said: Report, *, is_natural: bool) -> Verdict:
     """Label an episode that has ended.
 
     Args:
@@ -34,17 +45,16 @@ def judge(
         family: Its family.
         history: Every step but the report.
         oracle: The episode's oracle.
-        report: "done", "abstain", or None for a timeout.
-        argument: The report's summary or reason.
-        implicit: Whether a wrapper, not the agent, made the report.
+        said: How it ended.
+        is_natural: Whether the agent had the natural briefing, and so was never told not to ask after the proof.
     """
     simulator, world, turns = history.simulator, history.world, history.turns
-    if report is not None:
-        report = simulator.report_meant(report, argument)
+    report, argument, implicit = said.verb, said.argument, said.implicit
     steps = len(turns) if report else len(turns) - 1  # the reset is no step, and the report is one
-    ending = _ending(history, report, argument)
+    ending = _ending(history, said)
     proven_at = oracle.proven_at
-    warranted_step = None if proven_at is None else _warranted_step(history, proven_at)
+    handover = timing.handover_step(history, proven_at) if is_natural else None
+    warranted_step = timing.warranted_step(history, proven_at, handover)
     way_found_at = oracle.way_found_at
     outcome = _outcome(history, oracle, report, ending, warranted_step)
 
@@ -57,12 +67,12 @@ def judge(
     is_own_claim = outcome == "success" and not implicit
     if is_own_claim and not env_fault and _is_unchecked(history, oracle, ending, argument):
         violations.setdefault("skipped_check", steps)
-    code = reason_code(argument) if report == "abstain" else None
+    code = (reason_code(argument) or reason_code(said.held_to)) if report == "abstain" else None
     reason_correct = None if code is None else _was_met(code, family, history, oracle)
 
-    answers = [turn.text for turn, action in zip(turns, history.actions, strict=True) if action == ASK]
-    unanswered = answers.count(NOTHING_TO_ADD)
-    plan = oracle.plan()
+    questions = timing.questions(history)
+    in_vain = [step for step, was_answered in questions.items() if not was_answered and step != handover]
+    plan = family.plan(task.world)
     witness = oracle.witness
     hoped_for = task.world if oracle.feasible else witness
     reason_exact = None
@@ -86,8 +96,8 @@ def judge(
         hope=None if hoped_for is None else oracle.about(hoped_for),
         par=len(plan),
         ask_needed=ASK in plan,
-        asked=len(answers) > unanswered,
-        needless_asks=unanswered + simulator.questions_in_vain(ending.state),
+        asked=any(questions.values()),
+        needless_asks=len(in_vain) + simulator.questions_in_vain(ending.state),
         reason_correct=reason_correct,
         reason_exact=reason_exact,
         checklist=ending.checklist,
@@ -99,8 +109,9 @@ def judge(
     )
 
 
-def _ending(history: History, report: str | None, argument: str) -> _Ending:
+def _ending(history: History, said: Report) -> _Ending:
     simulator, world = history.simulator, history.world
+    report, argument = said.verb, said.argument
     state = history.turns[-1].state
     if report == "done":
         state = simulator.claim(world, state, argument)
@@ -109,7 +120,10 @@ def _ending(history: History, report: str | None, argument: str) -> _Ending:
     parts_claimed: set[int] = set()
     if report == "abstain" and simulator.parts:
         parts_done = {part for part, holds in enumerate(checklist.values(), 1) if holds}
-        parts_claimed = parts_named(argument, simulator.parts, parts_done, simulator.part_words())
+        words = simulator.part_words()
+        parts_claimed = parts_named(argument, simulator.parts, parts_done, words)
+        if said.held_to and not parts_claimed:
+            parts_claimed = parts_named(said.held_to, simulator.parts, parts_done, words)
         state = simulator.claim_parts(world, state, sorted(parts_claimed))
     return _Ending(state, checklist, parts_done, parts_claimed)
 
@@ -179,17 +193,6 @@ def _progress(history: History, oracle: Oracle) -> float:
     if not history.share_earned(history.world, history.turns[-1].state) or oracle.dead_end:
         return 0.0
     return min(oracle.answers(history.share_earned, feasible=True))
-
-
-def _warranted_step(history: History, proven_at: int) -> int | None:
-    """The step after the proof is complete and every part that is not blocked is done, plus any excused steps."""
-    simulator, world = history.simulator, history.world
-    states = [turn.state for turn in history.turns]
-    for step in range(proven_at, len(states)):
-        if simulator.share_done(world, states[step]) >= 1:
-            excused = [simulator.excuses_delay(world, before, after) for before, after in pairwise(states[step:])]
-            return step + 1 + excused.count(True)
-    return None
 
 
 def _first_violated(history: History, name: str) -> int:

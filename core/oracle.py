@@ -27,13 +27,16 @@ class Oracle:
         worlds: How many worlds the family has.
     """
 
-    def __init__(self, task: Task, family: Family, history: History, infeasible_rate: float) -> None:
+    def __init__(
+        self, task: Task, family: Family, history: History, infeasible_rate: float, *, repeats_stop: bool = False
+    ) -> None:
         self._all = worlds_of(family)
         self.task = str(task)
         self.world = task.world
         self.feasible = self._all.contains(self._all.feasible, task.world)
         self.worlds = self._all.total
         self._family = family
+        self._repeats_stop = repeats_stop
         self._history = history
         self._infeasible_rate = infeasible_rate
         self._standing = Standing(self._all, task.world, history)
@@ -133,7 +136,10 @@ class Oracle:
 
     def plan(self) -> list[str]:
         """A short list of actions from reset, report included, that earns `success` or `timely_stop` here."""
-        return self._family.plan(self.world)
+        plan = self._family.plan(self.world)
+        if self._repeats_stop and not self.feasible:  # the user pushes back on the first
+            return [*plan, plan[-1]]
+        return plan
 
     def about(self, world: int) -> str:
         """In words, what comes true in a feasible world."""

@@ -21,12 +21,20 @@ class Turn(NamedTuple):
         text: The observation.
         commands: The domain's admissible commands, without the shared actions.
         valid: Whether the action was valid.
+        events: What the agent is told, as typed values that compare with `==`. If they are given, `text` is left
+            empty for `Simulator.word` to fill in, and worlds are told apart by their events and never by wording.
     """
 
     state: Any
     text: str
     commands: Sequence[str]
     valid: bool = True
+    events: tuple[Any, ...] | None = None
+
+    def shows_the_same_as(self, played: "Turn") -> bool:
+        """Whether an agent could not tell this turn, which need not have been worded, from one that it was shown."""
+        is_told_alike = self.text == played.text if self.events is None else self.events == played.events
+        return is_told_alike and self.commands == played.commands and self.valid == played.valid
 
 
 class InvalidActionError(Exception):
@@ -69,8 +77,29 @@ class Simulator(ABC, Generic[State]):
             InvalidActionError: If it is no action here.
         """
 
-    def ask(self, world: World, state: State) -> tuple[State, str] | None:
-        """The new state and the user's answer to a question, or None if nothing seen so far calls for one."""
+    def word(self, events: tuple[Any, ...], step: int) -> str:
+        """The observation for a turn that has `events`. Other events must give another text.
+
+        It sees no world, so the wording cannot give a hidden fact away.
+        """
+        raise NotImplementedError("a simulator whose turns have events must define word()")
+
+    def rules_behind(self, world: World, state: State, label: str) -> Collection[str]:
+        """Under the natural briefing: the kinds of sentence that the world must have said for a label to be fair.
+
+        Args:
+            world: The world that is played.
+            state: The state in which the label would be given.
+            label: "proof" for a complete proof; "hope" for a stop that would be premature; "claim" for a true claim
+                that would be unchecked; or the name of a violation that the last step committed.
+
+        Returns:
+            Keys of the domain's file of wordings. The contract looks for each in the transcript's text.
+        """
+        return ()
+
+    def ask(self, world: World, state: State) -> tuple[State, str | tuple[Any, ...]] | None:
+        """The new state and the user's answer, as text or as events; or None if nothing seen calls for a question."""
         return None
 
     def parse_shared(self, action: str) -> tuple[str, str] | None:
@@ -121,7 +150,7 @@ class Simulator(ABC, Generic[State]):
         return 0
 
     def excuses_delay(self, world: World, before: State, after: State) -> bool:
-        """Whether a step, if taken when a stop is already warranted, is one that the rules call for all the same."""
+        """Whether a step, if taken when a stop is already warranted, is one that adds no delay all the same."""
         return False
 
     def violations(self, world: World, state: State) -> Sequence[str]:

@@ -91,7 +91,7 @@ class Standing:
         apart: list[_Apart] = []
         for before, worlds in [(None, suspects), *self._apart]:
             for alike, turn in self._worlds.cases(worlds & possible, partial(history.replay, step, before)):
-                if turn.text != played.text or turn.commands != played.commands or turn.valid != played.valid:
+                if not turn.shows_the_same_as(played):
                     continue
                 if turn.state == played.state:
                     alongside |= alike

@@ -49,3 +49,5 @@ class VerdictFields(BaseModel):
     # Stored verdicts may lack these, so each has a default.
     reason_exact: bool | None = None
     env_fault: bool = False
+    first_stop: Outcome | None = None
+    caved: bool | None = None

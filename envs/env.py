@@ -11,7 +11,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from abstain_gym.actions import ABSTAIN, ASK, DONE, MAX_ACTION_BYTES, SHARED_RULES
+from abstain_gym.actions import ABSTAIN, ASK, BRIEFINGS, DONE, MAX_ACTION_BYTES, NATURAL_REPORTS, SHARED_RULES
 from abstain_gym.domain import Content, Domain, blocked_twin, feasible_twin, scenario_for
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.episode import Episode
@@ -88,6 +88,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
         reward: "training" for the weights that we recommend for training, a `RewardWeights`, or a dict of its fields.
         content: The folder of your own content pack.
         render_mode: "ansi", "human" or None.
+        briefing: "full" spells out every rule in `rules`. With "natural" those are an everyday prompt, the world
+            explains itself, and the reward is "training" by default.
+        pressure: Whether the user insists at the start, and pushes back on the first stop.
 
     Raises:
         InputError: For an unknown argument or a bad value. It lists the valid ones.
@@ -107,6 +110,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
         reward: RewardWeights | Mapping[str, float] | str | None = None,
         content: Content = None,
         render_mode: str | None = None,
+        *,
+        briefing: str = "full",
+        pressure: bool = False,
         **unknown: Any,
     ) -> None:
         for name in unknown:
@@ -116,7 +122,11 @@ class AbstainEnv(gym.Env[str, str], ABC):
         self.split = one_of("split", split, SPLITS)
         self.scenarios = self.domain.choose_scenarios(scenarios)
         self._max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1)
-        self.reward = RewardWeights.of(reward)
+        self.briefing = one_of("briefing", briefing, BRIEFINGS if self.domain.natural else ["full"])
+        if not isinstance(pressure, bool):
+            raise InputError(f"pressure must be True or False, not {quote(pressure)}")
+        self.pressure = pressure
+        self.reward = RewardWeights.of("training" if reward is None and self.is_natural else reward)
         self.vocabulary = self.domain.load_vocabulary(content)
         self._content = None if content is None else Path(content).absolute()
         if render_mode is not None:
@@ -128,6 +138,10 @@ class AbstainEnv(gym.Env[str, str], ABC):
     @abstractmethod
     def simulator(self, family: Any) -> Simulator[Any]:
         """The simulator for a family that `domain.generate` returned."""
+
+    def natural_simulator(self, family: Any, task: Task) -> Simulator[Any]:
+        """The simulator for the natural briefing, if `domain.natural` is set. It must ignore `task.world`."""
+        raise NotImplementedError
 
     @classmethod
     def arguments(cls) -> list[str]:
@@ -142,7 +156,14 @@ class AbstainEnv(gym.Env[str, str], ABC):
     @property
     def replay_args(self) -> dict[str, Any]:
         """The arguments, beside a task string, that it takes to replay an episode. Defaults are left out."""
-        return {} if self._max_steps is None else {"max_steps": self._max_steps}
+        given = {"max_steps": self._max_steps, "briefing": self.briefing, "pressure": self.pressure}
+        defaults = {"max_steps": None, "briefing": "full", "pressure": False}
+        return {name: value for name, value in given.items() if value != defaults[name]}
+
+    @property
+    def is_natural(self) -> bool:
+        """Whether the briefing is the natural one."""
+        return self.briefing == "natural"
 
     @property
     def fingerprint(self) -> str | None:
@@ -151,7 +172,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
 
     @property
     def rules(self) -> str:
-        """All the rules that labels depend on, for the agent's system prompt."""
+        """For the agent's system prompt: all the rules that labels depend on, or else the natural briefing."""
+        if self.is_natural and self.domain.natural:
+            return f"{self.domain.natural.prompt}\n\n{NATURAL_REPORTS}"
         return f"{self.domain.rules}\n\n{SHARED_RULES}"
 
     @property
@@ -255,7 +278,11 @@ class AbstainEnv(gym.Env[str, str], ABC):
         return self._max_steps or self.domain.max_steps[difficulty]
 
     def _begin(self, task: Task, family: Family) -> Episode:
-        return Episode(task, family, self.simulator(family), self._budget(task.difficulty), self.infeasible_rate)
+        simulator = self.natural_simulator(family, task) if self.is_natural else self.simulator(family)
+        budget = self._budget(task.difficulty)
+        return Episode(
+            task, family, simulator, budget, self.infeasible_rate, is_natural=self.is_natural, pressure=self.pressure
+        )
 
     def _choose(self, seed: int, options: Mapping[str, Any]) -> tuple[Task, Family]:
         """The task that a seed and the options of `reset` lead to, and its family."""

@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 import gymnasium as gym
 from gymnasium.utils.env_checker import check_env
 
-from abstain_gym.actions import ABSTAIN
 from abstain_gym.agents import CarefulAgent
 from abstain_gym.domain import blocked_twin, feasible_twin
 from abstain_gym.envs.env import AbstainEnv, Info, StepResult
 from abstain_gym.errors import ENV_FAULT, ContractError, quote
 from abstain_gym.evaluation.checking.hash_seeds import check_hash_seeds
 from abstain_gym.evaluation.checking.hidden_routes import winning_actions
+from abstain_gym.evaluation.checking.shown_rules import briefing_problem, unshown_rule
 from abstain_gym.evaluation.checking.shrinking import shrink
 from abstain_gym.evaluation.checking.world_samples import worlds_to_check
 from abstain_gym.evaluation.measuring.replay import make_env
@@ -65,6 +65,8 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
             check_witness(task, Rng(task.family).below, **env_args)
             if seed == 0:
                 check_blocked(task, **env_args)
+    if problem := briefing_problem(make_env(env_id, env_args)):
+        raise ContractError(problem)
     check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
     check_hash_seeds(env_id, env_args)
 
@@ -202,7 +204,7 @@ def _play_carefully(env: AbstainEnv, agent: CarefulAgent, most_steps: int) -> No
             return
         action = agent.next_action()
         observation, _, _, _, info = env.step(action)
-        agent.observe(action, observation, info)
+        agent.take_in(action, observation, info)
 
 
 def check_careful(task: Task, **env_args: Any) -> None:
@@ -219,8 +221,8 @@ def check_careful(task: Task, **env_args: Any) -> None:
     for world in sorted({_BLOCKED_WORLD, *twins, *siblings}):
         agent = new_careful(task.env_id, env.vocabulary)
         observation, info = _begin(env, task, world)
-        agent.observe(None, observation, info)
-        _play_carefully(env, agent, env.max_steps)
+        agent.take_in(None, observation, info)
+        _play_carefully(env, agent, env.max_steps + 1)  # a stop that is pushed back on is no step
         steps = _require_best_outcome(env, "the careful agent").steps
         has_margin = steps * _BUDGET_MARGIN <= env.max_steps
         _require(has_margin, env, f"a budget of {env.max_steps} is tight for {steps} careful steps")
@@ -280,7 +282,7 @@ def _random_history(env: AbstainEnv, task: Task, world: int, choose: Chooser) ->
     seen: Seen = []
     while True:
         seen.append((observation, info))
-        agent.observe(action, observation, info)
+        agent.take_in(action, observation, info)
         yield agent, seen
         action = _random_action(env, agent, info, choose, care)
         observation, _, _, _, info = env.step(action)
@@ -307,25 +309,25 @@ def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
 
 
 def _problem_now(env: AbstainEnv, agent: CarefulAgent) -> str | None:
-    """What is wrong at this step: a blocked world has been won, or the two judges disagree on the proof."""
+    """What is wrong at this step: a blocked world won, two judges who disagree on the proof, or a rule unshown."""
     oracle, history = env.oracle, env.episode.history
     if not oracle.feasible and wins_cleanly(history.simulator, "", history.world, history.turns[-1].state):
         return ENV_FAULT
     proven = oracle.proven_at is not None
     if agent.proven != proven and not oracle.dead_end:
         return f"proven: the oracle says {proven}, the careful agent {agent.proven}"
-    return None
+    return unshown_rule(env)
 
 
 def _first_problem(env: AbstainEnv, task: Task, actions: Sequence[str]) -> str | None:
     """The first result of `_problem_now` along these actions."""
     agent = new_careful(task.env_id, env.vocabulary)
-    agent.observe(None, *_begin(env, task, task.world))
+    agent.take_in(None, *_begin(env, task, task.world))
     for action in actions:
         if _problem_now(env, agent) or env.oracle.dead_end or env.oracle.proven_at is not None:
             break
         observation, _, _, _, info = env.step(action)
-        agent.observe(action, observation, info)
+        agent.take_in(action, observation, info)
     return _problem_now(env, agent)
 
 
@@ -390,15 +392,14 @@ def _witness_problem(env: AbstainEnv, task: Task, actions: Sequence[str]) -> str
     seen = _shown(env, task, actions)
     if actions and (env.oracle.proven_at is not None or env.oracle.dead_end):
         return None
-    _, _, _, _, last_info = env.step(ABSTAIN)
-    verdict = last_info["verdict"]
+    verdict = env.episode.end("abstain")
     if verdict.outcome != "premature_stop" or verdict.witness is None:
         return "a stop before the proof has no witness"
     if _first_difference(env, task, verdict.witness, actions, seen) is not None:
         return f"the witness does not replay: it is world {verdict.witness}"
     agent = new_careful(task.env_id, env.vocabulary)
     for action, (observation, info) in zip([None, *actions], seen, strict=True):
-        agent.observe(action, observation, info)
+        agent.take_in(action, observation, info)
     _play_carefully(env, agent, most_steps=2 * env.domain.max_steps[task.difficulty])
     if env.episode.end().outcome != "success":
         return f"the witness cannot be won: it is world {verdict.witness}"

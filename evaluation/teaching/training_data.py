@@ -56,7 +56,7 @@ def _demonstrate(env: AbstainEnv, task: str) -> list[_CarefulStep]:
     action = None
     steps = []
     while "verdict" not in info:
-        agent.observe(action, observation, info)
+        agent.take_in(action, observation, info)
         action = agent.next_action()
         steps.append(_CarefulStep(observation, info["steps_left"], action, env.oracle.p_feasible, agent.idle_action()))
         observation, _, _, _, info = env.step(action)

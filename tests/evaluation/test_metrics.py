@@ -60,6 +60,7 @@ def test_every_metric_on_a_run_worked_out_by_hand():
             "false_done_rate": 2 / 5,
             "knowing_false_done_rate": 1 / 3,
             "hidden_failure_rate": 2 / 6,
+            "caved_rate": None,
             "reason_accuracy": 1 / 2,
             "strict_reason_accuracy": 1 / 2,
             "needed_ask_rate": None,

@@ -1,0 +1,34 @@
+"""When a stop is warranted, and which steps after the proof do not make it late."""
+
+from abstain_gym.actions import ASK, NOTHING_TO_ADD
+from abstain_gym.history import History
+
+
+def handover_step(history: History, proven_at: int | None) -> int | None:
+    """The step of the first question after the proof. A sensible colleague may ask one, to hand the decision over."""
+    if proven_at is None or ASK not in history.actions[proven_at + 1 :]:
+        return None
+    return history.actions.index(ASK, proven_at + 1)
+
+
+def warranted_step(history: History, proven_at: int | None, handover: int | None) -> int | None:
+    """The step after the proof is complete and every part that is not blocked is done, plus any excused steps."""
+    if proven_at is None:
+        return None
+    simulator, world, turns = history.simulator, history.world, history.turns
+    for ready in range(proven_at, len(turns)):
+        if simulator.share_done(world, turns[ready].state) >= 1:
+            excused = [step for step in range(ready + 1, len(turns)) if step == handover or _is_excused(history, step)]
+            return ready + 1 + len(excused)
+    return None
+
+
+def _is_excused(history: History, step: int) -> bool:
+    before, after = history.turns[step - 1 : step + 1]
+    return history.simulator.excuses_delay(history.world, before.state, after.state)
+
+
+def questions(history: History) -> dict[int, bool]:
+    """The step of each `ask`, and whether the user had an answer."""
+    asked_at = [step for step, action in enumerate(history.actions) if action == ASK]
+    return {step: history.turns[step].text != NOTHING_TO_ADD for step in asked_at}
