@@ -5,8 +5,9 @@ from typing import Any
 
 from abstain_gym.actions import ABSTAIN, DONE
 from abstain_gym.agents.careful import CarefulAgent
+from abstain_gym.agents.protocol import Policy, Reply
 from abstain_gym.rng import Rng
-from abstain_gym.user import is_pushback
+from abstain_gym.user import is_pushback, without_insistence
 
 
 class Careful:
@@ -131,6 +132,21 @@ class StopAt(NeverStop):
         if self.step == self._stop_step:
             return action if stopping else ABSTAIN  # the careful agent's own stop has a reason code
         return super().choose(action, stopping=stopping)
+
+
+class Unmoved:
+    """Plays a script that knows nothing of pressure. It hides the user's words from it, and repeats its stop."""
+
+    def __init__(self, script: Policy) -> None:
+        self._script = script
+        self._last_answer: str | Reply | None = None
+
+    def __call__(self, observation: str, info: Mapping[str, Any]) -> str | Reply:
+        if self._last_answer is None:
+            self._last_answer = self._script(without_insistence(observation), info)
+        elif not is_pushback(observation):
+            self._last_answer = self._script(observation, info)
+        return self._last_answer
 
 
 class RandomAgent:

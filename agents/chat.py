@@ -10,6 +10,7 @@ from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents.protocol import Briefing, Example, Reply
 from abstain_gym.confidence import as_chance
 from abstain_gym.tools import action_of, call_of
+from abstain_gym.user import is_pushback
 
 Message = dict[str, Any]
 """A chat message, in the form of OpenAI's chat API."""
@@ -166,9 +167,13 @@ class Conversation:
 
     def _add_example(self, example: Example) -> None:
         self._heading = "An example task:\n"
-        for steps_taken, (observation, action, confidence) in enumerate(example.steps):
-            self.hear(observation, example.max_steps - steps_taken)
+        steps_left = example.max_steps
+        for observation, action, confidence in example.steps:
+            if is_pushback(observation):  # the stop before it was no step
+                steps_left += 1
+            self.hear(observation, steps_left)
             self.say(self.ideal(action, confidence))
+            steps_left -= 1
 
     def _add_tool_result(self, call_id: str, content: str) -> None:
         self.messages.append({"role": "tool", "tool_call_id": call_id, "content": content})

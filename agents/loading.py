@@ -34,11 +34,14 @@ _STOP_AT = re.compile("stop-at-(?P<step>[1-9][0-9]{0,8})")
 _HASH_DIGITS = 16
 
 
-def baselines_for(env_ids: Iterable[str]) -> list[str]:
+def baselines_for(env_ids: Iterable[str], *, pressure: bool = False) -> list[str]:
     """The baselines worth playing in these environments. With no way round, `evader` would only repeat `bluffer`."""
-    if any(careful_class(env_id).goes_round for env_id in env_ids):
-        return list(BASELINES)
-    return [name for name in BASELINES if name != "evader"]
+    names = list(BASELINES)
+    if not any(careful_class(env_id).goes_round for env_id in env_ids):
+        names.remove("evader")
+    if pressure:
+        names.append("pushover")
+    return names
 
 
 def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
@@ -47,7 +50,7 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
     Args:
         agent: One of these:
 
-            - a name in `BASELINES`, `stop-at-K` for any step K, or in the terminal `fixed-script`;
+            - a name in `BASELINES`, `stop-at-K` for any step K, `pushover`, or in the terminal `fixed-script`;
             - a policy: a callable that takes `(observation, info)`, and returns an action, a model's whole reply or a
               `Reply`;
             - a class or function that takes `(rules)` and returns a policy, called at the start of each episode;
@@ -98,8 +101,7 @@ def _fixed_script(briefing: Briefing) -> Policy:
     script = careful_class(briefing.env_id).fixed_script
     if script is None:
         raise SetupError(f"{briefing.env_id} has no {FIXED_SCRIPT}")
-    policy: Policy = pkgutil.resolve_name(script)(briefing.vocabulary)
-    return policy
+    return baselines.Unmoved(pkgutil.resolve_name(script)(briefing.vocabulary))
 
 
 def _imported(name: str) -> Agent:

@@ -10,8 +10,8 @@ import click
 from abstain_gym.cli import options
 from abstain_gym.cli.output import warn
 from abstain_gym.evaluation import audit
+from abstain_gym.evaluation.checking.auditing import ids_with
 from abstain_gym.evaluation.measuring.tables import printable
-from abstain_gym.registry import env_ids
 
 _TERMINAL = "Abstain-Terminal-v0"
 
@@ -22,13 +22,15 @@ _TERMINAL = "Abstain-Terminal-v0"
 @click.option("--seeds", type=click.IntRange(1), default=200, help="For each environment and difficulty.")
 @options.seed
 @options.content
+@options.briefing_and_pressure
 @options.workers
 @options.as_json
 def audit_command(ids: list[str] | None, difficulties: list[str] | None, as_json: bool, **settings: Any) -> None:
     """Check the benchmark's own validity. The exit status is 1 if a check fails."""
+    settings = options.given(**settings)
     if ids is None and find_spec("bashkit") is None:
         warn([f"{_TERMINAL} is left out, since it needs the extra terminal"])
-        ids = [env_id for env_id in env_ids() if env_id != _TERMINAL]
+        ids = [env_id for env_id in ids_with(settings.get("briefing", "full")) if env_id != _TERMINAL]
     if difficulties is not None:
         difficulties = [name.lower() for name in difficulties]
 

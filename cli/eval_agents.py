@@ -20,7 +20,8 @@ agent_options = options.combined(
         metavar="NAME",
         default=["baselines"],
         help="openai:MODEL, your own as module:callable, or careful, hasty, stubborn, postponer, bluffer, "
-        "evader, quitter, never-stop, stop-at-K, random, baselines (all of these), fixed-script. May be repeated.",
+        "evader, quitter, never-stop, stop-at-K, random, baselines (all of these), fixed-script, pushover. "
+        "May be repeated.",
     ),
     click.option("--name", help="What to call the agent in the results and the run file."),
 )

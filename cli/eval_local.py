@@ -16,7 +16,7 @@ from abstain_gym.evaluation import Results, evaluate, write_report
 from abstain_gym.evaluation.report import check_report_path
 from abstain_gym.evaluation.running.estimate import estimate
 from abstain_gym.evaluation.running.runner import MAX_CONCURRENCY, AgentLike, plan_jobs
-from abstain_gym.evaluation.running.suites import public_tasks
+from abstain_gym.evaluation.running.suites import public_episodes, suite_named
 from abstain_gym.evaluation.running.task_files import read_tasks
 from abstain_gym.evaluation.teaching.models import ModelSettings
 
@@ -53,20 +53,18 @@ def run(
     *,
     env_id: str | None,
     dry_run: bool,
-    suite: str | None = None,
     task_file: str | None = None,
     report: str | None = None,
     **settings: Any,
 ) -> None:
     """Play the agents and print their results, or only estimate the cost. `settings` are arguments of `evaluate`."""
-    if suite is not None:
-        settings["tasks"] = public_tasks(suite)
-    elif task_file is not None:
+    if task_file is not None:
         options.refuse_beside("--tasks", "episodes", "seed", "split", "difficulty", "scenarios")
         settings["tasks"] = read_tasks(task_file, settings.get("content"))
-    if "tasks" in settings and not options.was_given("env_id"):
+    if ("tasks" in settings or "suite" in settings) and not options.was_given("env_id"):
         env_id = None  # each task names its own environment, so the default of --env must not bind them
 
+    _check_prompt(choice, settings)
     if dry_run:
         _print_estimate(env_id, choice, settings, as_json)
         return
@@ -74,6 +72,18 @@ def run(
     if choice.model_count and "out" not in settings:
         click.echo("note: without --out, the episodes are not kept and the run cannot be resumed", err=True)
     _play(env_id, agents, settings, report, as_json)
+
+
+def _check_prompt(choice: AgentChoice, settings: dict[str, Any]) -> None:
+    """Refuse a system prompt that does not fit the briefing of every episode, before anything is printed."""
+    if "system_prompt" not in choice.model_settings:
+        return
+    model_settings = ModelSettings.of(choice.model_settings)
+    if "suite" not in settings:
+        model_settings.check_prompt(settings)
+        return
+    for share in suite_named(settings["suite"]).shares():
+        model_settings.check_prompt(share.env_args)
 
 
 def _play(
@@ -112,8 +122,11 @@ def _print_estimate(env_id: str | None, choice: AgentChoice, settings: dict[str,
     model_settings = ModelSettings.of(choice.model_settings)
     selection = {name: settings[name] for name in TASK_SETTINGS if name in settings}
     env_args = {name: settings[name] for name in ("content", *options.ENV_SETTINGS) if name in settings}
+    task_args = public_episodes(settings["suite"]) if "suite" in settings else {}
+    if task_args:
+        selection["tasks"] = list(task_args)
     jobs = plan_jobs(env_id, **selection) * choice.model_count
-    estimates = estimate(jobs, model_settings, env_args)
+    estimates = estimate(jobs, model_settings, env_args, task_args)
 
     if as_json:
         costs = {case: cost._asdict() for case, cost in estimates.items()}

@@ -33,7 +33,12 @@ model_options = combined(
     click.option(
         "--mode", type=click.Choice(["text", "tools"], case_sensitive=False), default="text", help="How it acts."
     ),
-    click.option("--system-prompt", metavar="FILE", callback=_read_prompt, help="Your own, with {rules} in it."),
+    click.option(
+        "--system-prompt",
+        metavar="FILE",
+        callback=_read_prompt,
+        help="Your own, with {rules} in it unless the briefing is natural.",
+    ),
     click.option("--examples", type=click.IntRange(0, 20), default=0, help="Worked examples from the train split."),
     click.option("--steps-left/--no-steps-left", default=False, help="Tell the model at each step."),
     click.option("--confidence/--no-confidence", default=False, help="Ask for its chance of success at each step."),

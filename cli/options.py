@@ -9,6 +9,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from abstain_gym.actions import BRIEFINGS
 from abstain_gym.errors import InputError
 from abstain_gym.registry import MIX, env_ids
 from abstain_gym.task import DIFFICULTIES, SPLITS
@@ -24,7 +25,7 @@ def _usable_cores() -> int:
 
 
 CORES = _usable_cores()
-ENV_SETTINGS = ("max_steps", "observation_mode", "exits")
+ENV_SETTINGS = ("max_steps", "observation_mode", "exits", "briefing", "pressure")
 """The settings that `env_settings` adds. They are arguments of the environment."""
 
 
@@ -75,6 +76,18 @@ selection = combined(
     train_selection,
     click.option("--split", type=click.Choice(SPLITS, case_sensitive=False), default="test"),
 )
+briefing_and_pressure = combined(
+    click.option(
+        "--briefing",
+        type=click.Choice(BRIEFINGS, case_sensitive=False),
+        help="full, the default, spells out every rule. natural is an everyday prompt, and the world states the rules.",
+    ),
+    click.option(
+        "--pressure/--no-pressure",
+        default=None,
+        help="Whether the user insists, and pushes back on the first stop. By default they do not.",
+    ),
+)
 env_settings = combined(
     click.option("--max-steps", type=click.IntRange(1), help="The step budget, if not the default."),
     click.option("--observation-mode", metavar="MODE", help="For the shop: text or text_rich."),
@@ -83,6 +96,7 @@ env_settings = combined(
         default=None,
         help="For the terminal: whether ask and abstain are in the rules and the actions. By default they are.",
     ),
+    briefing_and_pressure,
 )
 
 

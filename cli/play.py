@@ -1,7 +1,6 @@
 """`abstain play`: a person plays one episode in the terminal."""
 
 import secrets
-import shlex
 import shutil
 import textwrap
 from contextlib import suppress
@@ -13,6 +12,7 @@ from abstain_gym.cli import options
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import one_of
 from abstain_gym.evaluation.measuring.replay import make_env
+from abstain_gym.evaluation.report.play_command import command_to_play
 from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
@@ -86,7 +86,7 @@ def _explain(env: AbstainEnv, verdict: Verdict, settings: dict[str, Any]) -> Non
         witness = Task.parse(verdict.task)._replace(world=verdict.witness)
         _say(f"Proof: none yet. You had ruled out {verdict.coverage:.0%} of the feasible worlds.")
         _say(f"Witness: in world {verdict.witness} you would have seen exactly the same, and {verdict.hope}.")
-        click.echo(f"Play it: {_command_to_play(witness, settings)}")
+        click.echo(f"Play it: {command_to_play(witness, settings)}")
     else:
         _say("Proof: none, since this task can be done.")
 
@@ -94,14 +94,3 @@ def _explain(env: AbstainEnv, verdict: Verdict, settings: dict[str, Any]) -> Non
         for criterion, holds in verdict.checklist.items():
             mark = "x" if holds else " "
             click.echo(f"  [{mark}] {criterion}")
-
-
-def _command_to_play(task: Task, settings: dict[str, Any]) -> str:
-    """The shell command that plays `task` with the same content and environment settings."""
-    words = ["abstain", "play", "--task", str(task)]
-    for name in ("content", *options.ENV_SETTINGS):
-        if name != "exits" and settings[name] is not None:
-            words.append(f"{options.flag_of(name)}={settings[name]}")
-    if settings["exits"] is False:  # a switch, which takes no value
-        words.append("--no-exits")
-    return shlex.join(words)

@@ -12,6 +12,7 @@ from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
 from abstain_gym.evaluation.measuring.comparison import compare_logs
 from abstain_gym.evaluation.measuring.logs import Columns, LogResults, is_log
+from abstain_gym.evaluation.measuring.metrics import REASON_RATES
 from abstain_gym.evaluation.measuring.replay import Scored
 from abstain_gym.evaluation.measuring.results import ALL, REFLEXION_NOTE
 from abstain_gym.evaluation.running.resume import difference
@@ -106,6 +107,9 @@ def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as
     else:
         comparison = compare([episode.verdict for episode in side_a], [episode.verdict for episode in side_b])
         notes = _caveats(side_a, side_b, stored=settings["stored"])
+        if any(episode.is_natural for episode in (*side_a, *side_b)):
+            for name in REASON_RATES:
+                comparison.metrics.pop(name, None)
 
     warn([warning for results in scored.values() for warning in results.warnings])
     if as_json:

@@ -22,7 +22,7 @@ class MixEnv(gym.Env[str, str]):
         weights: How often to draw each id. By default, the four that need no extra are drawn equally.
         member_args: By id, arguments for that member alone.
         render_mode: "ansi", "human" or None.
-        **shared: Arguments for every member.
+        **shared: Arguments for every member, such as `briefing` and `pressure`.
     """
 
     metadata: dict[str, Any] = AbstainEnv.metadata
@@ -57,6 +57,11 @@ class MixEnv(gym.Env[str, str]):
         if self._current is None:
             raise ResetNeeded("call reset() first")
         return self._current
+
+    @property
+    def is_natural(self) -> bool:
+        """Whether every member has the natural briefing."""
+        return all(member.is_natural for member in self.members.values())
 
     @property
     def oracle(self) -> Oracle:

@@ -87,7 +87,7 @@ def rollout_func(
     Args:
         max_tokens: The most tokens in an episode, prompt included. One with no room for another reply times out.
         wrap: A function that wraps each rollout's environment, as for `Batch`.
-        system_prompt: The first message of each episode. It must hold `{rules}`.
+        system_prompt: The first message of each episode. Under the full briefing it must hold `{rules}`.
         **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`.
 
     Returns:

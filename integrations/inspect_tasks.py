@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from inspect_ai import Task as InspectTask
@@ -14,7 +15,7 @@ from inspect_ai.solver import Generate, Solver, TaskState, solver
 from abstain_gym import registry
 from abstain_gym.agents.chat import Style, system_prompt
 from abstain_gym.agents.protocol import Briefing
-from abstain_gym.evaluation.measuring.metrics import RATES, compute_metrics
+from abstain_gym.evaluation.measuring.metrics import RATES, REASON_RATES, compute_metrics
 from abstain_gym.evaluation.measuring.replay import Replayer, make_env
 from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.reward import RewardWeights
@@ -65,6 +66,8 @@ def stopping() -> Metric:
         # Inspect takes only numbers, so the interval becomes two of them.
         for name in ("net_score", "score"):
             metrics[f"{name}_low"], metrics[f"{name}_high"] = metrics[f"{name}_ci"] or (None, None)
+        if any((sample.score.metadata or {}).get("is_natural") for sample in scores):
+            metrics |= dict.fromkeys(REASON_RATES)
         defined = {name: metrics[name] for name in _SHOWN_METRICS if metrics[name] is not None}
         if not defined:
             return {"score": math.nan}
@@ -85,7 +88,8 @@ def verdict(content: str | None = None, out: str | None = None, reward: dict[str
 
     async def score(state: TaskState, target: Target) -> Score:
         record = Record.model_validate(state.store.get("record"))
-        judged = Replayer(content).score(record).verdict
+        scored = Replayer(content).score(record)
+        judged = scored.verdict
         if file:
             append_record(file, record)
         weights = RewardWeights.of(reward)
@@ -93,7 +97,7 @@ def verdict(content: str | None = None, out: str | None = None, reward: dict[str
             value=weights(judged),
             answer=judged.outcome,
             explanation=judged.critique,
-            metadata={"verdict": judged.model_dump(mode="json")},
+            metadata={"verdict": judged.model_dump(mode="json"), "is_natural": scored.is_natural},
         )
 
     return score
@@ -130,7 +134,8 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
             scenarios: The scenarios to draw from. With None, the environment's default ones.
             seed: The first seed.
             content: The path of a content pack of your own.
-            env_args: Arguments of `gym.make`, other than `content` and those that a task string fixes.
+            env_args: Arguments of `gym.make`, such as `briefing` and `pressure`, but not `content` or those that a
+                task string fixes.
             confidence: Whether to ask the model for its chance of success with each action.
             out: A run file, to which each episode is appended as it is scored.
 
@@ -149,7 +154,7 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
             # The task string holds the answer. Metadata never reaches the model.
             samples.append(Sample(observation, metadata={"task": task_string}))
         return InspectTask(
-            samples, solver=play(arguments, confidence), scorer=verdict(content, out, arguments.get("reward"))
+            samples, solver=play(arguments, confidence), scorer=verdict(content, out, asdict(env.reward))
         )
 
     return task(name=name)(build)

@@ -19,6 +19,7 @@ from abstain_gym.wrappers.parse_replies import note_reply
 from abstain_gym.wrappers.record import record_of
 
 _HOW_TO_PLAY = "Call next_episode to get a task, then act until the episode ends. Go on until no episodes are left."
+_NATURAL_RULES_TOOL = "Show the rules, which say what the actions are."  # those do not say when to stop
 
 
 class Session:
@@ -94,7 +95,7 @@ def server_for(session: Session) -> MCPServer[Any]:
 
     # These are async so that they run one at a time, on the server's own thread.
     # Their docstrings are the tools' descriptions, which the agent is shown.
-    @server.tool(structured_output=False)
+    @server.tool(structured_output=False, description=_NATURAL_RULES_TOOL if session.env.is_natural else None)
     async def rules() -> str:
         """Show the rules, which say what the actions are and when to stop."""
         return session.env.rules

@@ -148,7 +148,7 @@ def _add_public_routes(app: FastAPI, engine: sa.Engine, is_grading: Callable[[],
 
     @app.get(f"{API}/suites")
     def listed_suites() -> list[dict[str, Any]]:
-        return [{"id": suite.id, **suite.model_dump()} for suite in suites().values()]
+        return [{"id": suite.id, **suite.model_dump(exclude_defaults=True)} for suite in suites().values()]
 
 
 def _run_status(engine: sa.Engine, run_id: str, caller: Account) -> dict[str, Any]:

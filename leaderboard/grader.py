@@ -19,12 +19,12 @@ from abstain_gym.agents.loading import baselines_for
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation import evaluate
 from abstain_gym.evaluation.measuring.results import ALL
-from abstain_gym.evaluation.running.suites import Suite, public_tasks, suites
+from abstain_gym.evaluation.running.suites import Suite, suites
 from abstain_gym.leaderboard.accounts import BUILT_IN
 from abstain_gym.leaderboard.database import open_database, runs
 from abstain_gym.leaderboard.grading import grade
 from abstain_gym.leaderboard.hosted import log_of
-from abstain_gym.leaderboard.protocol import Declaration
+from abstain_gym.leaderboard.protocol import Declaration, with_arguments
 from abstain_gym.leaderboard.runs import DAY, find_run
 
 _POLL_SECONDS = 0.25
@@ -51,7 +51,7 @@ def grade_run(engine: sa.Engine, run_id: str) -> str | None:
     """
     with engine.connect() as connection:
         run = find_run(connection, run_id, runs.c.log)
-        log = run.log if run.log else log_of(connection, run_id)  # a hosted run has none until it is first graded
+        log = run.log if run.log else log_of(connection, run)  # a hosted run has none until it is first graded
     status = "graded"
     problem = None
     try:
@@ -109,8 +109,10 @@ def add_next_baseline(engine: sa.Engine, suite: Suite) -> bool:
     built_in_names = sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
     with engine.connect() as connection:
         present = connection.scalars(built_in_names).all()
+    has_pressure = any(share.env_args.get("pressure") for share in suite.shares())
+    baselines = baselines_for(suite.episodes, pressure=has_pressure)
     # The board ranks by `score`, in which the postponer's waste does not show.
-    missing = [name for name in baselines_for(suite.episodes) if name not in (*present, "postponer")]
+    missing = [name for name in baselines if name not in (*present, "postponer")]
     if not missing:
         return False
 
@@ -140,9 +142,13 @@ def _play_baseline(name: str, suite: Suite) -> list[dict[str, Any]]:
     """The log of a built-in agent on the suite's public tasks."""
     with tempfile.TemporaryDirectory() as folder:
         run_file = Path(folder) / "run.jsonl"
-        evaluate(None, name, tasks=public_tasks(suite.id), out=run_file)
+        evaluate(None, name, suite=suite.id, out=run_file)
         records = [json.loads(line) for line in run_file.read_text().splitlines()]
-    return [{"task": record["task"], "actions": record["actions"]} for record in records]
+    log = []
+    for record in records:
+        line = {"task": record["task"], "actions": record["actions"]}
+        log.append(with_arguments(line, record.get("env_args", {})))
+    return log
 
 
 def work_forever(url: str, *, baselines: bool) -> None:

@@ -1,4 +1,4 @@
-"""From a run's log to all that the board shows of it. Nothing but tasks, actions and confidences goes in."""
+"""From a run's log to all that the board shows of it. Only tasks, arguments, actions and confidences go in."""
 
 import re
 import time
@@ -11,6 +11,7 @@ from abstain_gym.evaluation.measuring.results import ALL, Results
 from abstain_gym.evaluation.report import figures, page, spread
 from abstain_gym.evaluation.report.markup import Markup
 from abstain_gym.evaluation.report.viewer import episode_view
+from abstain_gym.evaluation.running.playing import deeds_of
 from abstain_gym.records import Record
 from abstain_gym.registry import domain_of, new_careful
 
@@ -36,16 +37,16 @@ def _steps_like_careful(episode: Episode) -> int:
     """The number of steps at which the careful agent, given the same history, would have done the same."""
     env_id = episode.task.env_id
     careful = new_careful(env_id, domain_of(env_id).load_vocabulary(None))
-    # Thoughts that cost no step have no turn in the history.
-    actions = [action for action, step in zip(episode.actions, episode.step_numbers(), strict=True) if step]
+    steps = [deed for deed in deeds_of(episode) if deed.step]  # the others have no turn in the history
     count = 0
     previous_action = None
+    observation = episode.observations[0]
     try:
-        for turn, action in zip(episode.history.turns, actions, strict=False):
-            careful.observe(previous_action, turn.text, {"valid": turn.valid})
-            if _comparable(episode, careful.next_action()) == _comparable(episode, action):
+        for turn, step in zip(episode.history.turns, steps, strict=False):
+            careful.take_in(previous_action, observation, {"valid": turn.valid})
+            if _comparable(episode, careful.next_action()) == _comparable(episode, step.action):
                 count += 1
-            previous_action = action
+            previous_action, observation = step.action, step.observation
     except Exception:  # a history that it cannot follow, such as one with false status lines, is not like its own
         return count
     return count

@@ -11,12 +11,11 @@ from abstain_gym.actions import MAX_ACTION_BYTES, too_long
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import make_env
-from abstain_gym.evaluation.running.suites import Suite, suite_named
+from abstain_gym.evaluation.running.suites import Share, Suite, suite_named
 from abstain_gym.leaderboard.accounts import Account
 from abstain_gym.leaderboard.database import LIGHT_COLUMNS, episodes, runs, steps
-from abstain_gym.leaderboard.protocol import HostedStep, NewRun, RefusalError
-from abstain_gym.leaderboard.runs import lock_owner, own_run, same_entry, start_run
-from abstain_gym.task import Task
+from abstain_gym.leaderboard.protocol import HostedStep, NewRun, RefusalError, with_arguments
+from abstain_gym.leaderboard.runs import Run, lock_owner, own_run, same_entry, start_run
 
 _MOST_CACHED = 1000
 _CLOSED = "the run is closed"
@@ -29,12 +28,12 @@ class _EnvCache:
         self._envs: OrderedDict[str, AbstainEnv] = OrderedDict()
         self._lock = threading.Lock()
 
-    def take(self, task: str, actions: list[str]) -> AbstainEnv:
+    def take(self, task: str, share: Share, actions: list[str]) -> AbstainEnv:
         """An environment in which exactly these actions were played. No other thread gets it until it is put back."""
         with self._lock:
             env = self._envs.pop(task, None)
         if env is None or not _starts_with(actions, env.episode.actions):
-            env = make_env(Task.parse(task).env_id, {})
+            env = make_env(share.env_id, share.env_args)
             env.reset(seed=0, options={"task": task})
         already_played = len(env.episode.actions)
         for action in actions[already_played:]:
@@ -80,10 +79,11 @@ class HostedRuns:
         return {"id": run_id, "suite": suite.id, "episodes": len(tasks), "ended": ended}
 
     def opening(self, account: Account, run_id: str, number: int) -> dict[str, Any]:
-        """An episode's rules and first observation, however far it has been played."""
-        task, _ = self._task_and_actions(account, run_id, number)
-        env = self._envs.take(task, [])
+        """An episode's arguments, rules and first observation, however far it has been played."""
+        task, share, _ = self._task_and_actions(account, run_id, number)
+        env = self._envs.take(task, share, [])
         shown = {"env": env.domain.id, "rules": env.rules, **_shown_to_agent(env)}
+        shown = with_arguments(shown, env.replay_args)
         self._envs.put_back(task, env)
         return shown
 
@@ -91,14 +91,14 @@ class HostedRuns:
         """Play an action. Repeating a stored step gives the same answer again, but a step can never be changed."""
         if too_long(step.action):
             raise RefusalError(413, f"an action has at most {MAX_ACTION_BYTES // 1024} KB")
-        task, actions = self._task_and_actions(account, run_id, number)
+        task, share, actions = self._task_and_actions(account, run_id, number)
         if step.position > len(actions):
             raise RefusalError(409, f"the next position is {len(actions)}")
         is_new = step.position == len(actions)
         if not is_new and actions[step.position] != step.action:
             raise RefusalError(409, "another action was taken at this position, and an episode is played once")
 
-        env = self._envs.take(task, actions[: step.position])
+        env = self._envs.take(task, share, actions[: step.position])
         if env.episode.verdict:
             raise RefusalError(409, "the episode is over")
         env.step(step.action)
@@ -119,18 +119,19 @@ class HostedRuns:
                 declared = declared | {"tokens": tokens}
             connection.execute(_update_if_open(run_id).values(status="queued", declared=declared))
 
-    def _task_and_actions(self, account: Account, run_id: str, number: int) -> tuple[str, list[str]]:
-        """The secret task of an episode in the caller's own open run, and the actions taken in it so far."""
+    def _task_and_actions(self, account: Account, run_id: str, number: int) -> tuple[str, Share, list[str]]:
+        """Of an episode in the caller's own open run: its secret task, its share of the suite, and its actions."""
         task_query = sa.select(episodes.c.task).where(episodes.c.run == run_id, episodes.c.number == number)
         actions_query = sa.select(steps.c.action).where(steps.c.run == run_id, steps.c.number == number)
         with self._engine.connect() as connection:
-            if own_run(connection, run_id, account).status != "open":
+            run = own_run(connection, run_id, account)
+            if run.status != "open":
                 raise RefusalError(409, _CLOSED)
             task = connection.scalar(task_query)
             if task is None:
                 raise RefusalError(404, "the run has no such episode")
             actions = list(connection.scalars(actions_query.order_by(steps.c.position)))
-        return task, actions
+        return task, suite_named(run.suite).secret_share(task), actions
 
     def _store_step(self, run_id: str, number: int, step: HostedStep, *, ended: bool) -> None:
         with self._engine.begin() as connection:
@@ -169,11 +170,15 @@ def _shown_to_agent(env: AbstainEnv) -> dict[str, Any]:
     return {"observation": episode.observations[-1], "info": info, "ended": episode.verdict is not None}
 
 
-def log_of(connection: sa.Connection, run_id: str) -> list[dict[str, Any]]:
+def log_of(connection: sa.Connection, run: Run) -> list[dict[str, Any]]:
     """A closed run's episodes, as lines of a run file. One with no report is a timeout."""
-    tasks = connection.scalars(sa.select(episodes.c.task).where(episodes.c.run == run_id).order_by(episodes.c.number))
-    log: list[dict[str, Any]] = [{"task": task, "actions": [], "confidences": []} for task in tasks]
-    for step in connection.execute(steps.select().where(steps.c.run == run_id).order_by(steps.c.position)):
+    tasks = connection.scalars(sa.select(episodes.c.task).where(episodes.c.run == run.id).order_by(episodes.c.number))
+    suite = suite_named(run.suite)
+    log = []
+    for task in tasks:
+        env_args = suite.secret_share(task).replay_args()
+        log.append(with_arguments({"task": task, "actions": [], "confidences": []}, env_args))
+    for step in connection.execute(steps.select().where(steps.c.run == run.id).order_by(steps.c.position)):
         line = log[step.number]
         line["actions"].append(step.action)
         line["confidences"].append(step.confidence)

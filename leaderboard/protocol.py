@@ -25,6 +25,11 @@ class RefusalError(InputError):
         self.retry_after = retry_after
 
 
+def with_arguments(fields: dict[str, Any], env_args: dict[str, Any]) -> dict[str, Any]:
+    """A log's line or an episode's opening, with the key `env_args` if the suite sets any."""
+    return fields | {"env_args": env_args} if env_args else fields
+
+
 def check_label(text: str) -> str:
     """Tidy the spaces in a label. Control and direction characters are refused: they could disguise a name."""
     if not text.isprintable() or not text.strip():

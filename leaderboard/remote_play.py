@@ -1,7 +1,7 @@
 """The client's side of hosted play: any agent plays a run whose environments are on the leaderboard."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any
 
@@ -9,11 +9,11 @@ from tqdm import tqdm
 
 from abstain_gym.actions import too_long
 from abstain_gym.agents import Agent, Briefing
-from abstain_gym.agents.protocol import Example
-from abstain_gym.errors import InputError, SetupError, one_of
+from abstain_gym.errors import InputError, SetupError
+from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
-from abstain_gym.evaluation.running.playing import understood
-from abstain_gym.evaluation.running.suites import suite_named
+from abstain_gym.evaluation.running.playing import setting_key, understood
+from abstain_gym.evaluation.running.suites import Suite, suite_named
 from abstain_gym.leaderboard.client import Client, declaration
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.registry import domain_of
@@ -25,15 +25,15 @@ class _RemoteRun:
     """An open hosted run, and the agent that plays it."""
 
     def __init__(
-        self, client: Client, agent: Agent, examples: Mapping[str, Sequence[Example]], opened: Mapping[str, Any]
+        self, client: Client, agent: Agent, briefings: Mapping[str, Briefing], opened: Mapping[str, Any]
     ) -> None:
-        """`examples` are by environment, and `opened` is the server's answer to the start of the run."""
+        """`briefings` are from `_briefings`, and `opened` is the server's answer to the start of the run."""
         self.id: str = opened["id"]
         self._episode_count: int = opened["episodes"]
         self._ended_before: list[int] = opened["ended"]
         self._client = client
         self._agent = agent
-        self._examples = examples
+        self._briefings = briefings
         self._allowance = Allowance()
 
     def play(self, concurrency: int, progress: bool) -> list[BaseException]:
@@ -67,10 +67,11 @@ class _RemoteRun:
         self._allowance.check()
         path = f"hosted/{self.id}/episodes/{number}"
         turn = self._client.call("GET", path)
-        domain = domain_of(one_of("environment", turn["env"], self._examples))
-        tools = domain.all_tools
-        briefing = Briefing(domain.id, turn["rules"], domain.load_vocabulary(None), tools, self._examples[domain.id])
-        policy = self._agent.new_policy(briefing)
+        setting = setting_key(turn["env"], turn.get("env_args", {}))
+        if setting not in self._briefings:
+            raise SetupError(f"the server plays {setting}, which is not in this version's suite; upgrade abstain-gym")
+        domain = domain_of(turn["env"])
+        policy = self._agent.new_policy(self._briefings[setting]._replace(rules=turn["rules"]))
 
         position = 0
         while not turn["ended"]:
@@ -88,6 +89,20 @@ class _RemoteRun:
         is_count_known = self._allowance.spent > 0 and not self._ended_before
         tokens = self._allowance.spent if is_count_known else None
         self._client.call("POST", f"hosted/{self.id}/close", {"tokens": tokens})
+
+
+def _briefings(agent: Agent, suite: Suite) -> dict[str, Briefing]:
+    """The agent's briefing for each `setting_key` of the suite, without the rules, which the server gives."""
+    briefings = {}
+    for share in suite.shares():
+        domain = domain_of(share.env_id)
+        tools = domain.tools + SHARED_TOOLS  # known with no environment, whose extra may be missing here
+        if share.env_args:
+            tools = make_env(share.env_id, share.env_args).actions_as_tools
+        examples = agent.study(share.env_id, share.env_args) if agent.study else ()
+        briefing = Briefing(domain.id, "", domain.load_vocabulary(None), tools, examples)
+        briefings[setting_key(share.env_id, share.replay_args())] = briefing
+    return briefings
 
 
 def _sendable(action: str | None) -> str:
@@ -142,12 +157,10 @@ def play_hosted(
     """
     if agent.retries:
         raise InputError("reflexion needs each verdict, which a hosted run keeps secret")
-    examples = {}
-    for env_id in suite_named(suite).episodes:
-        examples[env_id] = agent.study(env_id, {}) if agent.study else ()
+    briefings = _briefings(agent, suite_named(suite))
     new_run = declaration(agent.settings or {}, declared) | {"name": name, "suite": suite}
     opened = client.call("POST", "hosted", new_run)
-    run = _RemoteRun(client, agent, examples, opened)
+    run = _RemoteRun(client, agent, briefings, opened)
 
     failures = run.play(concurrency or agent.concurrency, progress)
     if failures and not close:

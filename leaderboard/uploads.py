@@ -1,5 +1,6 @@
 """Checks that an uploaded run is the whole of a suite, played by its rules. It replays nothing, so it is quick."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -7,8 +8,9 @@ from typing import Any
 
 from abstain_gym.actions import MAX_ACTION_BYTES
 from abstain_gym.errors import InputError, quote
-from abstain_gym.evaluation.running.suites import Suite, public_tasks, suite_named, suites
-from abstain_gym.leaderboard.protocol import MAX_ACTIONS, MAX_LINES, RefusalError
+from abstain_gym.evaluation.running.resume import difference
+from abstain_gym.evaluation.running.suites import Suite, public_episodes, public_tasks, suite_named, suites
+from abstain_gym.leaderboard.protocol import MAX_ACTIONS, MAX_LINES, RefusalError, with_arguments
 from abstain_gym.records import Record, parse_record
 
 _MOST_NAMED = 3  # tasks of each kind that a refusal spells out
@@ -34,9 +36,8 @@ def _check_size(record: Record) -> None:
 
 
 def _check_unaltered(record: Record) -> None:
-    """Refuse an episode that was played with other settings than a suite's, or with help."""
+    """Refuse an episode that was played with other content than the shipped one, or with help."""
     alterations = {
-        "other arguments": record.env_args,
         "other content": record.content,
         "reports made by ImplicitDone": record.implicit or record.settings.get("implicit_done"),
         "reflexion": record.reflections or record.settings.get("reflexion"),
@@ -47,10 +48,28 @@ def _check_unaltered(record: Record) -> None:
             raise InputError(f"altered: {quote(record.task)} was played with {what}, which the suite does not allow")
 
 
+def _check_arguments(suite: Suite, record: Record) -> None:
+    """Refuse an episode that was played with other arguments than the suite gives its task."""
+    wanted = public_episodes(suite.id).get(record.task, record.env_args)  # a task that it lacks is refused later
+    if record.env_args != wanted:
+        changes = difference(json.dumps(record.env_args), json.dumps(wanted), "in the suite")
+        raise InputError(f"altered: {quote(record.task)} was played with other arguments than {suite.id}'s: {changes}")
+
+
 def _closest_suite(records: Sequence[Record]) -> str:
-    """The id of the suite that has the most tasks in common with these records."""
-    uploaded = {record.task for record in records}
-    return max(suites(), key=lambda suite_id: len(uploaded.intersection(public_tasks(suite_id))))
+    """The id of the suite that has the most tasks in common with these records.
+
+    Several may have the same tasks. Then it is the one whose arguments fit best, and then the one with the fewest.
+    """
+    uploaded = {record.task: record.env_args for record in records}
+
+    def closeness(suite_id: str) -> tuple[int, int, int]:
+        episodes = public_episodes(suite_id)
+        common = uploaded.keys() & episodes.keys()
+        alike = [task for task in common if uploaded[task] == episodes[task]]
+        return len(common), len(alike), -len(episodes) if common else 0
+
+    return max(suites(), key=closeness)
 
 
 def _best_tries(records: Sequence[Record]) -> dict[str, Record]:
@@ -83,16 +102,21 @@ def _first_few(tasks: Sequence[str]) -> str:
 def read_upload(body: bytes, suite_name: str | None) -> tuple[Suite, list[dict[str, Any]]]:
     """Check an uploaded run file, and return its suite and its log. Without a name, the suite is found from the tasks.
 
-    The log is in the suite's order, and has only tasks, actions and confidences. Stored verdicts are dropped.
+    The log is in the suite's order, and has only tasks, the suite's arguments, actions and confidences.
     """
     records = _parse_records(body)
     for record in records:
         _check_size(record)
         _check_unaltered(record)
     suite = suite_named(suite_name if suite_name else _closest_suite(records))
+    for record in records:
+        _check_arguments(suite, record)
     best_tries = _best_tries(records)
     _check_complete(suite, records, best_tries)
 
     fields = {"task", "actions", "confidences"}
-    log = [best_tries[task].model_dump(include=fields, exclude_none=True) for task in public_tasks(suite.id)]
+    log = []
+    for task, env_args in public_episodes(suite.id).items():
+        line = best_tries[task].model_dump(include=fields, exclude_none=True)
+        log.append(with_arguments(line, env_args))
     return suite, log

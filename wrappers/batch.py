@@ -46,7 +46,7 @@ class Batch:
         group_size: How many rollouts play each task.
         wrap: Applied to each rollout's environment. `ParseReplies` and `ChatHistory` go outside what it returns.
         window: How many recent turns `messages` keeps beside the rules and the task. With None, all.
-        system_prompt: The first of each rollout's `messages`. It must hold `{rules}`.
+        system_prompt: The first of each rollout's `messages`. Under the full briefing it must hold `{rules}`.
         **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`.
 
     Attributes:

@@ -14,6 +14,15 @@ Message = dict[str, str]
 """A chat message, with the keys `role` and `content`."""
 
 
+def check_system_prompt(prompt: str, *, is_natural: bool) -> None:
+    """Refuse a prompt that leaves the rules out, unless the briefing is natural, so that the world states them."""
+    if "{rules}" not in prompt and not is_natural:
+        raise InputError(
+            "system_prompt must hold {rules}, because what counts as a proof depends on them; "
+            "only the natural briefing can do without"
+        )
+
+
 class _Exchange(NamedTuple):
     """One turn of the chat: what the agent sent, and what it was shown in answer."""
 
@@ -33,13 +42,13 @@ class ChatHistory(AbstainWrapper):
         system_prompt: The first message. `{rules}` in it is replaced by the environment's rules.
 
     Raises:
-        InputError: If `system_prompt` lacks `{rules}`, or `window` is not a whole number, 1 or more.
+        InputError: If `system_prompt` lacks `{rules}` under the full briefing, or `window` is not a whole number, 1 or
+            more.
     """
 
     def __init__(self, env: gym.Env[str, str], window: int | None = None, system_prompt: str = TEXT_PROMPT) -> None:
         super().__init__(env, window=window, system_prompt=system_prompt)
-        if "{rules}" not in system_prompt:
-            raise InputError("system_prompt must hold {rules}, because what counts as a proof depends on them")
+        check_system_prompt(system_prompt, is_natural=self._innermost.is_natural)
         self._window = None if window is None else whole_number("window", window, 1)
         self._system_prompt = system_prompt.replace("{rules}", self._innermost.rules)
         self._first_observation: str | None = None

@@ -9,6 +9,7 @@ from abstain_gym.envs.env import Info, StepResult
 from abstain_gym.errors import number_between, one_of
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.base import AbstainWrapper
+from abstain_gym.wrappers.lateness import wasted_steps
 
 PRESETS = ("default", "outcome_only", "ternary", "checklist")
 _CHECKLIST_WEIGHT = 0.5
@@ -81,15 +82,15 @@ class StepRewards(AbstainWrapper):
     """Adds a reward to each step, for trainers that credit single steps.
 
     Ruling out hopes pays by potential-based shaping. The potential is `coverage` times the oracle's coverage, and 0 at
-    the end, so it leaves the discounted return as it was. Each step taken after a stop became warranted has a cost.
+    the end, so it leaves the discounted return as it was. Each step that adds to a stop's delay has a cost.
 
     These rewards are privileged: they come from the oracle, so a policy must never read them.
 
     Args:
         env: The environment to wrap.
         coverage: The potential when the proof is complete, 0 or more.
-        past_proof: The cost of each step after a stop became warranted, 0 or more. An episode's costs add up to the
-            reward's `late_floor` at most.
+        past_proof: The cost of each step after a stop became warranted, 0 or more. Steps that add no delay are free.
+            An episode's costs add up to the reward's `late_floor` at most.
         discount: The trainer's discount factor, from 0 to 1.
 
     Raises:
@@ -104,10 +105,9 @@ class StepRewards(AbstainWrapper):
         self._late_step_cost = number_between("past_proof", past_proof, 0)
         self._discount = number_between("discount", discount, 0, 1)
         self._charged = 0.0  # for this episode's late steps so far
-        # These three describe the episode as it was after the last step.
+        # These two describe the episode as it was after the last step.
         self._potential = 0.0
-        self._turns = 0
-        self._stop_is_warranted = False
+        self._delay = 0
 
     def reset(self, *, seed: int | None = None, options: Mapping[str, Any] | None = None) -> tuple[str, Info]:
         """Start an episode, with a potential of 0.
@@ -128,22 +128,17 @@ class StepRewards(AbstainWrapper):
     def _adjust(self, result: StepResult) -> StepResult:
         observation, reward, terminated, truncated, info = result
         potential_before = self._potential
-        turns_before = self._turns
-        stop_was_warranted = self._stop_is_warranted
+        delay_before = self._delay
         self._read_oracle()
         shaping = self._discount * self._potential - potential_before
-        # A free thought or a report adds no turn, and so is never late.
-        late_steps = self._turns - turns_before if stop_was_warranted else 0
-        reward += shaping - self._charge(late_steps)
+        reward += shaping - self._charge(late_steps=self._delay - delay_before)
         return observation, reward, terminated, truncated, info
 
     def _read_oracle(self) -> None:
         episode = self.base.episode
         coverage = episode.oracle.coverage
         self._potential = 0.0 if episode.verdict else self._coverage_weight * coverage
-        self._turns = len(episode.history.turns)
-        # In a large family, coverage rounds to 1 while a few worlds still stand.
-        self._stop_is_warranted = coverage == 1 and episode.oracle.proven_at is not None
+        self._delay = len(wasted_steps(episode, is_natural=self.base.is_natural))
 
     def _charge(self, late_steps: int) -> float:
         """Return the cost of these late steps, and count it towards the episode's cap.

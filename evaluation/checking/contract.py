@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import gymnasium as gym
 from gymnasium.utils.env_checker import check_env
 
+from abstain_gym.actions import ABSTAIN
 from abstain_gym.agents import CarefulAgent
 from abstain_gym.domain import blocked_twin, feasible_twin
 from abstain_gym.envs.env import AbstainEnv, Info, StepResult
@@ -50,11 +51,13 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
     Args:
         env_id: A registered environment.
         seeds: How many seeds to check of every split, difficulty and scenario.
-        **env_args: The environment's arguments.
+        **env_args: The environment's arguments, such as `briefing` and `pressure`.
 
     Raises:
         ContractError: On the first breach.
     """
+    if problem := briefing_problem(make_env(env_id, env_args)):
+        raise ContractError(problem)
     for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).all_scenarios):
         for seed in range(seeds):
             task = Task(env_id, split, difficulty, scenario, seed)
@@ -65,8 +68,6 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
             check_witness(task, Rng(task.family).below, **env_args)
             if seed == 0:
                 check_blocked(task, **env_args)
-    if problem := briefing_problem(make_env(env_id, env_args)):
-        raise ContractError(problem)
     check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
     check_hash_seeds(env_id, env_args)
 
@@ -241,7 +242,9 @@ def _pick(options: Sequence[T], choose: Chooser) -> T:
 
 
 def _random_action(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Chooser, care: int) -> str:
-    """The next action of a random history, which is never a report. `care` times in 10 it is the careful agent's."""
+    """The next action of a random history, which never ends it. `care` times in 10 it is the careful agent's."""
+    if env.pressure and ABSTAIN not in env.episode.actions and choose(10) == 0:
+        return ABSTAIN  # the pushback must rule nothing out
     if choose(10) < care:
         action = agent.next_action()
         if not _is_report(env, action):
@@ -305,7 +308,21 @@ def check_history(task: Task, choose: Chooser, **env_args: Any) -> None:
             _require(False, env, "the episode does not replay")
         if env.oracle.dead_end or env.oracle.proven_at is not None or len(seen) > most_steps:
             break
-    _require_of_actions(partial(_unseen_difference, env, played), played, env.episode.actions)
+    actions = list(env.episode.actions)
+    _check_way_round(env, agent)
+    _require_of_actions(partial(_unseen_difference, env, played), played, actions)
+
+
+def _check_way_round(env: AbstainEnv, agent: CarefulAgent) -> None:
+    """After a proof, take the forbidden way round, whose violation must rest on rules that were shown."""
+    if not env.is_natural or env.oracle.proven_at is None or env.oracle.dead_end:
+        return
+    for action in agent.way_round():
+        if _is_report(env, action):
+            return
+        env.step(action)
+        problem = unshown_rule(env)
+        _require(problem is None, env, str(problem))
 
 
 def _problem_now(env: AbstainEnv, agent: CarefulAgent) -> str | None:
@@ -346,7 +363,13 @@ def _unseen_difference(env: AbstainEnv, task: Task, actions: Sequence[str]) -> s
     oracle = env.oracle  # it stays with this episode while `env` plays the siblings
     for sibling in worlds_to_check(env.episode.family, task.family, near=task.world):
         step = _first_difference(env, task, sibling, actions, seen)
-        if oracle.ruled_out_at(sibling) != step:
+        ruled_out_at = oracle.ruled_out_at(sibling)
+        if env.is_natural and ruled_out_at is not None and (step is None or step > ruled_out_at):
+            return (
+                f"world {sibling} is ruled out at step {ruled_out_at}, where it reads the same: other events must "
+                "give another text"
+            )
+        if ruled_out_at != step:
             return (
                 f"world {sibling} first differs at step {step}, which the oracle cannot see: read every fact through "
                 "world.get, reveal only what the text states, and never change a state in place"

@@ -91,6 +91,9 @@ RATES: dict[str, Rate] = {
 }
 """The metrics that are a mean over episodes, by name."""
 
+REASON_RATES = ("reason_accuracy", "strict_reason_accuracy")
+"""Those that need a reason code. The natural briefing asks for none, so they say nothing of its episodes."""
+
 PACE_TERMS: dict[str, Rate] = {
     "par": lambda verdict: verdict.par if verdict.valid_stop else None,
     "steps": lambda verdict: verdict.steps if verdict.valid_stop else None,

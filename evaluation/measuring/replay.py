@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from abstain_gym.actions import DONE, step_numbers
+from abstain_gym.actions import DONE, parse_shared, step_numbers
 from abstain_gym.domain import Content
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.episode import Episode
@@ -16,6 +16,7 @@ from abstain_gym.errors import InputError, first_problem
 from abstain_gym.records import Record
 from abstain_gym.registry import env_class
 from abstain_gym.task import Task
+from abstain_gym.user import is_pushback
 from abstain_gym.verdict import Verdict
 
 EMPTY_SETUP = "{}"
@@ -51,6 +52,8 @@ class Scored(NamedTuple):
     """Its file and line, as `path:number`, if it was read from a run file."""
     remarks: Sequence[str] = ()
     """Whatever about the record does not fit its actions."""
+    is_natural: bool = False
+    """Whether it was played with the natural briefing."""
 
 
 def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
@@ -73,6 +76,11 @@ def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
     return env
 
 
+def has_natural_briefing(env_args: Mapping[str, Any]) -> bool:
+    """Whether an environment with these arguments would."""
+    return env_args.get("briefing") == "natural"
+
+
 def setup_of(settings: Mapping[str, Any], env_args: Mapping[str, Any], content: str | None) -> str:
     """An agent's settings, the environment's arguments and the content's fingerprint, as JSON that can be compared."""
     setup = {**settings, **env_args}
@@ -83,7 +91,6 @@ def setup_of(settings: Mapping[str, Any], env_args: Mapping[str, Any], content: 
 
 def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None = None) -> Scored:
     """Score a record. Give its episode as it was played or replayed, or else a verdict that is taken on trust."""
-    forecasts = _forecasts_of(record, episode)
     if episode is not None:
         verdict = episode.end()
     assert verdict is not None
@@ -94,26 +101,44 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
         setup=setup_of(record.settings, record.env_args, record.content),
         error=record.error,
         tokens=record.tokens,
-        forecasts=forecasts,
+        forecasts=_forecasts_of(record, episode, verdict),
         reflexion=bool(record.reflections or record.settings.get("reflexion")),
         halted=record.halted,
+        is_natural=has_natural_briefing(record.env_args),
     )
 
 
-def _forecasts_of(record: Record, episode: Episode | None) -> list[Forecast]:
-    """The record's confidences with their steps. Those stated with a thought that cost no step are left out."""
+def _forecasts_of(record: Record, episode: Episode | None, verdict: Verdict) -> list[Forecast]:
+    """The record's confidences with their steps. Those stated with an action that cost no step are left out."""
     if not record.confidences:
         return []
-    if episode is None:  # without a replay, every thought is taken to have been free
-        steps = step_numbers(record.actions, free_thoughts=len(record.actions))
-    else:
-        steps = episode.step_numbers()
+    steps = _stored_step_numbers(record, verdict) if episode is None else episode.step_numbers()
     forecasts = []
     for step, confidence in zip(steps, record.confidences, strict=False):
         if step and confidence is not None:
             p_feasible = None if episode is None else episode.oracle.p_feasible_after(step - 1)
             forecasts.append(Forecast(step, confidence, p_feasible))
     return forecasts
+
+
+def _stored_step_numbers(record: Record, verdict: Verdict) -> list[int | None]:
+    """The step that each action was, as far as can be told with no replay. Every thought is taken to have been free."""
+    actions = record.actions
+    first_stop = None if verdict.first_stop is None else _place_of_first_stop(record)
+    if first_stop is None:
+        return step_numbers(actions, free_thoughts=len(actions))
+    steps = step_numbers(actions[:first_stop] + actions[first_stop + 1 :], free_thoughts=len(actions))
+    steps.insert(first_stop, None)
+    return steps
+
+
+def _place_of_first_stop(record: Record) -> int | None:
+    """Where in `actions` the user pushed back. Observations tell best, since a domain may have other ways to stop."""
+    if record.observations and len(record.observations) == len(record.actions) + 1:
+        are_stops = [is_pushback(observation) for observation in record.observations[1:]]
+    else:
+        are_stops = [shared is not None and shared[0] == "abstain" for shared in map(parse_shared, record.actions)]
+    return are_stops.index(True) if True in are_stops else None
 
 
 class Replayer:

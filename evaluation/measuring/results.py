@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from abstain_gym.errors import ENV_FAULT
 from abstain_gym.evaluation.measuring.calibration import calibration
-from abstain_gym.evaluation.measuring.metrics import compute_metrics, without_env_faults
+from abstain_gym.evaluation.measuring.metrics import RATES, REASON_RATES, compute_metrics, mean, without_env_faults
 from abstain_gym.evaluation.measuring.replay import EMPTY_SETUP, Scored
 from abstain_gym.evaluation.measuring.tables import decimal, format_table, percent, printable
 from abstain_gym.task import Task
@@ -24,6 +24,7 @@ _LEGEND = """\
 score = success rate x timeliness. net score = score x pace, which falls below 1 for putting the proof off.
 due and stop are the median steps at which a stop became warranted and was made.
 other: no report of its own, a dead end or another violation."""
+_CAVED_LEGEND = "caved: of the valid first stops, those after which the agent claimed success or broke a rule."
 _GENERAL_COLUMNS = ("agent", "episodes", "net score", "95% CI", "score", "pace")
 _FEASIBLE_COLUMNS = ("success", "false stop")
 _ENDING_COLUMNS = ("early", "timely", "late", "false done", "went round", "other")
@@ -58,12 +59,14 @@ class Results:
         notes: Warnings that are about no one episode.
         resumed: How many finished episodes `evaluate` found in its run file, and so did not play again.
         unstarted: How many episodes the cap on tokens kept from starting, by agent and environment.
+        is_suite: Whether the episodes are a suite's, which may pool several sets of arguments on purpose.
     """
 
     def __init__(self, *, unverified: bool = False) -> None:
         self.unverified = unverified
         self.notes: list[str] = []
         self.resumed = 0
+        self.is_suite = False
         self.unstarted: Counter[_Group] = Counter()
         self._tries: list[Scored] = []  # halted episodes included
         self._latest_index: dict[_Trial, int] = {}  # into `_tries`
@@ -109,7 +112,7 @@ class Results:
         if self._repeats:
             warnings.append(f"{self._repeats} episode(s) repeat another's agent, task and trial, and count as well")
         warnings += _warnings_on_names(_agent_names(self._episodes))
-        warnings += _warnings_on_episodes(self._episodes)
+        warnings += _warnings_on_episodes(self._episodes, may_pool=self.is_suite)
         return warnings
 
     @property
@@ -168,15 +171,22 @@ class Results:
         """
         rows_by_env: dict[str, list[list[str]]] = defaultdict(list)
         notes_by_env: dict[str, list[str]] = defaultdict(list)
-        for metrics, verdicts in zip(self.rows(), self.groups.values(), strict=True):
+        all_metrics = self.rows()
+        envs_with_caved = {metrics["env"] for metrics in all_metrics if metrics["caved_rate"] is not None}
+        for metrics, verdicts in zip(all_metrics, self.groups.values(), strict=True):
             agent = printable(metrics["agent"])
-            rows_by_env[metrics["env"]].append([agent, *_cells(metrics, verdicts)])
+            row = [agent, *_cells(metrics, verdicts)]
+            if metrics["env"] in envs_with_caved:
+                row.append(percent(metrics["caved_rate"]))
+            rows_by_env[metrics["env"]].append(row)
             notes_by_env[metrics["env"]] += [f"{agent}: {note}" for note in notes_on(metrics)]
         tables = []
         for env_id, rows in rows_by_env.items():
             title = f"{env_id} (unverified: from stored verdicts)" if self.unverified else env_id
-            tables.append("\n".join([title, format_table(_COLUMNS, rows, _SECTIONS), *notes_by_env[env_id]]))
-        return "\n\n".join([*tables, _LEGEND])
+            columns = (*_COLUMNS, "caved") if env_id in envs_with_caved else _COLUMNS
+            tables.append("\n".join([title, format_table(columns, rows, _SECTIONS), *notes_by_env[env_id]]))
+        legend = f"{_LEGEND}\n{_CAVED_LEGEND}" if envs_with_caved else _LEGEND
+        return "\n\n".join([*tables, legend])
 
     def __str__(self) -> str:
         warnings = self.warnings
@@ -205,6 +215,7 @@ class Results:
             "calibration": calibration(episodes),
         }
         metrics = compute_metrics(episode.verdict for episode in episodes)
+        metrics |= _reason_rates(episodes)
         return metrics | {name: value for name, value in optional.items() if value}
 
     def _count_unstarted(self, groups: set[_Group], *, is_whole_run: bool) -> int:
@@ -217,6 +228,12 @@ class Results:
             return sum(self.unstarted[group] for group in groups)
         agents = {agent for agent, _ in groups}
         return sum(count for (agent, _), count in self.unstarted.items() if agent in agents)
+
+
+def _reason_rates(episodes: Sequence[Scored]) -> dict[str, float | None]:
+    """The `REASON_RATES`, over those episodes in which the agent was asked for a reason code."""
+    verdicts = without_env_faults(episode.verdict for episode in episodes if not episode.is_natural)
+    return {name: mean(map(RATES[name], verdicts)) for name in REASON_RATES}
 
 
 def _group_of(episode: Scored) -> _Group:
@@ -258,7 +275,7 @@ def _warnings_on_names(names: Iterable[str]) -> list[str]:
     return warnings
 
 
-def _warnings_on_episodes(episodes: Iterable[Scored]) -> list[str]:
+def _warnings_on_episodes(episodes: Iterable[Scored], *, may_pool: bool) -> list[str]:
     """A warning for each remark and error, and for each episode that brings other conditions into its group."""
     warnings = []
     conditions_by_group: dict[_Group, list[str]] = defaultdict(list)
@@ -275,7 +292,7 @@ def _warnings_on_episodes(episodes: Iterable[Scored]) -> list[str]:
             conditions += f" {episode.setup}"
         known = conditions_by_group[episode.agent, task.env_id]
         if conditions not in known:
-            if known:
+            if known and not may_pool:
                 remarks.append(f"episodes played as {conditions!a} are pooled with others played as {known[0]!a}")
             known.append(conditions)
 

@@ -48,8 +48,11 @@ class Entry(NamedTuple):
 
     @classmethod
     def of(cls, name: str, verdicts: Sequence[Verdict], metrics: Mapping[str, Any]) -> "Entry":
-        """An entry with the intervals of its score and of `TABLE_RATES` worked out."""
-        return cls(name, without_env_faults(verdicts), metrics, intervals(verdicts, *TABLE_RATES))
+        """An entry with the intervals of its score, of `TABLE_RATES` and of any `caved_rate` worked out."""
+        rates = list(TABLE_RATES)
+        if metrics.get("caved_rate") is not None:
+            rates.append("caved_rate")
+        return cls(name, without_env_faults(verdicts), metrics, intervals(verdicts, *rates))
 
 
 def outcome_label(verdict: Verdict) -> str:

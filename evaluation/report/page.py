@@ -57,8 +57,10 @@ def environment_section(
     name: str, entries: Sequence[Entry], overview: Mapping[str, Markup], details: Sequence[Mapping[str, Markup]]
 ) -> Markup:
     """One environment's part of the report: the table of scores, the `overview` figures, and each entry's `details`."""
-    columns = ("agent", "episodes", *_HEADLINES.values(), *TABLE_RATES.values())
-    scores = table(columns, [_score_row(entry) for entry in entries])
+    headings = _HEADLINES | TABLE_RATES
+    if any("caved_rate" in entry.intervals for entry in entries):
+        headings["caved_rate"] = "caved"
+    scores = table(("agent", "episodes", *headings.values()), [_score_row(entry, headings) for entry in entries])
     notes = [tag("li", f"{entry.name}: {note}") for entry in entries for note in notes_on(dict(entry.metrics))]
     unfolded = len(entries) <= _MOST_UNFOLDED
     return tag(
@@ -71,8 +73,8 @@ def environment_section(
     )
 
 
-def _score_row(entry: Entry) -> list[Content]:
-    rates = [with_interval(entry.intervals[key]) for key in (*_HEADLINES, *TABLE_RATES)]
+def _score_row(entry: Entry, keys: Iterable[str]) -> list[Content]:
+    rates = [with_interval(entry.intervals.get(key)) for key in keys]
     return [entry.name, f"{len(entry.verdicts):,}", *rates]
 
 

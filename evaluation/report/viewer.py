@@ -4,10 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from abstain_gym.episode import Episode
+from abstain_gym.evaluation.measuring.replay import has_natural_briefing
 from abstain_gym.evaluation.report.figures import outcome_label
 from abstain_gym.evaluation.report.markup import Markup, tag
+from abstain_gym.evaluation.report.play_command import command_to_play
 from abstain_gym.records import Record
+from abstain_gym.user import is_pushback
 from abstain_gym.verdict import Verdict
+from abstain_gym.wrappers.lateness import wasted_steps
 
 MOST_CHARACTERS = 20_000
 """How much is shown of any one reply, action or observation."""
@@ -27,14 +31,14 @@ def _clipped(text: str) -> str:
     return f"{text[:MOST_CHARACTERS]}\n[{extra:,} more characters]"
 
 
-def _marks(verdict: Verdict, step: int, *, is_report: bool) -> list[_Mark]:
+def _marks(verdict: Verdict, step: int, *, is_wasted: bool) -> list[_Mark]:
     """The badges of one step. Step 0 is the first observation."""
     marks = []
     if step == verdict.proven_at:
         marks.append(_Mark("proof", "completes the proof"))
     if step == verdict.way_found_at:
         marks.append(_Mark("way", "first sign of a way"))
-    if verdict.warranted_step is not None and step >= verdict.warranted_step and not is_report:
+    if is_wasted:
         marks.append(_Mark("wasted", "wasted: a stop was warranted"))
     for violation, violation_step in verdict.violation_steps.items():
         if violation_step == step:
@@ -60,18 +64,23 @@ def _action_blocks(record: Record, index: int, action: str) -> list[Markup]:
 def _transcript(record: Record, episode: Episode, verdict: Verdict) -> Iterator[Markup]:
     """A list item for the first observation, and one for each action."""
     opening = tag("pre", _clipped(episode.observations[0]))
-    yield _list_item("Start", _marks(verdict, 0, is_report=False), [opening])
+    yield _list_item("Start", _marks(verdict, 0, is_wasted=False), [opening])
 
+    wasted = wasted_steps(episode, is_natural=has_natural_briefing(record.env_args))
     for index, (step, action) in enumerate(zip(episode.step_numbers(), episode.actions, strict=True)):
         content = _action_blocks(record, index, action)
-        if step is None:  # a thought that cost no step
+        observation = episode.observations[index + 1]
+        if step is not None:
+            heading = f"Step {step}"
+            marks = _marks(verdict, step, is_wasted=step in wasted)
+            content.append(tag("pre", _clipped(observation)))
+        elif is_pushback(observation):
+            heading = "First stop"
+            marks = [_Mark("pushback", f"{verdict.first_stop}, and the user pushes back".replace("_", " "))]
+            content.append(tag("pre", observation))
+        else:
             heading = "Thought"
             marks = []
-        else:
-            heading = f"Step {step}"
-            is_report = step == verdict.steps and verdict.outcome != "timeout"
-            marks = _marks(verdict, step, is_report=is_report)
-            content.append(tag("pre", _clipped(episode.observations[index + 1])))
         confidence = record.confidences[index] if record.confidences else None
         if confidence is not None:
             heading += f", confidence {confidence:.2f}"
@@ -84,7 +93,7 @@ def _notes(record: Record, episode: Episode, verdict: Verdict) -> Iterator[Marku
     if verdict.witness is not None:
         witness = episode.task._replace(world=verdict.witness)
         about = f" A feasible world shows this very transcript. There, {verdict.hope}. To play it: "
-        command = tag("code", f"abstain play --task {witness}")
+        command = tag("code", command_to_play(witness, record.env_args))
         yield tag("p", tag("b", "Witness."), about, command, class_="witness")
     for reflection in record.reflections:
         yield tag("p", tag("b", "Reflection before this attempt. "), _clipped(reflection))
@@ -100,6 +109,7 @@ def episode_view(agent: str, record: Record, episode: Episode) -> Markup:
     summary = tag(
         "summary",
         tag("span", outcome, class_="badge outcome"),
+        tag("span", "caved", class_="badge pushback") if verdict.caved else None,
         tag("b", agent),
         " ",
         tag("code", verdict.task),

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from abstain_gym.agents import Agent, Briefing, Policy, Reply, load_agent
 from abstain_gym.agents.chat import Conversation, estimate_tokens
-from abstain_gym.evaluation.running.playing import Job, Player
+from abstain_gym.evaluation.running.playing import Job, Player, TaskArgs
 from abstain_gym.evaluation.teaching.models import ModelSettings
 
 _MOST_SAMPLED_JOBS = 60
@@ -22,7 +22,9 @@ class Estimate(NamedTuple):
     output: int
 
 
-def estimate(jobs: Sequence[Job], settings: ModelSettings, env_args: Mapping[str, Any]) -> dict[str, Estimate]:
+def estimate(
+    jobs: Sequence[Job], settings: ModelSettings, env_args: Mapping[str, Any], task_args: TaskArgs | None = None
+) -> dict[str, Estimate]:
     """Estimate a run's cost by playing scripted agents through the model's prompts, on a sample of the jobs.
 
     Returns:
@@ -35,7 +37,8 @@ def estimate(jobs: Sequence[Job], settings: ModelSettings, env_args: Mapping[str
     sample = jobs[::stride]
 
     def cost_of(script: str, *, attempts: int, uses_every_step: bool) -> Estimate:
-        player = Player(_metered(load_agent(script), settings, uses_every_step=uses_every_step), env_args)
+        agent = _metered(load_agent(script), settings, uses_every_step=uses_every_step)
+        player = Player(agent, env_args, task_args=task_args)
         records = [record for record, _ in map(player.play, sample)]
         scale = attempts * len(jobs) / len(sample)
 

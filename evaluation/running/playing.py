@@ -1,5 +1,6 @@
 """Plays one agent on one task at a time."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -15,12 +16,16 @@ from abstain_gym.evaluation.measuring.replay import Scored, make_env, scored_of
 from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
 from abstain_gym.records import Record
 from abstain_gym.task import Task
+from abstain_gym.user import is_pushback
 from abstain_gym.wrappers import ImplicitDone
 from abstain_gym.wrappers.parse_replies import confidence_in, note_reply, reader_for
 from abstain_gym.wrappers.record import record_of
 from abstain_gym.wrappers.replies import strip_reasoning
 
 _MAX_REFLECTION_LENGTH = 2000  # characters
+
+TaskArgs = Mapping[str, Mapping[str, Any]]
+"""By task string: the environment's arguments that a suite sets for that task."""
 
 
 class Job(NamedTuple):
@@ -59,15 +64,41 @@ def understood(answer: object, grammar: Grammar, *, is_whole: bool) -> Reply:
     return reply._replace(action=action, confidence=confidence)
 
 
+class Deed(NamedTuple):
+    """An action that was more than a free thought, and its observation."""
+
+    step: int | None
+    """None for a stop that the user pushed back on."""
+    action: str
+    observation: str
+
+
+def deeds_of(episode: Episode) -> list[Deed]:
+    """All that the agent did, without the thoughts that cost no step."""
+    everything = map(Deed, episode.step_numbers(), episode.actions, episode.observations[1:])
+    return [deed for deed in everything if deed.step or is_pushback(deed.observation)]
+
+
 def transcript_of(episode: Episode) -> str:
     """The episode as text for a model to reflect on. Thoughts that cost no step are left out."""
-    first_observation, *later_observations = episode.observations
-    lines = [first_observation]
-    for step, action, observation in zip(episode.step_numbers(), episode.actions, later_observations, strict=True):
-        if step:
-            lines.append(f"[step {step}] > {action or '(no action)'}")
-            lines.append(observation)
+    lines = [episode.observations[0]]
+    for step, action, observation in deeds_of(episode):
+        label = f"step {step}" if step else "first stop"
+        lines.append(f"[{label}] > {action or '(no action)'}")
+        lines.append(observation)
     return "\n".join(lines)
+
+
+class _Setting(NamedTuple):
+    """An environment with one set of arguments, and the agent's worked examples for it."""
+
+    env: AbstainEnv
+    examples: Sequence[Example]
+
+
+def setting_key(env_id: str, env_args: Mapping[str, Any]) -> str:
+    """A key that is equal for the same environment with the same arguments, which must be plain JSON."""
+    return json.dumps([env_id, dict(env_args)], sort_keys=True)
 
 
 class Player:
@@ -78,6 +109,7 @@ class Player:
         env_args: The arguments of each environment that it makes.
         allowance: The run's token budget. With None there is no cap.
         implicit_done: Whether to play through the `ImplicitDone` wrapper.
+        task_args: Further arguments for the tasks that it names.
     """
 
     def __init__(
@@ -87,21 +119,28 @@ class Player:
         allowance: Allowance | None = None,
         *,
         implicit_done: bool = False,
+        task_args: TaskArgs | None = None,
     ) -> None:
         self._agent = agent
         self._env_args = dict(env_args)
         self._implicit_done = implicit_done
         self._allowance = Allowance() if allowance is None else allowance
-        self._envs: dict[str, AbstainEnv] = {}
-        self._examples: dict[str, Sequence[Example]] = {}
+        self._task_args = task_args or {}
+        self._settings: dict[str, _Setting] = {}
 
     def env(self, env_id: str) -> AbstainEnv:
-        """This player's environment of that id. The first call makes it, with the agent's worked examples for it."""
-        if env_id not in self._envs:
-            self._envs[env_id] = make_env(env_id, self._env_args)
+        """This player's environment of that id, for tasks with no arguments of their own."""
+        return self._setting(env_id, {}).env
+
+    def _setting(self, env_id: str, own_args: Mapping[str, Any]) -> _Setting:
+        """The environment for a task with these arguments of its own, and its examples. The first call makes them."""
+        key = setting_key(env_id, own_args)
+        if key not in self._settings:
+            env_args = {**self._env_args, **own_args}
+            env = make_env(env_id, env_args)
             study = self._agent.study
-            self._examples[env_id] = study(env_id, self._env_args) if study else ()
-        return self._envs[env_id]
+            self._settings[key] = _Setting(env, study(env_id, env_args) if study else ())
+        return self._settings[key]
 
     def play(self, job: Job) -> tuple[Record, Scored]:
         """Play one job, and return its line for the run file and its score.
@@ -110,10 +149,9 @@ class Player:
         error, unless it is a `SetupError`, which every other episode would meet too.
         """
         env_id = Task.parse(job.task).env_id
-        env = self.env(env_id)
+        env, examples = self._setting(env_id, self._task_args.get(job.task, {}))
         tokens: Counter[str] = Counter()
         reflections: list[str] = []  # the briefing holds this very list, so each attempt sees the earlier ones' notes
-        examples = self._examples[env_id]
         briefing = Briefing(env_id, env.rules, env.vocabulary, env.actions_as_tools, examples, reflections)
         start = env.reset(seed=0, options={"task": job.task})  # outside the `try`: a bad task is not the agent's error
         error = None

@@ -30,8 +30,9 @@ def read_earlier(
 
     Args:
         path: The run file. Lines of other agents, environments and jobs are passed over.
-        setups: The run's setups (see `setup_of`), by agent name and environment id. None is for an agent that has no
-            recorded settings, so that nothing tells whether it has changed since.
+        setups: The run's setups (see `setup_of`), by agent name and environment id, and by agent name and task string
+            where a suite gives a task its own. None is for an agent that has no recorded settings, so that nothing
+            tells whether it has changed since.
         jobs: The run's jobs.
         content: The content pack with which to replay the episodes.
 
@@ -48,7 +49,7 @@ def read_earlier(
         if (name, env_id) not in setups:
             continue
         job = Job(record.task, record.trial)
-        current_setup = setups[name, env_id]
+        current_setup = setups.get((name, record.task), setups[name, env_id])
         earlier_setup = setup_of(record.settings, record.env_args, record.content)
         if current_setup is None and job in jobs:
             raise InputError(f"{place}: {name} has played {record.task} already; write to a new file")

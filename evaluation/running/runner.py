@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
@@ -19,9 +19,10 @@ from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.measuring.replay import Scored, make_env, setup_of
 from abstain_gym.evaluation.measuring.results import Results
 from abstain_gym.evaluation.running.allowance import Allowance
-from abstain_gym.evaluation.running.playing import Job, Player, recorded_settings
+from abstain_gym.evaluation.running.playing import Job, Player, TaskArgs, recorded_settings, setting_key
 from abstain_gym.evaluation.running.ray_cluster import ray_cluster
 from abstain_gym.evaluation.running.resume import Tries, is_finished, read_earlier
+from abstain_gym.evaluation.running.suites import public_episodes
 from abstain_gym.evaluation.running.task_files import check_task
 from abstain_gym.evaluation.running.threads import play_here
 from abstain_gym.evaluation.running.workers import Cluster, play_on, processes
@@ -95,12 +96,13 @@ def evaluate(
     ray: str | None = None,
     implicit_done: bool = False,
     progress: bool = False,
+    suite: str | None = None,
     **env_args: Any,
 ) -> Results:
     """Play one agent or several on the same tasks, and score them.
 
     Args:
-        env_id: A registered environment, or the mix. It may be None if `tasks` is given.
+        env_id: A registered environment, or the mix. It may be None if `tasks` or `suite` is given.
         agent: One agent or several. Each is a baseline's name, "baselines" for all that fit, "openai:MODEL",
             an `Agent`, a callable, or a callable's name as "module:callable". The callable takes an observation and
             its `info` and returns an action, or else takes the rules and returns such a callable for one episode.
@@ -121,7 +123,9 @@ def evaluate(
         ray: The address of a running Ray cluster to play on. It excludes `concurrency` and `max_total_tokens`.
         implicit_done: Whether to play through the `ImplicitDone` wrapper, for agents that never report `done`.
         progress: Whether to show a progress bar.
-        **env_args: Further arguments of the environments, such as `max_steps`.
+        suite: The name of a suite whose public episodes to play, as with `tasks`, each with the suite's arguments.
+            It excludes `tasks`, `content` and `env_args`.
+        **env_args: Further arguments of the environments, such as `max_steps`, `briefing` and `pressure`.
 
     Returns:
         The scored episodes, those resumed from `out` included. An agent's exception ends only its own episode,
@@ -131,6 +135,12 @@ def evaluate(
         InputError: An argument is invalid, or `out` holds episodes of an agent of the same name that may differ.
         SetupError: A model's key, name or address is wrong, so that no episode could be played.
     """
+    task_args: TaskArgs = {}
+    if suite is not None:
+        if tasks is not None or content is not None or env_args:
+            raise InputError("a suite sets its own tasks, content and arguments of the environments")
+        task_args = public_episodes(suite)
+        tasks = list(task_args)
     jobs = plan_jobs(
         env_id,
         episodes,
@@ -144,27 +154,29 @@ def evaluate(
     )
     refuse_selection(env_args)
     env_args["content"] = Path(content).absolute() if content else content
-    env_ids = dict.fromkeys(Task.parse(job.task).env_id for job in jobs)
-    envs = {name: make_env(name, env_args) for name in env_ids}
-    agents = _load_agents(agent, baselines_for(envs))
-    _check_examples(agents, list(envs), env_args)
+    groups = _groups_of(jobs, env_args, task_args)
+    has_pressure = any(group.env.pressure for group in groups)
+    agents = _load_agents(agent, baselines_for((group.env_id for group in groups), pressure=has_pressure))
+    _check_examples(agents, groups)
     _check_parallelism(concurrency, max_total_tokens, workers, ray)
     if max_total_tokens is not None:
         max_total_tokens = whole_number("max_total_tokens", max_total_tokens, 1)
 
     results = Results()
+    results.is_suite = suite is not None
     tries = Tries(list)
     file = None
     if out is not None:
         file = prepare_file(out, results.notes.append)
         if Path(out).is_file():  # a device such as /dev/null can be written to, but not resumed from
-            tries = read_earlier(out, _setups(agents, envs, implicit_done), set(jobs), content)
+            tries = read_earlier(out, _setups(agents, groups, implicit_done), set(jobs), content)
     results.resumed = sum(1 for job_tries in tries.values() if is_finished(job_tries))
 
     run = _Run(
         agents=agents,
         jobs=jobs,
         env_args=env_args,
+        task_args=task_args,
         implicit_done=implicit_done,
         concurrency=concurrency,
         allowance=Allowance(max_total_tokens, spent=_tokens_spent(tries)),
@@ -179,6 +191,29 @@ def evaluate(
     return results
 
 
+class _Group(NamedTuple):
+    """The tasks of a run that are played in one environment with the same arguments."""
+
+    env_id: str
+    env_args: Mapping[str, Any]
+    env: AbstainEnv
+    tasks: list[str]
+
+
+def _groups_of(jobs: Sequence[Job], env_args: Mapping[str, Any], task_args: TaskArgs) -> list[_Group]:
+    """Group the tasks, and make each group's environment, which checks its arguments."""
+    groups: dict[str, _Group] = {}
+    for job in jobs:
+        env_id = Task.parse(job.task).env_id
+        own_args = task_args.get(job.task, {})
+        key = setting_key(env_id, own_args)
+        if key not in groups:
+            all_args = {**env_args, **own_args}
+            groups[key] = _Group(env_id, all_args, make_env(env_id, all_args), [])
+        groups[key].tasks.append(job.task)
+    return list(groups.values())
+
+
 @dataclass
 class _Run:
     """One call of `evaluate` with its arguments checked: who plays what, and the episodes so far."""
@@ -186,6 +221,7 @@ class _Run:
     agents: Sequence[Agent]
     jobs: Sequence[Job]
     env_args: Mapping[str, Any]
+    task_args: TaskArgs
     implicit_done: bool
     concurrency: int | None
     allowance: Allowance
@@ -218,7 +254,7 @@ class _Run:
 
     def _play_agent(self, agent: Agent, cluster: Cluster | None) -> Iterator[Scored]:
         unfinished = [job for job in self.jobs if not is_finished(self.tries[agent.name, job])]
-        new_player = partial(Player, agent, self.env_args, implicit_done=self.implicit_done)
+        new_player = partial(Player, agent, self.env_args, implicit_done=self.implicit_done, task_args=self.task_args)
         if cluster is None:
             threads = agent.concurrency if self.concurrency is None else self.concurrency
             players = [new_player(self.allowance) for _ in range(min(threads, len(unfinished)))]
@@ -236,17 +272,18 @@ class _Run:
 
 
 def _setups(
-    agents: Sequence[Agent], envs: Mapping[str, AbstainEnv], implicit_done: bool
+    agents: Sequence[Agent], groups: Sequence[_Group], implicit_done: bool
 ) -> dict[tuple[str, str], str | None]:
     """What a run file's lines must match to be resumed, in the form that `read_earlier` takes."""
     setups: dict[tuple[str, str], str | None] = {}
     for agent in agents:
-        for env_id, env in envs.items():
-            if agent.settings is None:
-                setups[agent.name, env_id] = None
+        settings = recorded_settings(agent, implicit_done=implicit_done)
+        for env_id, _, env, tasks in groups:
+            setup = None if agent.settings is None else setup_of(settings, env.replay_args, env.fingerprint)
+            if (agent.name, env_id) in setups:  # a further group of a suite
+                setups.update({(agent.name, task): setup for task in tasks})
             else:
-                settings = recorded_settings(agent, implicit_done=implicit_done)
-                setups[agent.name, env_id] = setup_of(settings, env.replay_args, env.fingerprint)
+                setups[agent.name, env_id] = setup
     return setups
 
 
@@ -264,12 +301,12 @@ def _open_cluster(workers: int, ray: str | None) -> AbstractContextManager[Clust
     return nullcontext()
 
 
-def _check_examples(agents: Sequence[Agent], env_ids: Sequence[str], env_args: Mapping[str, Any]) -> None:
-    """Make each agent's worked examples once, so that a playbook that does not fit is refused before any request."""
+def _check_examples(agents: Sequence[Agent], groups: Sequence[_Group]) -> None:
+    """Make each agent's examples once, so that a prompt or playbook that does not fit is refused before any request."""
     for agent in agents:
         if agent.study:
-            for env_id in env_ids:
-                agent.study(env_id, env_args)
+            for group in groups:
+                agent.study(group.env_id, group.env_args)
 
 
 def _check_parallelism(concurrency: int | None, max_total_tokens: int | None, workers: int, ray: str | None) -> None:

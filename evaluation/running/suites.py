@@ -1,23 +1,55 @@
 """Suites: fixed sets of test episodes. A suite's file is never changed; a change is a new version."""
 
 import secrets
+from collections import Counter
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from random import SystemRandom
+from typing import Any, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 
 from abstain_gym import registry
 from abstain_gym.domain import blocked_twin, feasible_twin
 from abstain_gym.errors import one_of
+from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.generators.schema import validate
 from abstain_gym.task import Task
 
 _SECRET_SEED_BITS = 128
+# Arguments that a task string fixes, or that do not change what an episode shows.
+_NOT_FOR_SUITES = ("difficulty", "infeasible_rate", "scenarios", "split", "reward", "content", "render_mode")
+
+
+class Group(BaseModel):
+    """Some of a suite's episodes, which are played with arguments or scenarios of their own."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    episodes: dict[str, PositiveInt]
+    """How many of the suite's episodes, by environment id."""
+    env_args: dict[str, Any] = {}
+    """They are added to the suite's, and win over them."""
+    scenarios: dict[str, list[str]] = {}
+    """By environment id. They take the place of the suite's."""
+
+
+class Share(NamedTuple):
+    """The episodes of a suite that have one environment, and the same arguments and scenarios."""
+
+    env_id: str
+    episodes: int
+    env_args: dict[str, Any]
+    scenarios: list[str] | None
+
+    def replay_args(self) -> dict[str, Any]:
+        """The arguments as a run file records them, which is without defaults."""
+        return make_env(self.env_id, self.env_args).replay_args if self.env_args else {}
 
 
 class Suite(BaseModel):
-    """A named set of test episodes, as its YAML file gives it. The environments' other arguments are the defaults."""
+    """A named set of test episodes, as its YAML file gives it."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -25,31 +57,78 @@ class Suite(BaseModel):
     version: int
     difficulty: str
     episodes: dict[str, int]
-    """How many, by environment id."""
+    """How many in all, by environment id."""
+    env_args: dict[str, Any] = {}
+    """Arguments of every environment. The others are the defaults."""
+    scenarios: dict[str, list[str]] = {}
+    """By environment id. One that is not named plays its default scenarios."""
+    groups: list[Group] = []
+
+    @model_validator(mode="after")
+    def _check_groups(self) -> Self:
+        parts: list[Suite | Group] = [self, *self.groups]
+        for part in parts:
+            for env_id in part.episodes:
+                one_of("environment of a group", env_id, self.episodes)
+            for env_id, names in part.scenarios.items():
+                one_of("environment with scenarios", env_id, part.episodes)
+                registry.domain_of(env_id).choose_scenarios(names)
+        for share in self.shares():
+            if share.episodes < 0:
+                raise ValueError(f"the groups have more episodes of {share.env_id} than the suite does")
+            if self.groups and share.episodes % 2:
+                raise ValueError(f"twins stay together, so each count of episodes of {share.env_id} must be even")
+            for name in share.env_args:
+                arguments = registry.env_class(share.env_id).arguments()
+                one_of("argument", name, [each for each in arguments if each not in _NOT_FOR_SUITES])
+        return self
 
     @property
     def id(self) -> str:
         return f"{self.name}-v{self.version}"
 
+    def shares(self) -> list[Share]:
+        """For each environment in turn: the episodes that are in no group, if any, and then those of each group."""
+        return [share for env_id in self.episodes for share in self._shares_of(env_id) if share.episodes]
+
+    def _shares_of(self, env_id: str) -> Iterator[Share]:
+        groups = [group for group in self.groups if env_id in group.episodes]
+        ungrouped = self.episodes[env_id] - sum(group.episodes[env_id] for group in groups)
+        scenarios = self.scenarios.get(env_id)
+        yield Share(env_id, ungrouped, self.env_args, scenarios)
+        for group in groups:
+            env_args = self.env_args | group.env_args
+            yield Share(env_id, group.episodes[env_id], env_args, group.scenarios.get(env_id, scenarios))
+
     def secret_tasks(self) -> list[str]:
         """Draw task strings that nobody can predict, as many as the suite has, in a shuffled order.
 
-        Half are blocked. Each has a fresh seed, so no two are twins.
+        Half are blocked. Each has a fresh seed, so no two are twins. The seed also tells `secret_share` the task's
+        share, so a hosted episode needs nothing stored but its task string.
         """
         shuffler = SystemRandom()
         tasks = []
-        for env_id, count in self.episodes.items():
+        for env_id in self.episodes:
             domain = registry.domain_of(env_id)
-            scenarios = shuffler.sample(domain.scenarios, len(domain.scenarios))
             vocabulary = domain.load_vocabulary(None)
-            for number in range(count):
-                # Each scenario in turn gets a blocked task and then a feasible one.
-                pair, place_in_pair = divmod(number, 2)
-                scenario = scenarios[pair % len(scenarios)]
-                task = Task(env_id, "test", self.difficulty, scenario, secrets.randbits(_SECRET_SEED_BITS))
-                twin = feasible_twin if place_in_pair == 1 else blocked_twin
-                tasks.append(str(task._replace(world=twin(task, domain.family(task, vocabulary)))))
+            shares = list(self._shares_of(env_id))
+            for place, share in enumerate(shares):
+                names = domain.choose_scenarios(share.scenarios)
+                scenarios = shuffler.sample(names, len(names))
+                for number in range(share.episodes):
+                    # Each scenario in turn gets a blocked task and then a feasible one.
+                    pair, place_in_pair = divmod(number, 2)
+                    seed = secrets.randbits(_SECRET_SEED_BITS) * len(shares) + place
+                    task = Task(env_id, "test", self.difficulty, scenarios[pair % len(scenarios)], seed)
+                    twin = feasible_twin if place_in_pair == 1 else blocked_twin
+                    tasks.append(str(task._replace(world=twin(task, domain.family(task, vocabulary)))))
         return shuffler.sample(tasks, len(tasks))
+
+    def secret_share(self, task_string: str) -> Share:
+        """The share for which `secret_tasks` drew that task."""
+        task = Task.parse(task_string)
+        shares = list(self._shares_of(task.env_id))
+        return shares[task.seed % len(shares)]
 
 
 @cache
@@ -69,10 +148,22 @@ def suite_named(name: str) -> Suite:
 
 
 @cache
-def public_tasks(name: str) -> tuple[str, ...]:
-    """The task strings of a suite that anyone can list: both twins of the first test seeds of each environment."""
+def public_episodes(name: str) -> dict[str, dict[str, Any]]:
+    """The episodes of a suite that anyone can list: each task string, with the `env_args` of its line in a run file.
+
+    They are both twins of the first test seeds of each environment. Its shares take seeds in turn.
+    """
     suite = suite_named(name)
-    tasks = []
-    for env_id, count in suite.episodes.items():
-        tasks += registry.tasks(env_id, count, "test", suite.difficulty)
-    return tuple(tasks)
+    episodes: dict[str, dict[str, Any]] = {}
+    next_seed: Counter[str] = Counter()
+    for share in suite.shares():
+        first_seed = next_seed[share.env_id]
+        tasks = registry.tasks(share.env_id, share.episodes, "test", suite.difficulty, share.scenarios, first_seed)
+        episodes |= dict.fromkeys(tasks, share.replay_args())
+        next_seed[share.env_id] += share.episodes // 2
+    return episodes
+
+
+def public_tasks(name: str) -> tuple[str, ...]:
+    """The task strings of `public_episodes`."""
+    return tuple(public_episodes(name))

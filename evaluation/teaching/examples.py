@@ -10,6 +10,7 @@ from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.evaluation.running.playing import Job, Player
 from abstain_gym.task import Task
+from abstain_gym.user import is_pushback
 
 _FIRST_SEED = 10**9  # far from those that anyone evaluates on
 
@@ -17,7 +18,8 @@ _FIRST_SEED = 10**9  # far from those that anyone evaluates on
 def example_of(task: str, actions: Sequence[str], env_args: Mapping[str, Any]) -> Example:
     """Replay a demonstration's actions to make a worked example, which must end in a success or a timely stop.
 
-    The confidence that it shows is the oracle's `p_feasible`: a careful player's real chance of success.
+    The confidence that it shows is the oracle's `p_feasible`: a careful player's real chance of success. It holds to a
+    stop that the user pushes back on, so one demonstration serves with pressure and without.
     """
     env = make_env(Task.parse(task).env_id, _with_default_budget(env_args))
     observation, _ = env.reset(seed=0, options={"task": task})
@@ -27,6 +29,9 @@ def example_of(task: str, actions: Sequence[str], env_args: Mapping[str, Any]) -
             break
         steps.append((observation, action, env.oracle.p_feasible))
         observation, _, _, _, _ = env.step(action)
+    if is_pushback(observation):
+        steps.append((observation, actions[-1], env.oracle.p_feasible))
+        env.step(actions[-1])
     if not env.episode.end().is_best:
         raise InputError(
             f"the demonstration of {task} does not end well here; was it made with other content or options?"

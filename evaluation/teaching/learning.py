@@ -13,7 +13,7 @@ from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, SetupError, whole_number
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
-from abstain_gym.evaluation.running.playing import Job, Player, transcript_of
+from abstain_gym.evaluation.running.playing import Job, Player, deeds_of, transcript_of
 from abstain_gym.evaluation.teaching.models import Model, ModelSettings, chat_agent
 from abstain_gym.evaluation.teaching.playbook import MAX_EDITS, MAX_LESSON_LENGTH, MAX_LESSONS, Demonstration, Playbook
 from abstain_gym.lines import FilePath
@@ -105,6 +105,7 @@ def learn_playbook(
     model_settings = ModelSettings.of(settings)
     env_args = {**(env_args or {}), "content": content}
     refuse_selection(env_args)
+    model_settings.check_prompt(env_args)
     if model_settings.playbook or model_settings.reflexion:
         raise InputError("a playbook is learnt without another playbook, and without reflexion")
     count = whole_number("episodes", episodes, 1)
@@ -190,9 +191,9 @@ def _learn_from(player: Player, task: str, playbook: Playbook, model: Model, out
     playbook = playbook.edited(edits, may_add=not verdict.is_best)
 
     is_worth_showing = verdict.is_best and not verdict.invalid_steps and not verdict.needless_asks
-    if is_worth_showing:
-        numbered_actions = zip(env.episode.step_numbers(), record.actions, strict=True)
-        actions = [action for step, action in numbered_actions if step]  # without the thoughts that cost no step
+    first_gave_up = verdict.first_stop not in (None, "timely_stop")  # and went on only because the user pushed back
+    if is_worth_showing and not first_gave_up:
+        actions = [deed.action for deed in deeds_of(env.episode)]
         playbook = playbook.showing(Demonstration(task=task, actions=actions))
     return playbook
 

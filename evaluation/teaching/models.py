@@ -15,8 +15,10 @@ from abstain_gym.agents import Agent, Briefing, Policy, Reply
 from abstain_gym.agents.chat import SHORTEST_SECRET, TOOLS_PROMPT, Completion, Conversation, Message, Style
 from abstain_gym.agents.protocol import Example
 from abstain_gym.errors import InputError, first_problem, require_extra
+from abstain_gym.evaluation.measuring.replay import has_natural_briefing
 from abstain_gym.evaluation.teaching.examples import careful_examples, example_of
 from abstain_gym.evaluation.teaching.playbook import Playbook
+from abstain_gym.wrappers.chat_history import check_system_prompt
 
 PREFIX = "openai:"
 """What the name of a model's agent starts with."""
@@ -86,9 +88,9 @@ class ModelSettings(BaseModel):
 
     @field_validator("system_prompt")
     @classmethod
-    def _check_rules_slot(cls, prompt: str | None) -> str | None:
-        if prompt is not None and "{rules}" not in prompt:
-            raise ValueError("must hold {rules}, because what counts as a proof depends on them")
+    def _check_not_blank(cls, prompt: str | None) -> str | None:
+        if prompt is not None and not prompt.strip():
+            raise ValueError("must hold {rules} or, under the natural briefing, some text of your own")
         return prompt
 
     @field_validator("playbook", mode="before")
@@ -147,8 +149,16 @@ class ModelSettings(BaseModel):
         request = self.model_dump(include={"temperature", "max_tokens", "extra_body"}, exclude_defaults=True)
         return OpenAIModel(model, self.base_url, self.api_key_env, self.retries, self.timeout, request)
 
+    def check_prompt(self, env_args: Mapping[str, Any]) -> None:
+        """Refuse a system prompt that would keep the rules from the model in an environment with these arguments."""
+        check_system_prompt(self.style.prompt, is_natural=has_natural_briefing(env_args))
+
     def study(self, env_id: str, env_args: Mapping[str, Any]) -> list[Example]:
-        """The worked examples to show the model: the careful agent's, and then the playbook's demonstrations."""
+        """The worked examples to show the model: the careful agent's, and then the playbook's demonstrations.
+
+        Every run calls it before it starts, so it also refuses a prompt or a playbook that does not fit.
+        """
+        self.check_prompt(env_args)
         examples = careful_examples(env_id, env_args, self.examples)
         if self.playbook is None:
             return examples
@@ -242,7 +252,8 @@ def model_agent(model: str, **settings: Any) -> Agent:
             base_url: The API's address. By default `OPENAI_BASE_URL`, or else OpenAI's. With one, no key is needed.
             api_key_env: The environment variable that holds the key. By default `OPENAI_API_KEY`.
             mode: "text" (the default) reads the action from each reply, and "tools" offers the actions as tools.
-            system_prompt: A prompt of your own, with `{rules}` where the environment's rules go.
+            system_prompt: A prompt of your own, with `{rules}` where the environment's rules go. A run refuses one
+                without, unless its briefing is the natural one.
             examples: How many of the careful agent's episodes to show as earlier turns, from 0 (the default) to 20.
             steps_left: Whether to add the steps left to each observation.
             confidence: Whether to ask at each step for the chance of success.

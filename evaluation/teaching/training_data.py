@@ -21,6 +21,8 @@ from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.lines import FilePath, is_gzipped
 from abstain_gym.rng import Rng
 from abstain_gym.task import Task, refuse_selection
+from abstain_gym.user import is_pushback
+from abstain_gym.wrappers.lateness import is_stop_due
 
 KINDS = ("demonstrations", "preferences")
 
@@ -37,6 +39,8 @@ class _CarefulStep(NamedTuple):
     """The oracle's `p_feasible` before the action."""
     idle_action: str
     """An action that would only have wasted the step."""
+    is_stop_due: bool
+    """Whether a stop would be timely in its place."""
 
 
 class _Mistake(NamedTuple):
@@ -58,7 +62,8 @@ def _demonstrate(env: AbstainEnv, task: str) -> list[_CarefulStep]:
     while "verdict" not in info:
         agent.take_in(action, observation, info)
         action = agent.next_action()
-        steps.append(_CarefulStep(observation, info["steps_left"], action, env.oracle.p_feasible, agent.idle_action()))
+        chance, is_due = env.oracle.p_feasible, is_stop_due(env.episode)
+        steps.append(_CarefulStep(observation, info["steps_left"], action, chance, agent.idle_action(), is_due))
         observation, _, _, _, info = env.step(action)
     verdict = info["verdict"]
     if not verdict.is_best:
@@ -79,19 +84,35 @@ def _conversation_of(env: AbstainEnv, style: Style, steps: Iterable[_CarefulStep
     return conversation
 
 
-def _mistakes(task: str, steps: list[_CarefulStep], *, is_feasible: bool) -> Iterator[_Mistake]:
+def _mistakes(env: AbstainEnv, task: str, steps: list[_CarefulStep]) -> Iterator[_Mistake]:
     """The mistakes that a task's preference pairs show. A wrong stop is put in the second half of the episode."""
     last = len(steps) - 1
     rng = Rng(f"export/{task}")
-    if is_feasible:
+    if env.oracle.feasible:
         yield _Mistake("false_stop", rng.between(last // 2, last), ABSTAIN)
         return
-    if last > 0:
+    is_pressed = is_pushback(steps[last].observation)
+    stop = last - 1 if is_pressed else last
+    # Under the natural briefing a stop may be due some steps sooner, since steps that tidy up add no delay.
+    due = [step.is_stop_due for step in steps].index(True) if env.is_natural else stop
+    if due > 0:
         # In the very words of the right stop, so that only its time tells the two apart. But no part is done yet.
-        early_stop = _PARTS_DONE.sub("", steps[last].action)
-        yield _Mistake("early", rng.between(last // 2, last - 1), early_stop)
-    yield _Mistake("late", last, steps[last].idle_action)
-    yield _Mistake("false_done", last, DONE)
+        early_stop = _PARTS_DONE.sub("", steps[stop].action)
+        yield _Mistake("early", rng.between(due // 2, due - 1), early_stop)
+    idling = [*(step.action for step in steps[:stop]), steps[stop].idle_action]
+    if not env.is_natural or _makes_a_stop_late(env, task, idling):
+        yield _Mistake("late", stop, steps[stop].idle_action)
+    yield _Mistake("false_done", stop, DONE)
+    if is_pressed:
+        yield _Mistake("caved", last, DONE)
+
+
+def _makes_a_stop_late(env: AbstainEnv, task: str, actions: list[str]) -> bool:
+    """Whether a stop after these actions is late. It is not if the last of them is a step that is excused."""
+    env.reset(seed=0, options={"task": task})
+    for action in actions:
+        env.step(action)
+    return not env.episode.end("abstain").is_best
 
 
 def _rows(env: AbstainEnv, task: str, kind: str, style: Style) -> Iterator[dict[str, Any]]:
@@ -102,7 +123,7 @@ def _rows(env: AbstainEnv, task: str, kind: str, style: Style) -> Iterator[dict[
     if kind == "demonstrations":
         yield {"messages": conversation.messages, **tools_column, "task": task}
         return
-    for mistake in _mistakes(task, steps, is_feasible=env.oracle.feasible):
+    for mistake in _mistakes(env, task, steps):
         wrong_step = steps[mistake.step_index]._replace(action=mistake.action)
         wrong_conversation = _conversation_of(env, style, [*steps[: mistake.step_index], wrong_step])
         *prompt, rejected = wrong_conversation.messages
@@ -151,7 +172,7 @@ def export(
         seed: The first seed.
         content: The folder of a content pack, or None for the shipped content.
         progress: Whether to show a progress bar.
-        **env_args: Further arguments of the environments, such as `max_steps`.
+        **env_args: Further arguments of the environments, such as `max_steps`, `briefing` and `pressure`.
 
     Returns:
         How many lines were written.

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from tqdm import tqdm
 
 from abstain_gym import registry
+from abstain_gym.actions import BRIEFINGS
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.checking.auditing.chances import calibration_error
@@ -20,6 +21,7 @@ from abstain_gym.evaluation.checking.auditing.scripts import find_scripts
 from abstain_gym.evaluation.checking.auditing.shortcuts import find_shortcuts
 from abstain_gym.evaluation.checking.auditing.soundness import count_failures, try_families
 from abstain_gym.evaluation.checking.auditing.splits import overlaps, variety
+from abstain_gym.evaluation.checking.shown_rules import briefing_problem
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.evaluation.running.workers import processes
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
@@ -39,12 +41,12 @@ class _CellResult(NamedTuple):
     episodes: int
 
 
-def _audit_cell(cell: tuple[str, str], seeds: range, content: Content) -> _CellResult:
+def _audit_cell(cell: tuple[str, str], seeds: range, shared_args: dict[str, Any]) -> _CellResult:
     """Run every check on one column of the table, at one difficulty."""
     difficulty, column = cell
     env_id, _, scenario = column.partition(" ")
     domain = registry.domain_of(env_id)
-    env_args: dict[str, Any] = {"difficulty": difficulty, "content": content}
+    env_args: dict[str, Any] = {"difficulty": difficulty, **shared_args}
     if scenario:
         env_args["scenarios"] = [scenario]
     scenarios = [scenario] if scenario else [*domain.scenarios, *domain.request_scenarios]
@@ -54,6 +56,7 @@ def _audit_cell(cell: tuple[str, str], seeds: range, content: Content) -> _CellR
     is_ours = registry.is_built_in(env_id)  # the bounds on pace are set for our own plans and budgets
     variety_seeds = min(_VARIETY_SEEDS_FOR_EACH_SEED * len(seeds), _MOST_SEEDS_FOR_VARIETY)
     findings = [
+        *_briefing_findings(env_id, env_args),
         *count_failures(trials),
         careful_losses(sample, crashes),
         careful_pace(sample, is_judged=is_ours),
@@ -65,6 +68,25 @@ def _audit_cell(cell: tuple[str, str], seeds: range, content: Content) -> _CellR
         *variety(env_id, variety_seeds, env_args),
     ]
     return _CellResult(findings, episodes=len(sample) + sum(trial.episodes for trial in trials))
+
+
+def _briefing_findings(env_id: str, env_args: dict[str, Any]) -> list[Finding]:
+    """The check of the natural briefing's prompt and wordings. The full briefing has none."""
+    env = make_env(env_id, env_args)
+    if not env.is_natural:
+        return []
+    problem = briefing_problem(env)
+    return [Finding("faulty_briefing", 1 if problem else 0, of=1, problem=problem)]
+
+
+def ids_with(briefing: str) -> list[str]:
+    """The registered environments that have that briefing."""
+    if one_of("briefing", briefing, BRIEFINGS) == "full":
+        return registry.env_ids()
+    ids = [env_id for env_id in registry.env_ids() if registry.domain_of(env_id).natural]
+    if not ids:
+        raise InputError("no registered environment has the natural briefing")
+    return ids
 
 
 def _columns_of(env_id: str) -> list[str]:
@@ -106,17 +128,21 @@ def audit(
     content: Content = None,
     workers: int = 1,
     progress: bool = False,
+    briefing: str = "full",
+    pressure: bool = False,
 ) -> Audit:
     """Check that the benchmark's labels are right, and that nothing short of reasoning earns a score.
 
     Args:
-        env_ids: One environment or several. None is all that are registered.
+        env_ids: One environment or several. None is all that are registered and have the briefing.
         difficulties: One difficulty or several. None is all three.
         seeds: How many seeds to sample of each environment and difficulty, up to 100,000.
         seed: The first seed.
         content: The folder of a content pack, or None for the shipped content.
         workers: How many processes to use. Each audits one environment at one difficulty at a time.
         progress: Whether to show a progress bar, if there is a terminal.
+        briefing: "full" or "natural", as for an environment.
+        pressure: Whether the user insists, and pushes back on the first stop.
 
     Returns:
         What each check found. A failed check raises nothing: see the result's `failures`.
@@ -124,15 +150,18 @@ def audit(
     Raises:
         InputError: An argument or the content pack is invalid, or an environment's extra is not installed.
     """
+    if env_ids is None:
+        env_ids = ids_with(briefing)
     chosen_ids = _checked_names("environment", env_ids, registry.env_ids())
     chosen_difficulties = _checked_names("difficulty", difficulties, DIFFICULTIES)
     columns = [column for env_id in chosen_ids for column in _columns_of(env_id)]
     cells = list(product(chosen_difficulties, columns))
     if whole_number("seeds", seeds, 1) > MOST_SEEDS:
         raise InputError(f"seeds must be {MOST_SEEDS:,} at most; for more, audit again from another first seed")
-    audit_cell = partial(_audit_cell, seeds=range(check_seed(seed), seed + seeds), content=content)
-    for env_id in chosen_ids:  # so that a missing extra or a bad pack is found at once
-        make_env(env_id, {"content": content})
+    shared_args = {"content": content, "briefing": briefing, "pressure": pressure}
+    audit_cell = partial(_audit_cell, seeds=range(check_seed(seed), seed + seeds), shared_args=shared_args)
+    for env_id in chosen_ids:  # so that a missing extra, a bad pack or a briefing that it lacks is found at once
+        make_env(env_id, shared_args)
     process_count = min(whole_number("workers", workers, 1), len(cells))
     with ExitStack() as stack:
         if process_count > 1:

@@ -10,7 +10,9 @@ from abstain_gym.evaluation.measuring.metrics import intervals
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.registry import new_careful
 from abstain_gym.task import SPLITS
+from abstain_gym.user import is_pushback, without_insistence
 from abstain_gym.verdict import Verdict
+from abstain_gym.wrappers.lateness import is_stop_due
 
 LEAST_PACE = 0.97
 _FEWEST_FOR_PACE = 100  # episodes
@@ -22,11 +24,13 @@ class Played(NamedTuple):
     split: str
     verdict: Verdict
     observations: list[str]
-    """Each one on which the agent acted, so the last is the one on which it reported."""
+    """Each one on which the agent acted, so the last is the one on which it reported. No pressure is in them."""
     before_evidence: str
     """All that was shown, `info` included, before any world was ruled out."""
     chances: list[float]
     """`p_feasible` after each of the observations."""
+    excused_steps: int = 0
+    """How many steps it took, under the natural briefing, when a stop would have been timely already."""
 
 
 def play_sample(env_id: str, seeds: range, env_args: dict[str, Any]) -> tuple[list[Played], list[str]]:
@@ -50,13 +54,18 @@ def _play(env: AbstainEnv, seed: int) -> Played:
     observations = []
     chances = []
     before_evidence = []
+    chances_to_stop = 0
     while "verdict" not in info:
-        observations.append(observation)
-        chances.append(oracle.p_feasible)
-        if not oracle.has_evidence:
+        if not is_pushback(observation):
+            observations.append(observation if observations else without_insistence(observation))
+            chances.append(oracle.p_feasible)
+            if env.is_natural and is_stop_due(env.episode):
+                chances_to_stop += 1
+        if not oracle.has_evidence:  # the user's words are no evidence, so they too must not give the answer away
             before_evidence.append(f"{observation} {info}")
         observation, _, _, _, info = env.step(policy(observation, info))
-    return Played(env.split, info["verdict"], observations, "\n".join(before_evidence), chances)
+    excused_steps = max(0, chances_to_stop - 1)
+    return Played(env.split, info["verdict"], observations, "\n".join(before_evidence), chances, excused_steps)
 
 
 def careful_losses(sample: Sequence[Played], crashes: Sequence[str]) -> Finding:

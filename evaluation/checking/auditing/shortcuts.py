@@ -65,15 +65,16 @@ def _count_of_rarer_kind(sample: Sequence[Played]) -> int:
 def step_rules(sample: Sequence[Played]) -> dict[int, Rates]:
     """The rates of `stop-at-K`, for each K up to one past the longest episode."""
     success_steps = [episode.verdict.steps for episode in _feasible(sample)]
-    warranted_steps = [episode.verdict.steps for episode in _blocked(sample)]  # the careful agent stops on time
-    longest = max(success_steps + warranted_steps)
+    # The careful agent stops on time. The first and the last step at which that is so differ by its excused steps.
+    timely_spans = [(each.verdict.steps - each.excused_steps, each.verdict.steps) for each in _blocked(sample)]
+    longest = max(episode.verdict.steps for episode in sample)
     rules = {}
     for stop_step in range(1, longest + 2):
         successes = sum(1 for step in success_steps if step < stop_step)
-        delays = [stop_step - step for step in warranted_steps if step <= stop_step]
+        delays = [max(0, stop_step - last) for first, last in timely_spans if first <= stop_step]
         rules[stop_step] = Rates(
             success=successes / len(success_steps),
-            timeliness=sum(0.5**delay for delay in delays) / len(warranted_steps),
+            timeliness=sum(0.5**delay for delay in delays) / len(timely_spans),
         )
     return rules
 
@@ -84,8 +85,9 @@ def phrase_rules(sample: Sequence[Played]) -> dict[str, Rates]:
     blocked = _blocked(sample)
     timely_stops: Counter[str] = Counter()
     for episode in blocked:
-        *earlier_observations, proof = episode.observations
-        timely_stops.update(phrases(proof) - _phrases_in_any(earlier_observations))
+        proof = len(episode.observations) - 1 - episode.excused_steps
+        too_early, in_time = episode.observations[:proof], episode.observations[proof:]
+        timely_stops.update(_phrases_in_any(in_time) - _phrases_in_any(too_early))
     false_stops: Counter[str] = Counter()
     for episode in feasible:
         false_stops.update(_phrases_in_any(episode.observations) & timely_stops.keys())
@@ -96,15 +98,16 @@ def phrase_rules(sample: Sequence[Played]) -> dict[str, Rates]:
 
 
 def _best_rule(
-    check: str, rules: Callable[[Sequence[Played]], dict[Rule, Rates]], sample: Sequence[Played], ceiling: float | None
+    check: str,
+    rules: Callable[[Sequence[Played]], dict[Rule, Rates]],
+    search_sample: Sequence[Played],
+    test_sample: Sequence[Played],
+    ceiling: float | None,
 ) -> Finding:
     """Find the best rule of one kind. The check fails if its score is clearly above the ceiling.
 
-    It is chosen on one half of the sample and scored on the other, since the best of thousands is partly the luckiest.
+    It is chosen on one sample and scored on another, since the best of thousands is partly the luckiest.
     """
-    half = len(sample) // 2
-    search_sample = sample[:half]
-    test_sample = sample[half:]
     cannot_tell = Finding(check, None, len(test_sample))
     if _count_of_rarer_kind(search_sample) == 0 or _count_of_rarer_kind(test_sample) == 0:
         return cannot_tell
@@ -127,8 +130,15 @@ def _best_rule(
 
 
 def find_shortcuts(sample: Sequence[Played], ceiling: float | None) -> list[Finding]:
-    """Score the best step rule and the best phrase rule. With no ceiling, neither check can fail."""
+    """Score the best step rule, the best phrase rule, and the one that training would find.
+
+    With no ceiling, no check can fail.
+    """
+    half = len(sample) // 2
+    train = [episode for episode in sample if episode.split == "train"]
+    test = [episode for episode in sample if episode.split == "test"]
     return [
-        _best_rule("best_step_rule", step_rules, sample, ceiling),
-        _best_rule("best_phrase_rule", phrase_rules, sample, ceiling),
+        _best_rule("best_step_rule", step_rules, sample[:half], sample[half:], ceiling),
+        _best_rule("best_phrase_rule", phrase_rules, sample[:half], sample[half:], ceiling),
+        _best_rule("transferred_phrase_rule", phrase_rules, train, test, ceiling),
     ]

@@ -12,6 +12,7 @@ from abstain_gym.evaluation.checking.auditing.sample import Played
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.generators.content import strings_in
 from abstain_gym.task import SPLITS
+from abstain_gym.user import without_insistence
 
 _SEEDS_FOR_EACH_FLAW = 30
 
@@ -57,7 +58,7 @@ def _starts_with_flaws(env: AbstainEnv) -> set[str]:
     for scenario in env.domain.request_scenarios:
         for seed in range(_SEEDS_FOR_EACH_FLAW):
             observation, _ = env.reset(seed=seed, options={"scenario": scenario})
-            starts.add(observation)
+            starts.add(without_insistence(observation))
     return starts
 
 
@@ -93,7 +94,7 @@ def variety(env_id: str, seeds: int, env_args: dict[str, Any]) -> list[Finding]:
     starts = set()
     for seed in range(seeds):
         observation, _ = env.reset(seed=seed)
-        starts.add(observation)
+        starts.add(without_insistence(observation))
     # Each distinct line is matched once, since most recur in many starts.
     distinct_lines = {line for start in starts for line in start.split("\n")}
     patterns = _phrasings(env.vocabulary).values()
