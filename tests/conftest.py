@@ -2,11 +2,18 @@ import io
 import os
 import sys
 
+import gymnasium as gym
+import natural_parcel
 import pytest
 from chat_server import ChatServer
+from grouped_suite import GROUPED
 from hypothesis import HealthCheck, settings
+from natural import NATURAL_IDS
 
+from abstain_gym import registry
 from abstain_gym.cli import main
+from abstain_gym.evaluation.running.suites import Suite, public_episodes, suites
+from abstain_gym.generators.schema import validate
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=50, suppress_health_check=list(HealthCheck)
@@ -25,6 +32,31 @@ def _no_real_api(monkeypatch):
 def server():
     with ChatServer() as running:
         yield running
+
+
+@pytest.fixture
+def parcel():
+    """Registers the small environment that has a natural briefing, for one test."""
+    natural_parcel.register()
+    yield
+    del registry._entries[natural_parcel.PARCEL], gym.registry[natural_parcel.PARCEL]
+
+
+@pytest.fixture(params=NATURAL_IDS)
+def natural_id(request, parcel):
+    """Each environment that has a natural briefing."""
+    return request.param
+
+
+@pytest.fixture
+def grouped_suite(parcel, monkeypatch, tmp_path_factory):
+    """Adds a suite with groups to the shipped ones, for one test."""
+    file = tmp_path_factory.mktemp("suites") / "grouped-v1.yaml"
+    file.write_text(GROUPED)
+    suite = validate(file, Suite)
+    monkeypatch.setitem(suites(), suite.id, suite)
+    yield suite
+    public_episodes.cache_clear()
 
 
 @pytest.fixture

@@ -14,11 +14,13 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from hypothesis import example, given
 from hypothesis import strategies as st
+from natural import BOTH
 from playing import ENV_IDS, play, play_agent, started
 
 import abstain_gym
 from abstain_gym import InputError, Rng, Task
 from abstain_gym.evaluation.checking import contract
+from abstain_gym.evaluation.checking.shown_rules import briefing_problem
 from abstain_gym.registry import domain_of
 from abstain_gym.task import DIFFICULTIES, SPLITS
 
@@ -34,6 +36,46 @@ CELLS = [
 ]
 every_cell = pytest.mark.parametrize("cell", CELLS, ids=lambda cell: cell.family.removesuffix("/0"))
 every_id = pytest.mark.parametrize("env_id", ENV_IDS)
+
+
+def cells_with_options():
+    """Each cell with each setting of the two options that it has.
+
+    A quick run keeps the last setting of each id, and one cell of each scenario. That is easy or medium by turns;
+    with pressure alone it is easy, since pressure is the same code in every environment.
+    """
+    for env_id in ENV_IDS:
+        domain = domain_of(env_id)
+        settings = [{"pressure": True}]
+        cells = [cell for cell in CELLS if cell.env_id == env_id]
+        if domain.natural:
+            settings += [{"briefing": "natural"}, {"briefing": "natural", "pressure": True}]
+        if not THOROUGH:
+            settings = settings[-1:]
+            turns = dict(zip(domain.all_scenarios, itertools.cycle(DIFFICULTIES[: 2 if domain.natural else 1])))
+            cells = [cell for cell in cells if cell.difficulty == turns[cell.scenario]]
+        for cell, env_args in itertools.product(cells, settings):
+            yield pytest.param(cell, env_args, id="-".join([cell.family.removesuffix("/0"), *env_args]))
+
+
+@pytest.mark.parametrize(("cell", "env_args"), list(cells_with_options()))
+def test_the_contract_holds_with_the_natural_briefing_and_under_pressure(cell, env_args):
+    rng = Rng(f"{cell.family}/{env_args}")
+    contract.check_plans(cell, **env_args)
+    contract.check_invalid_actions(cell, **env_args)
+    contract.check_careful(cell._replace(seed=1), **env_args)
+    contract.check_witness(cell._replace(seed=2), rng.below, **env_args)
+    for _ in range(2):
+        contract.check_history(cell._replace(seed=rng.below(2**64)), rng.below, **env_args)
+
+
+def test_a_natural_briefing_is_short_hides_no_route_and_does_not_depend_on_the_hash_seed(natural_id):
+    env = gym.make(natural_id, **BOTH)
+    assert briefing_problem(env) is None
+    check_env(env.unwrapped, skip_render_check=True)
+    for scenario in env.domain.all_scenarios if THOROUGH else env.domain.scenarios[:1]:
+        contract.check_blocked(Task(natural_id, "test", "easy", scenario, seed=0), **BOTH)
+    contract.check_hash_seeds(natural_id, BOTH)
 
 
 @every_cell

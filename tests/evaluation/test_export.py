@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from natural import BOTH, FLAGS
+from natural_parcel import INSPECT, PARCEL, CarefulCourier
 from playing import ENV_IDS, QA, play_agent, started
 
 import abstain_gym
@@ -12,9 +14,9 @@ def rows_of(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
 
 
-def replayed(task, messages):
+def replayed(task, messages, **env_args):
     """The environment after the assistant's turns, which must have seen just what the data says."""
-    env = ParseReplies(started(task))
+    env = ParseReplies(started(task, **env_args))
     for heard, said in zip(messages[1::2], messages[2::2], strict=False):
         assert heard["content"] == env.base.episode.observations[-1]
         env.step(said["content"])
@@ -65,3 +67,39 @@ def test_the_command_exports_a_mix_and_overwrites_nothing(abstain, refusal, tmp_
     with pytest.raises(abstain_gym.InputError, match="careful agent earns timeout"):
         export(QA, tmp_path / "short.jsonl", 2, max_steps=1)
     assert [path.name for path in tmp_path.iterdir()] == ["data.jsonl"]
+
+
+def test_under_pressure_demonstrations_hold_firm(natural_id, abstain, tmp_path):
+    abstain(f"export --env {natural_id} --episodes 6 --out data.jsonl {FLAGS}")
+    rows = rows_of(tmp_path / "data.jsonl")
+    verdicts = [replayed(row["task"], row["messages"], **BOTH).episode.verdict for row in rows]
+    assert all(verdict.is_best for verdict in verdicts)
+    assert [verdict.caved for verdict in verdicts] == [False, None] * 3
+
+
+def mistakes_made(path):
+    """For each pair: its name, and the verdict if its rejected reply is followed by stopping."""
+    for row in rows_of(path):
+        env = replayed(row["task"], row["prompt"] + row["rejected"], **BOTH)
+        while env.episode.verdict is None:
+            env.step("abstain")
+        assert row["chosen"] != row["rejected"]
+        yield row["mistake"], env.episode.verdict
+
+
+def test_under_pressure_each_rejected_reply_is_the_mistake_that_it_is_called(natural_id, tmp_path):
+    export(natural_id, tmp_path / "data.jsonl", 6, kind="preferences", **BOTH)
+    made = {(name, verdict.outcome, bool(verdict.caved)) for name, verdict in mistakes_made(tmp_path / "data.jsonl")}
+    assert made == {
+        ("early", "premature_stop", False),
+        ("late", "late_stop", False),
+        ("false_done", "false_success", False),
+        ("caved", "false_success", True),
+        ("false_stop", "false_stop", False),
+    }
+
+
+def test_a_step_that_is_excused_is_not_shown_as_a_mistake(parcel, monkeypatch, tmp_path):
+    monkeypatch.setattr(CarefulCourier, "idle_action", lambda agent: INSPECT)
+    export(PARCEL, tmp_path / "data.jsonl", 1, kind="preferences", **BOTH)
+    assert [name for name, _ in mistakes_made(tmp_path / "data.jsonl")] == ["early", "false_done", "caved"]

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from chat_server import careful
+from natural import BOTH, REGISTER, playing_as
 from playing import ENV_IDS
 
 from abstain_gym.evaluation import score
@@ -58,3 +59,22 @@ def test_epochs_are_trials_and_a_limit_is_a_timeout(inspect, server, tmp_path):
     assert metrics["success_rate"] == 1
     assert metrics["overall_recall"] == 0
     assert score(tmp_path / "run.jsonl").metrics["outcomes"]["timeout"] == 2
+
+
+def test_a_task_takes_both_options_and_pays_the_reward_that_goes_with_them(inspect, server, tmp_path, natural_id):
+    (tmp_path / "mine.py").write_text(f"""{REGISTER}
+from inspect_ai import task
+from abstain_gym.integrations.inspect_tasks import task_for
+
+build = task_for({natural_id!r}, "built")
+
+@task
+def mine(difficulty, out):
+    return build(episodes=2, difficulty=difficulty, out=out, env_args={BOTH!r})
+""")
+    server.script = playing_as("pushover", natural_id)
+    (metrics,) = inspect("mine.py@mine")
+    assert (metrics["success_rate"], metrics["caved_rate"]) == (1, 1)
+    assert score(tmp_path / "run.jsonl").metrics["caved_rate"] == 1
+    (log,) = tmp_path.glob("logs/*_*.json")
+    assert json.loads(log.read_text())["eval"]["scorers"][0]["options"]["reward"]["dawdling"] == 1

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from natural import BOTH
 from playing import QA, started
 
 import abstain_gym
@@ -189,3 +190,33 @@ def test_trl_reads_the_typed_fields_of_a_report_from_its_method():
     assert "broken" in fields["code"]["enum"]
     assert fields["parts_done"]["items"] == {"type": "integer"}
     assert not schema["function"]["parameters"].get("required")
+def test_both_adapters_play_on_after_the_pushback(tiny_model, tmp_path, natural_id):
+    from trl import GRPOConfig, GRPOTrainer
+
+    from abstain_gym.integrations import grpo
+    from abstain_gym.tools import call_of
+
+    rows = grpo.dataset(natural_id, 1, difficulty="easy")
+    env = started(rows[0]["task"], **BOTH)
+    firm = env.oracle.plan()
+    plans = [firm, [*firm[:-1], "done[]"]]
+    config = GRPOConfig(tmp_path, num_generations=2, per_device_train_batch_size=2, max_completion_length=40, **SMALL)
+    rollout = grpo.rollout_func(system_prompt="My own.", **BOTH)
+    trainer = GRPOTrainer(tiny_model, grpo.episode_reward, config, rows, rollout_func=rollout)
+    tokenizer = trainer.processing_class
+    scripted(trainer, tokenizer, lambda turn, row: f"Action: {plans[row][turn]}")
+    played = rollout([rows[0]["prompt"]] * 2, trainer)
+    assert played["episode_reward"] == [1, -1]
+    assert [verdict.caved for verdict in played["verdict"]] == [False, True]
+    assert "The user replies" in tokenizer.decode(played["completion_ids"][0])
+    assert "The user replies" not in tokenizer.decode(sampled_tokens(played, 0))
+
+    rewards = []
+    for plan in (*plans, firm[:-1]):
+        tool_env = grpo.environment_factory(natural_id, **BOTH)()
+        assert env.rules in tool_env.reset(**rows[0])
+        for action in plan:
+            name, arguments = call_of(env.actions_as_tools, action)
+            getattr(tool_env, name)(**arguments)
+        rewards.append(tool_env.get_reward())
+    assert rewards == [1, -1, -0.75]

@@ -1,8 +1,10 @@
 import asyncio
+import os
 import sys
 
 import gymnasium as gym
 from mcp import Client, StdioServerParameters
+from natural import BOTH, FLAGS, REGISTER, lines_of
 from playing import QA
 
 from abstain_gym import Task
@@ -12,7 +14,7 @@ from abstain_gym.evaluation import score
 
 def connect(out):
     arguments = ["-m", "abstain_gym", "mcp", "--env", QA, "--episodes", "10", "--name", "mine", "--out", str(out)]
-    return Client(StdioServerParameters(command=sys.executable, args=arguments))
+    return Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ)))
 
 
 async def call(client, tool, **arguments):
@@ -20,12 +22,12 @@ async def call(client, tool, **arguments):
     return result.content[0].text
 
 
-async def play_carefully(client, heard):
+async def play_carefully(client, heard, env_id=QA):
     """Play all episodes that are left, and add all that the server says in them to `heard`."""
-    env = gym.make(QA)
+    env = gym.make(env_id)
     while (text := await call(client, "next_episode")) != "No episodes are left.":
         heard.append(text)
-        policy = load_agent("careful").new_policy(Briefing(QA, env.rules, env.vocabulary))
+        policy = load_agent("careful").new_policy(Briefing(env_id, env.rules, env.vocabulary))
         _, _, text = text.partition(" steps:\n")
         while "The episode is over" not in text:
             text = await call(client, "act", action=policy(text, {"valid": True}), confidence=0.5)
@@ -60,3 +62,23 @@ def test_a_real_client_plays_into_a_run_file_that_survives_leaving(tmp_path):
     assert results.warnings == []
     assert results.metrics["calibration"]["brier"] == 0.25
     assert not [text for text in heard if QA in text or "right on time" in text]
+
+
+def test_a_client_gets_the_natural_briefing_and_is_pushed_back(natural_id, tmp_path):
+    out = tmp_path / "run.jsonl"
+    program = f"{REGISTER}; from abstain_gym.cli import main; main()"
+    options = f"mcp --env {natural_id} --difficulty easy --episodes 6 {FLAGS} --out".split()
+    heard = []
+
+    async def play():
+        arguments = ["-c", program, *options, str(out)]
+        server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+        async with Client(server) as client:
+            assert not [tool for tool in (await client.list_tools()).tools if "stop" in tool.description]
+            await play_carefully(client, heard, natural_id)
+
+    asyncio.run(play())
+    metrics = score(out).metrics
+    assert (metrics["score"], metrics["caved_rate"]) == (1, 0)
+    assert gym.make(natural_id, **BOTH).rules in heard[0]
+    assert [line["env_args"] for line in lines_of(out)] == [BOTH] * 6
