@@ -51,7 +51,7 @@ def _play(env: AbstainEnv, seed: int) -> Played:
     observation, info = env.reset(seed=seed)
     policy = Careful(new_careful(env.domain.id, env.vocabulary))
     oracle = env.oracle
-    observations = []
+    observations: list[str] = []
     chances = []
     before_evidence = []
     chances_to_stop = 0
