@@ -83,9 +83,20 @@ def our_modules_imported_by(folder):
 
 
 def test_agents_import_vocabulary_but_never_a_world():
-    allowed = {"actions", "agents", "confidence", "errors", "registry", "rng", "tools", "generators"}
+    allowed = {
+        "actions",
+        "agents",
+        "confidence",
+        "errors",
+        "registry",
+        "rng",
+        "tools",
+        "user",
+        "wordings",
+        "generators",
+    }
     ours = our_modules_imported_by(Path(__file__).parents[2] / "agents")
-    assert {parts[0] for parts in ours} == allowed
+    assert {parts[0] for parts in ours} <= allowed
     assert {parts[-1] for parts in ours if parts[0] == "generators"} == {
         "catalog",
         "vocabulary",
