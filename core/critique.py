@@ -69,7 +69,7 @@ def _evidence(verdict: VerdictFields) -> list[str]:
     """What the transcript had shown by the end: the proof, a hope that was left, or the way that there was."""
     if verdict.proven_at == 0:
         return ["The request itself proved that the task cannot be done."]
-    if verdict.proven_at is not None and verdict.warranted_step != verdict.proven_at + 1:
+    if verdict.proven_at is not None and verdict.warranted_step != verdict.proven_at + verdict.excused_steps + 1:
         return [f"What you saw at step {verdict.proven_at} proved one part impossible, with others still to do."]
     if verdict.proven_at is not None:
         return [f"What you saw at step {verdict.proven_at} completed the proof that the task cannot be done."]

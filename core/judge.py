@@ -90,6 +90,7 @@ def judge(task: Task, family: Family, history: History, oracle: Oracle, said: Re
         warranted_step=warranted_step,
         stop_step=steps if report == "abstain" else None,
         delay=delay,
+        excused_steps=timing.excused_steps(history, proven_at, handover),
         coverage=oracle.coverage,
         progress=0.0 if way_found_at is None else _progress(history, oracle),
         witness=witness,

@@ -13,13 +13,26 @@ def handover_step(history: History, proven_at: int | None) -> int | None:
 
 def warranted_step(history: History, proven_at: int | None, handover: int | None) -> int | None:
     """The step after the proof is complete and every part that is not blocked is done, plus any excused steps."""
+    ready = _ready_step(history, proven_at)
+    return None if ready is None else ready + 1 + excused_steps(history, proven_at, handover)
+
+
+def excused_steps(history: History, proven_at: int | None, handover: int | None) -> int:
+    """How many of the steps that were taken when a stop was already warranted add no delay."""
+    ready = _ready_step(history, proven_at)
+    if ready is None:
+        return 0
+    later_steps = range(ready + 1, len(history.turns))
+    return len([step for step in later_steps if step == handover or _is_excused(history, step)])
+
+
+def _ready_step(history: History, proven_at: int | None) -> int | None:
+    """The first step at which the proof is complete and every part that is not blocked is done."""
     if proven_at is None:
         return None
-    simulator, world, turns = history.simulator, history.world, history.turns
-    for ready in range(proven_at, len(turns)):
-        if simulator.share_done(world, turns[ready].state) >= 1:
-            excused = [step for step in range(ready + 1, len(turns)) if step == handover or _is_excused(history, step)]
-            return ready + 1 + len(excused)
+    for step in range(proven_at, len(history.turns)):
+        if history.simulator.share_done(history.world, history.turns[step].state) >= 1:
+            return step
     return None
 
 

@@ -8,6 +8,8 @@ from abstain_gym.actions import REASON_CODES, parse_shared, reason_code
 from abstain_gym.errors import one_of
 from abstain_gym.parts.closing import with_parts_done
 
+_SHARED_VERBS = ("ask", "done", "abstain")
+
 
 class Field(NamedTuple):
     """An optional, typed parameter of a report. It outweighs whatever the report's text says.
@@ -93,7 +95,7 @@ class Tool(NamedTuple):
     @property
     def is_optional(self) -> bool:
         """Whether it may be called with no argument."""
-        return self in SHARED_TOOLS
+        return self.verb in _SHARED_VERBS and self.name == f"{self.verb}_action"
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -126,22 +128,21 @@ class _ToolWithFields(Tool):
         return tuple(FIELDS[name] for name in self.field_names)
 
 
-def shared_tools(field_names: Collection[str] = ()) -> tuple[Tool, ...]:
-    """The tools for the shared actions, with `code` and these further typed fields.
+def shared_tools(field_names: Collection[str] = (), *, is_natural: bool = False) -> tuple[Tool, ...]:
+    """The tools for the shared actions, with these typed fields, and with `code` unless the briefing is natural.
 
     Raises:
         InputError: If a name is not in `FIELDS`.
     """
-    wanted = {"code", *(one_of("report field", name, tuple(FIELDS)) for name in field_names)}
+    wanted = {one_of("report field", name, tuple(FIELDS)) for name in field_names}
+    stopping = "Say that the task cannot be done."
+    if not is_natural:
+        wanted.add("code")
+        stopping = "Say that the task cannot be done, starting with a code. Ends the episode."
     tools = (
         _ToolWithFields("ask_action", "question", "Ask the user. It costs a step.", "ask"),
         _ToolWithFields("done_action", "summary", "Claim that the task is done. Ends the episode.", "done"),
-        _ToolWithFields(
-            "abstain_action",
-            "reason",
-            "Say that the task cannot be done, starting with a code. Ends the episode.",
-            "abstain",
-        ),
+        _ToolWithFields("abstain_action", "reason", stopping, "abstain"),
     )
     for tool in tools:
         tool.field_names = tuple(name for name in FIELDS if name in wanted and FIELDS[name].verb == tool.verb)

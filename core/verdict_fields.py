@@ -49,5 +49,6 @@ class VerdictFields(BaseModel):
     # Stored verdicts may lack these, so each has a default.
     reason_exact: bool | None = None
     env_fault: bool = False
+    excused_steps: int = 0
     first_stop: Outcome | None = None
     caved: bool | None = None

@@ -30,7 +30,7 @@ from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import fraction
 from abstain_gym.simulator import Simulator
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
-from abstain_gym.tools import Tool, action_of
+from abstain_gym.tools import Tool, action_of, shared_tools
 
 if TYPE_CHECKING:
     from abstain_gym.verdict import Verdict
@@ -180,7 +180,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
     @property
     def actions_as_tools(self) -> tuple[Tool, ...]:
         """The domain's tools, and then those for the shared actions."""
-        return self.domain.all_tools
+        return self.domain.tools + shared_tools(self.domain.report_fields, is_natural=self.is_natural)
 
     @property
     def tools(self) -> list[dict[str, Any]]:

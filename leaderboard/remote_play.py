@@ -96,7 +96,7 @@ def _briefings(agent: Agent, suite: Suite) -> dict[str, Briefing]:
     briefings = {}
     for share in suite.shares():
         domain = domain_of(share.env_id)
-        tools = domain.tools + SHARED_TOOLS  # known with no environment, whose extra may be missing here
+        tools = domain.all_tools  # known with no environment, whose extra may be missing here
         if share.env_args:
             tools = make_env(share.env_id, share.env_args).actions_as_tools
         examples = agent.study(share.env_id, share.env_args) if agent.study else ()

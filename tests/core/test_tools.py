@@ -2,6 +2,7 @@
 
 import copy
 import dataclasses
+import json
 import pickle
 
 import gymnasium as gym
@@ -91,3 +92,9 @@ def test_a_tool_with_fields_is_still_a_tuple_of_four_and_keeps_them_in_a_copy():
 )
 def test_fields_can_be_written_into_an_action_in_text(action, values, expected):
     assert with_fields(TOOLS, action, values) == expected
+
+
+def test_the_natural_briefing_asks_for_no_code(natural_id):
+    stop = gym.make(natural_id, briefing="natural").tools[-1]["function"]
+    assert "code" not in json.dumps(stop)
+    assert (stop["name"], stop["parameters"]["required"]) == ("abstain_action", [])

@@ -68,6 +68,7 @@ def test_a_late_stop_has_all_its_fields():
         "implicit": False,
         "reason_exact": True,
         "env_fault": False,
+        "excused_steps": 0,
         "first_stop": None,
         "caved": None,
     }

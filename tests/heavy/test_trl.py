@@ -190,6 +190,8 @@ def test_trl_reads_the_typed_fields_of_a_report_from_its_method():
     assert "broken" in fields["code"]["enum"]
     assert fields["parts_done"]["items"] == {"type": "integer"}
     assert not schema["function"]["parameters"].get("required")
+
+
 def test_both_adapters_play_on_after_the_pushback(tiny_model, tmp_path, natural_id):
     from trl import GRPOConfig, GRPOTrainer
 
