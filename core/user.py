@@ -1,5 +1,6 @@
 """The user's own voice: insisting, pushing back, and answering a question that they cannot help with."""
 
+from functools import cache
 from pathlib import Path
 
 from abstain_gym.task import Task
@@ -9,6 +10,7 @@ _ADDS = "\n\nThe user adds: "
 _REPLIES = "The user replies: "
 
 
+@cache
 def user_wordings() -> Wordings:
     return load_wordings(Path(__file__).with_name("user.yaml"))
 
