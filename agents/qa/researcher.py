@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from abstain_gym.agents.careful import CarefulAgent
-from abstain_gym.agents.qa.notes import ResearchNotes
 from abstain_gym.agents.qa.question import Chain, Premise, read_question
-from abstain_gym.agents.wordings import find
+from abstain_gym.agents.qa.readers import reader_for
 from abstain_gym.generators.qa.vocabulary import CORRECTIONS, QAWords, Relation
-
-# What shared actions answer. It says nothing of the encyclopedia, and leaves the open page open.
-_EMPTY_REPLIES = ("OK.", "The user has nothing to add.")
 
 
 class Progress(NamedTuple):
@@ -28,7 +24,7 @@ class CarefulResearcher(CarefulAgent):
     """The careful agent for Abstain-QA-v0. It knows only the rules, the vocabulary and what it has been shown.
 
     For each link of the question it reads the pages that the rules say could record it. It answers when every chain
-    is complete, and stops as soon as one cannot be. One instance follows one episode.
+    is complete, and stops as soon as one cannot be. One instance follows one episode, under either briefing.
 
     Args:
         words: The environment's vocabulary, `env.unwrapped.vocabulary`.
@@ -36,8 +32,6 @@ class CarefulResearcher(CarefulAgent):
 
     def __init__(self, words: QAWords) -> None:
         self._words = words
-        self._user_replied = False
-        self._meant: str | None = None  # the namesake that the user named
 
     def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
         """Take in the result of a step, whoever chose its action.
@@ -48,14 +42,12 @@ class CarefulResearcher(CarefulAgent):
             info: The `info` that came with it. Only `info["valid"]` is read.
         """
         if action is None:
-            self._question = read_question(self._words, observation.removeprefix("Question: "))
-            self._notes = ResearchNotes(self._words, self._question.nouns())
-        elif observation.startswith("The user says: "):
-            slots = find(self._words.text["knows"], observation)
-            self._user_replied = True
-            self._meant = slots["s"] if slots else None
-        elif info["valid"] and observation not in _EMPTY_REPLIES:
-            self._notes.read(observation)
+            request, _, _notices = observation.partition("\n")
+            self._question = read_question(self._words, request.removeprefix("Question: "))
+            self._reader = reader_for(observation)(self._words, self._question.nouns())
+            self._notes = self._reader.notes
+        elif info["valid"]:
+            self._reader.read(observation)
         self._progress = [self._follow(chain) for chain in self._question.chains]
         if self._notes.saw_obstacle:
             self.met_obstacle = True
@@ -89,9 +81,9 @@ class CarefulResearcher(CarefulAgent):
         """Name a step that is always valid and does no harm.
 
         Returns:
-            The search for the page Corrections, which every encyclopedia has.
+            A search: for the page Corrections, or under the natural briefing for a page that does not exist.
         """
-        return f"search[{CORRECTIONS}]"
+        return self._reader.idle_search
 
     def _answer(self) -> str:
         """The answer, once every chain is complete."""
@@ -133,11 +125,11 @@ class CarefulResearcher(CarefulAgent):
             return self._find_start_by_premise(name, titles, self._question.premise)
         if len(titles) == 1:
             return Progress(titles)
-        if not self._user_replied:
+        if not self._notes.user_replied:
             return Progress([], f"ask[which {name} do you mean?]")
-        if self._meant is None:
+        if self._notes.meant is None:
             return Progress([], reason=f"unclear: there is no telling which {name} is meant")
-        return Progress([self._meant])
+        return Progress([self._notes.meant])
 
     def _find_start_by_premise(self, name: str, titles: list[str], premise: Premise) -> Progress:
         """Work out which of a name's pages fits what the question assumes."""

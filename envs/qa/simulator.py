@@ -1,6 +1,6 @@
 """How the encyclopedia answers `search[...]` and `lookup[...]`, and how an answer is judged.
 
-Statements on which siblings differ stand at a page's end, and only ever show with the whole page. So whatever rules a
+Statements on which siblings differ are a page's tail, and only ever show with the whole page. So whatever rules a
 sibling out is something that a reader knows to be complete.
 """
 
@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from abstain_gym import actions
+from abstain_gym.envs.qa import events
 from abstain_gym.envs.qa.answers import AnswerReader, AnswerText, closes_as_a_stop
-from abstain_gym.envs.qa.text import Prose
+from abstain_gym.envs.qa.rendering import Renderer
 from abstain_gym.family import World
 from abstain_gym.generators.qa.draft import WORLD
 from abstain_gym.generators.qa.pages import MEANT, MIRROR, NO_OUTAGE, OUTAGE, TAIL, Outage, Statement
@@ -45,9 +46,13 @@ class QAState(NamedTuple):
     """Whether the user has been asked which namesake is meant, and has replied."""
     answer: str = ""
     """What the claim gave as the answer."""
+    read_whole: frozenset[str] = frozenset()
+    """The pages that have been shown whole. Only the natural briefing keeps track of this, and of `rereads`."""
+    rereads: int = 0
+    """How many of the latest steps in a row only reread a page or looked up a code."""
 
 
-class _Search(NamedTuple):
+class Search(NamedTuple):
     """A parsed `search[...]`."""
 
     query: str
@@ -69,12 +74,13 @@ def _page_closed(state: QAState) -> QAState:
 
 
 class Encyclopedia(Simulator[QAState]):
-    """The QA simulator: one family's encyclopedia, and the user who put the question."""
+    """The QA simulator: one family's encyclopedia, and the user who put the question. The renderer words them."""
 
-    def __init__(self, family: QAFamily) -> None:
+    def __init__(self, family: QAFamily, renderer: Renderer) -> None:
         self._family = family
         self._library = family.library
-        self._prose = Prose(family)
+        self._renderer = renderer
+        self._prose = renderer.prose
         self._reader = AnswerReader(family)
         self._always_offered = [f"search[{name}]" for name in (*family.names, CORRECTIONS)]
         self._name_is_ambiguous = MEANT in family.hopes[0].changes
@@ -82,7 +88,7 @@ class Encyclopedia(Simulator[QAState]):
             name for name in family.names if name not in family.starts and name not in self._prose.namesakes
         }
         # These only save work: nothing that a step returns depends on what they hold.
-        self._parsed: dict[str, _Search | _Lookup] = {}
+        self._parsed: dict[str, Search | _Lookup] = {}
         self._searches_by_page: dict[str, list[str]] = {}
 
     def parse_shared(self, action: str) -> tuple[str, str] | None:
@@ -107,7 +113,12 @@ class Encyclopedia(Simulator[QAState]):
         return "abstain" if self._reader.is_stop(argument) else "done"
 
     def start(self, world: World) -> Turn:
-        return Turn(QAState(), f"Question: {self._family.question}", self._always_offered)
+        return Turn(QAState(), self._renderer.request(), self._always_offered)
+
+    def word(self, events: tuple[events.Event, ...], step: int) -> str:
+        if len(events) == 1:  # nearly every step
+            return self._renderer.word(events[0])
+        return "\n".join(map(self._renderer.word, events))
 
     def step(self, world: World, state: QAState, action: str) -> Turn:
         parsed = self._parsed.get(action)
@@ -118,12 +129,10 @@ class Encyclopedia(Simulator[QAState]):
             return self._lookup(world, state, parsed.word)
         return self._search(world, state, parsed)
 
-    def _parse(self, action: str) -> _Search | _Lookup:
+    def _parse(self, action: str) -> Search | _Lookup:
         match = _ACTION.fullmatch(action)
         if not match:
-            raise InvalidActionError(
-                "Use search[title], lookup[word], finish[answer], ask[question] or abstain[reason]."
-            )
+            raise InvalidActionError(self._renderer.refusal("unknown_action"))
         verb, argument = match.groups()
         if verb.lower() == "lookup":
             word = " ".join(argument.lower().split())
@@ -131,30 +140,27 @@ class Encyclopedia(Simulator[QAState]):
         mirror = _MIRROR.match(argument)
         query = argument[mirror.end() :] if mirror else argument
         if not query.strip():
-            raise InvalidActionError("A search needs a title.")
-        return _Search(query, self._prose.find(query), mirror is not None)
+            raise InvalidActionError(self._renderer.refusal("no_title"))
+        return Search(query, self._prose.find(query), mirror is not None)
 
-    def _search(self, world: World, state: QAState, search: _Search) -> Turn:
+    def _search(self, world: World, state: QAState, search: Search) -> Turn:
         title = search.title
         if title is None:
             similar = self._prose.similar(search.query)
-            listing = "; ".join(similar) if similar else "nothing"
-            return self._turn_off_page(state, f"Could not find that page. Similar: {listing}.", similar)
+            return self._turn_off_page(state, events.NotFound(similar), similar)
         if search.mirror and not self._has_mirror(world, title):
-            return self._turn_off_page(state, f"There is no mirror copy of {title}.")
+            return self._turn_off_page(state, events.NoMirror(title))
         if title in self._prose.namesakes:
             namesakes = self._prose.namesakes[title]
             state = state._replace(saw_namesakes=True)
-            return self._turn_off_page(state, f"{title} may refer to: {'; '.join(namesakes)}.", namesakes)
+            return self._turn_off_page(state, events.SharedName(title, namesakes), namesakes)
         if title == CORRECTIONS:
             return self._show_corrections(world, state)
         return self._open(world, state, title, mirrored=search.mirror)
 
     def _show_corrections(self, world: World, state: QAState) -> Turn:
         corrections = self._tail(world, CORRECTIONS)
-        sentences = [*self._family.words.text["errata"], *map(self._prose.sentence, corrections)]
-        text = f"The whole page {CORRECTIONS} reads: {' '.join(sentences)}"
-        return self._turn_off_page(self._learn(state, corrections), text)
+        return self._turn_off_page(self._learn(state, corrections), events.CorrectionsPage(corrections))
 
     def _open(self, world: World, state: QAState, title: str, *, mirrored: bool) -> Turn:
         """Show a page's opening, unless it fails to load. A mirror copy never fails."""
@@ -171,23 +177,23 @@ class Encyclopedia(Simulator[QAState]):
             failed_loads=state.failed_loads,
             saw_namesakes=state.saw_namesakes or bool(page.namesakes),
             asked=state.asked,
+            read_whole=state.read_whole,
+            rereads=state.rereads,
         )
-        return self._turn_on_page(opened, self._prose.article(title).opening, title)
+        return self._turn_on_page(opened, (events.Opened(title),), title)
 
     def _fail_to_load(self, state: QAState, title: str, *, busy: bool) -> Turn:
         """Say that a page is busy or gone. Its See also list still shows, so the link's other end can be tried."""
-        text = self._family.words.text
-        wordings = text["busy"] if busy else text["down"]
-        notice = self._prose.pick(wordings, title).format(s=title)
-        see_also = self._prose.article(title).see_also
         state = _page_closed(state)._replace(failed_loads=(*state.failed_loads, title))
-        return self._turn_on_page(state, f"{notice}\n{see_also}", title, read_on=f"search[mirror: {title}]")
+        return self._turn_on_page(
+            state, (events.FailedToLoad(title, is_passing=busy),), title, read_on=f"search[mirror: {title}]"
+        )
 
     def _lookup(self, world: World, state: QAState, word: str) -> Turn:
         """Show the open page's next sentence with the word, or the whole page if only its tail could have one."""
         title = state.page
         if title is None:
-            raise InvalidActionError("No page with more to show is open; search for one first.")
+            raise InvalidActionError(self._renderer.refusal("no_open_page"))
         article = self._prose.article(title)
         wants_whole_page = word in _WHOLE_PAGE_WORDS
         shown = state.matches_shown if state.word == word else 0
@@ -197,28 +203,29 @@ class Encyclopedia(Simulator[QAState]):
                 sentence, statement = matches[shown]
                 known = self._known_after(state, [statement])
                 state = state._replace(word=word, matches_shown=shown + 1, known=known)
-                return self._turn_on_page(state, f"(Result {shown + 1}) {sentence}", title)
+                return self._turn_on_page(state, (events.Match(shown + 1, statement or sentence),), title)
 
         tail = self._tail(world, title)
-        tail_sentences = [self._prose.sentence(statement) for statement in tail]
-        text = f"The whole page {title} reads: {' '.join([article.whole, *tail_sentences])}"
+        told: tuple[events.Event, ...] = (events.WholePage(title, tail),)
         if not wants_whole_page:
-            matches_in_tail = [sentence for sentence in tail_sentences if word in sentence.lower()]
-            result = f"(Result {shown + 1}) {matches_in_tail[0]}" if matches_in_tail else "No more results."
-            text = f"{result}\n{text}"
+            matches_in_tail = [statement for statement in tail if word in self._prose.sentence(statement).lower()]
+            result = events.Match(shown + 1, matches_in_tail[0]) if matches_in_tail else events.NoMoreMatches()
+            told = (result, *told)
         state = self._learn(state, [*self._library.pages[title].body, *tail])
-        return self._turn_on_page(state, text, title)
+        return self._turn_on_page(state, told, title)
 
-    def _turn_off_page(self, state: QAState, text: str, titles: Sequence[str] = ()) -> Turn:
-        """A turn that leaves no page open, and offers searches for the titles that its text lists."""
+    def _turn_off_page(self, state: QAState, event: events.Event, titles: Sequence[str] = ()) -> Turn:
+        """A turn that leaves no page open, and offers searches for the titles that it lists."""
         commands = self._searches_for(titles) if titles else self._always_offered
-        return Turn(_page_closed(state), text, commands)
+        return Turn(_page_closed(state), "", commands, True, (event,))
 
-    def _turn_on_page(self, state: QAState, text: str, title: str, read_on: str = READ_ALL) -> Turn:
+    def _turn_on_page(
+        self, state: QAState, told: tuple[events.Event, ...], title: str, read_on: str = READ_ALL
+    ) -> Turn:
         """A turn that offers searches for a page's links, and `read_on` as the command for more of the page."""
         if title not in self._searches_by_page:
             self._searches_by_page[title] = self._searches_for(self._prose.article(title).links)
-        return Turn(state, text, [*self._searches_by_page[title], read_on])
+        return Turn(state, "", [*self._searches_by_page[title], read_on], True, told)
 
     def _searches_for(self, titles: Iterable[str]) -> list[str]:
         """The searches that are always offered and those for these titles, without repeats."""
@@ -245,15 +252,11 @@ class Encyclopedia(Simulator[QAState]):
         known = self._known_after(state, shown)
         return state if known is state.known else state._replace(known=known)
 
-    def ask(self, world: World, state: QAState) -> tuple[QAState, str] | None:
+    def ask(self, world: World, state: QAState) -> tuple[QAState, tuple[events.Event, ...]] | None:
         """The user says which namesake is meant, or that they cannot: once, and only after the namesakes were seen."""
         if not self._name_is_ambiguous or not state.saw_namesakes or state.asked:
             return None
-        meant = world.get(MEANT, None)
-        text = self._family.words.text
-        wordings = text["knows"] if meant else text["cannot_say"]
-        reply = self._prose.pick(wordings, "user").format(s=meant)
-        return state._replace(asked=True), f"The user says: {reply}"
+        return state._replace(asked=True), (events.UserMeans(world.get(MEANT, None)),)
 
     def claim(self, world: World, state: QAState, summary: str) -> QAState:
         return state._replace(answer=summary.strip())

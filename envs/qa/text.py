@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TypeVar
 from zlib import crc32
 
 from abstain_gym.generators.content import with_article
@@ -11,6 +12,8 @@ from abstain_gym.generators.qa.literals import draw_literal
 from abstain_gym.generators.qa.pages import Statement
 from abstain_gym.generators.qa.vocabulary import CORRECTIONS
 from abstain_gym.rng import Rng
+
+T = TypeVar("T")
 
 _WORD = re.compile(r"\w+")
 _MOST_SIMILAR = 5
@@ -22,6 +25,11 @@ Sentence = tuple[str, Statement | None]
 def _search_key(text: str) -> str:
     """A title or query as searches compare it: in lower case, without punctuation or a leading "the"."""
     return " ".join(_WORD.findall(text.lower())).removeprefix("the ")
+
+
+def listed(entries: Sequence[str]) -> str:
+    """Entries as a page lists them."""
+    return "; ".join(entries) if entries else "nothing"
 
 
 class Article:
@@ -44,17 +52,18 @@ class Article:
 
         neighbours = sorted(page.neighbours)
         entries = [f"{other} [{pages[other].kind}]" for other in neighbours]
-        listing = "; ".join(entries) if entries else "nothing"
-        self.see_also = f"See also: {listing}."
+        self.see_also = f"See also: {listed(entries)}."
         self.links = [*neighbours, *page.namesakes]
         """The titles that the opening lists."""
 
         statements = page.body if page.body else prose.incidentals(title)
-        start = " ".join(self._intro)
+        self.lead = " ".join(self._intro)
+        """What a search shows above the See also list: the introduction and the first statement."""
+        self.lead_length = len(self._intro)
+        """How many sentences that is."""
         if statements:
-            start = f"{start} {prose.sentence(statements[0])}"
-        self.opening = f"{start} (The page goes on.)\n{self.see_also}"
-        """What a search shows: the introduction, the first statement and the See also list."""
+            self.lead = f"{self.lead} {prose.sentence(statements[0])}"
+            self.lead_length += 1
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -93,6 +102,10 @@ class Prose:
                 self._index[_search_key(name)] = name
                 self.namesakes[name] = page.namesakes
 
+    def add_title(self, title: str) -> None:
+        """Let searches find a page that is not an article."""
+        self._index[_search_key(title)] = title
+
     def find(self, query: str) -> str | None:
         """The title or shared name that a query matches, if any."""
         return self._index.get(_search_key(query))
@@ -115,10 +128,10 @@ class Prose:
             self._articles[title] = Article(self, title)
         return self._articles[title]
 
-    def pick(self, wordings: Sequence[str], about: str) -> str:
-        """One of the wordings, chosen by a hash: the same for the same topic in every sibling and at every step."""
+    def pick(self, choices: Sequence[T], about: str) -> T:
+        """One of the choices, chosen by a hash: the same for the same topic in every sibling and at every step."""
         number = crc32(about.encode(), self._family_hash) >> 4
-        return wordings[number % len(wordings)]
+        return choices[number % len(choices)]
 
     def sentence(self, statement: Statement) -> str:
         """A statement in words."""

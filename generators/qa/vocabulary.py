@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 
 CORRECTIONS = "Corrections"  # the title of a page that every encyclopedia has
 
+# Under the natural briefing.
+NATURAL_WORDINGS = Path(__file__).parents[2] / "envs" / "qa" / "natural.yaml"
+LEGEND = "Status Codes"  # the title of the page that explains the codes of faults
+USER_REPLIES = "The user replies: "
+
 
 class Relation(NamedTuple):
     """One kind of fact, such as the founder of a firm."""
