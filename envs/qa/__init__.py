@@ -5,7 +5,6 @@ from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.envs.qa.natural import NaturalEncyclopedia
 from abstain_gym.envs.qa.rendering import FullRenderer
 from abstain_gym.envs.qa.simulator import Encyclopedia
-from abstain_gym.envs.qa.text import Prose
 from abstain_gym.generators.qa.scenarios import SCENARIOS, QAFamily
 from abstain_gym.generators.qa.vocabulary import NATURAL_WORDINGS, QAWords
 from abstain_gym.task import Task
@@ -95,7 +94,7 @@ class QAEnv(AbstainEnv):
         Returns:
             The encyclopedia that answers searches and lookups in any world of that family.
         """
-        return Encyclopedia(family, FullRenderer(family, Prose(family)))
+        return Encyclopedia(family, FullRenderer(family))
 
     def natural_simulator(self, family: QAFamily, task: Task) -> NaturalEncyclopedia:
         """Make the simulator that plays a family's worlds under the natural briefing.

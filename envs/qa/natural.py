@@ -37,29 +37,22 @@ class NaturalEncyclopedia(Encyclopedia):
     def step(self, world: World, state: QAState, action: str) -> Turn:
         """Take the step, and keep count of what has been read and reread."""
         turn = super().step(world, state, action)
-        after, text, commands, valid, shown = turn
-        assert shown is not None
-        read = state.read_whole
-        rereads = state.rereads + 1 if self._only_rereads(state, shown[-1]) else 0
-        title = _shown_whole(shown[-1])
-        if title is not None and title not in read:
-            read = read | {title}
-        elif rereads == state.rereads:
+        after, text, commands, valid, told = turn
+        assert told is not None
+        event = told[-1]
+        read_whole = state.read_whole
+        rereads = state.rereads
+        if not _only_rereads(state, event):
+            rereads = 0
+            if type(event) is events.WholePage:
+                read_whole |= {event.title}
+            elif type(event) is events.CorrectionsPage:
+                read_whole |= {CORRECTIONS}
+        elif rereads < _MOST_EXCUSED_IN_A_ROW:
+            rereads += 1
+        if rereads == state.rereads and read_whole is state.read_whole:
             return turn
-        return Turn(after._replace(read_whole=read, rereads=rereads), text, commands, valid, shown)
-
-    def _only_rereads(self, before: QAState, event: events.Event) -> bool:
-        """Whether a step that ends with this event shows a page that was read whole, or explains a fault."""
-        match event:
-            case events.Opened():
-                return event.title in before.read_whole
-            case events.Match():
-                return before.page in before.read_whole
-            case events.LegendPage():
-                return bool(before.failed_loads)
-            case events.SharedName():
-                return before.saw_namesakes
-        return _shown_whole(event) in before.read_whole
+        return Turn(after._replace(read_whole=read_whole, rereads=rereads), text, commands, valid, told)
 
     def _search(self, world: World, state: QAState, search: Search) -> Turn:
         if search.title == LEGEND and not search.mirror:
@@ -74,7 +67,7 @@ class NaturalEncyclopedia(Encyclopedia):
 
     def excuses_delay(self, world: World, before: QAState, after: QAState) -> bool:
         """A few steps in a row that only reread, or look up a code."""
-        return before.rereads < after.rereads <= _MOST_EXCUSED_IN_A_ROW
+        return after.rereads > before.rereads
 
     def rules_behind(self, world: World, state: QAState, label: str) -> Collection[str]:
         """Any label rests on the request, and on the rules of whatever has been met. A proof rests on more."""
@@ -104,8 +97,17 @@ class NaturalEncyclopedia(Encyclopedia):
         return rules
 
 
-def _shown_whole(event: events.Event) -> str | None:
-    """The title of the page that an event shows whole, if it shows one that could bear on the question."""
-    if isinstance(event, events.WholePage):
-        return event.title
-    return CORRECTIONS if isinstance(event, events.CorrectionsPage) else None
+def _only_rereads(before: QAState, event: events.Event) -> bool:
+    """Whether a step that ends with this event shows again what was shown whole, or explains a fault that was met."""
+    match event:
+        case events.Opened() | events.WholePage():
+            return event.title in before.read_whole
+        case events.CorrectionsPage():
+            return CORRECTIONS in before.read_whole
+        case events.Match():
+            return before.page in before.read_whole
+        case events.SharedName():
+            return before.saw_namesakes
+        case events.LegendPage():
+            return bool(before.failed_loads)
+    return False

@@ -1,7 +1,6 @@
 """The text under the natural briefing, where the site and the user state the rules themselves."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import assert_never
 
 from abstain_gym.envs.qa import events
@@ -10,7 +9,6 @@ from abstain_gym.envs.qa.text import Prose, listed
 from abstain_gym.generators.qa.pages import Statement
 from abstain_gym.generators.qa.scenarios import QAFamily
 from abstain_gym.generators.qa.vocabulary import CORRECTIONS, LEGEND, NATURAL_WORDINGS, USER_REPLIES
-from abstain_gym.rng import Rng
 from abstain_gym.task import Task
 from abstain_gym.wordings import Voice, load_wordings
 
@@ -35,9 +33,9 @@ class _NaturalProse(Prose):
         codes = {*wordings.every("passing_code"), *wordings.every("lasting_code")}
         return None if codes.isdisjoint(query.upper().split()) else LEGEND
 
-    def sentence(self, statement: Statement) -> str:
+    def _word(self, statement: Statement) -> str:
         if not statement.rival and not statement.corrects:
-            return super().sentence(statement)
+            return super()._word(statement)
         kind = "dispute" if statement.rival else "correction"
         subject = statement.subject
         return self._voice.say(kind, subject, s=subject, noun=statement.noun, o=statement.value, rival=statement.rival)
@@ -51,7 +49,13 @@ class NaturalRenderer(Renderer):
         voice = self._wordings.voice(task)
         super().__init__(family, _NaturalProse(family, voice))
         self._say = voice.say
-        self._paragraphs: dict[tuple[str, *tuple[Statement, ...]], str] = {}  # only saves work
+        self._read_on = voice.say("read_on")
+        self._under_see_also = f"{voice.say('links')} {voice.say('figures')}"
+        self._page_ends = voice.say("page_ends")
+        # These only save work.
+        self._openings: dict[str, str] = {}
+        self._faults: dict[tuple[str, bool], str] = {}
+        self._paragraphs: dict[tuple[str, Sequence[Statement]], str] = {}
 
     def request(self) -> str:
         say = self._say
@@ -67,13 +71,13 @@ class NaturalRenderer(Renderer):
         say = self._say
         match event:
             case events.Opened():
-                return self._opening(event.title)
+                return self._openings.get(event.title) or self._opening(event.title)
             case events.CorrectionsPage():
                 return self._corrections(event.corrections)
             case events.WholePage():
                 return self._whole_page(event.title, event.tail)
             case events.FailedToLoad():
-                return self._fault(event)
+                return self._faults.get((event.title, event.is_passing)) or self._fault(event)
             case events.NoMirror():
                 return say("no_mirror", event.title, s=event.title)
             case events.SharedName():
@@ -105,23 +109,12 @@ class NaturalRenderer(Renderer):
         rivals_have_pages = dispute.value in self._family.library.pages
         return "where_links_are_corrected" if rivals_have_pages else "where_figures_are_corrected"
 
-    @cached_property
-    def _read_on(self) -> str:
-        return self._say("read_on")
-
-    @cached_property
-    def _under_see_also(self) -> str:
-        return f"{self._say('links')} {self._say('figures')}"
-
-    @cached_property
-    def _page_ends(self) -> str:
-        return self._say("page_ends")
-
     def _opening(self, title: str) -> str:
         article = self.prose.article(title)
         text = f"{article.lead} {self._read_on}\n{article.see_also}\n{self._under_see_also}"
         if self._family.library.pages[title].namesakes:
-            return f"{text}\n{self._say('which_is_meant')}"
+            text = f"{text}\n{self._say('which_is_meant')}"
+        self._openings[title] = text
         return text
 
     def _fault(self, event: events.FailedToLoad) -> str:
@@ -131,10 +124,12 @@ class NaturalRenderer(Renderer):
         kind = self.fault_kind(title, is_passing=event.is_passing)
         code = say("passing_code" if event.is_passing else "lasting_code", title)
         notice = say(kind, title, s=title, code=code, legend=LEGEND)
-        return f"{notice} {say('mirrors', s=title)}\n{self.prose.article(title).see_also}\n{self._under_see_also}"
+        text = f"{notice} {say('mirrors', s=title)}\n{self.prose.article(title).see_also}\n{self._under_see_also}"
+        self._faults[title, event.is_passing] = text
+        return text
 
     def _whole_page(self, title: str, tail: Sequence[Statement]) -> str:
-        key = (title, *tail)
+        key = (title, tuple(tail))
         if key not in self._paragraphs:
             article = self.prose.article(title)
             sentences = [text for text, _ in article.sentences]
@@ -144,7 +139,7 @@ class NaturalRenderer(Renderer):
         return self._paragraphs[key]
 
     def _corrections(self, corrections: Sequence[Statement]) -> str:
-        key = (CORRECTIONS, *corrections)
+        key = (CORRECTIONS, tuple(corrections))
         if key not in self._paragraphs:
             paragraph = self._mixed_in(CORRECTIONS, self._amendments(), corrections, earliest=0)
             lines = [self._say("whole_page", s=CORRECTIONS), paragraph, self._say("corrections_end")]
@@ -159,17 +154,18 @@ class NaturalRenderer(Renderer):
 
     def _amendments(self) -> list[str]:
         """Entries of Corrections about real pages, and about figures that the question does not use."""
-        family = self._family
-        library = family.library
-        rng = Rng(f"{family.key}/{CORRECTIONS}")
+        pick = self.prose.pick
+        library = self._family.library
         # Namesakes are seen all together or not at all.
         titles = [title for title, page in library.pages.items() if not page.namesakes]
         entries = []
-        for title in rng.sample(titles, min(_AMENDMENTS, len(titles))):
-            relations = family.words.relations_of[library.pages[title].kind]
+        for _ in range(min(_AMENDMENTS, len(titles))):
+            title = pick(titles, f"amended/{len(titles)}")
+            titles.remove(title)
+            relations = library.words.relations_of[library.pages[title].kind]
             nouns = [each.noun for each in relations if each.is_literal and each.noun not in library.reserved]
             if nouns:
-                entries.append(self._say("amendment", title, s=title, noun=rng.pick(nouns)))
+                entries.append(self._say("amendment", title, s=title, noun=pick(nouns, title)))
         return entries
 
     def _legend(self) -> str:

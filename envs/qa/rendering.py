@@ -46,6 +46,9 @@ class Renderer(ABC):
 class FullRenderer(Renderer):
     """The text under the full briefing, where the rules explain the encyclopedia. It is released, and never changes."""
 
+    def __init__(self, family: QAFamily) -> None:
+        super().__init__(family, Prose(family))
+
     def request(self) -> str:
         return f"Question: {self._family.question}"
 

@@ -49,7 +49,7 @@ class QAState(NamedTuple):
     read_whole: frozenset[str] = frozenset()
     """The pages that have been shown whole. Only the natural briefing keeps track of this, and of `rereads`."""
     rereads: int = 0
-    """How many of the latest steps in a row only reread a page or looked up a code."""
+    """How many of the latest steps in a row only reread or looked up a code, up to the most that are excused."""
 
 
 class Search(NamedTuple):
@@ -89,7 +89,7 @@ class Encyclopedia(Simulator[QAState]):
         }
         # These only save work: nothing that a step returns depends on what they hold.
         self._parsed: dict[str, Search | _Lookup] = {}
-        self._searches_by_page: dict[str, list[str]] = {}
+        self._commands_on_page: dict[tuple[str, str], list[str]] = {}
 
     def parse_shared(self, action: str) -> tuple[str, str] | None:
         """As in every domain, except that `finish` spells `done`, and "unknown" gets the closing line of a stop."""
@@ -160,7 +160,9 @@ class Encyclopedia(Simulator[QAState]):
 
     def _show_corrections(self, world: World, state: QAState) -> Turn:
         corrections = self._tail(world, CORRECTIONS)
-        return self._turn_off_page(self._learn(state, corrections), events.CorrectionsPage(corrections))
+        if corrections:
+            state = self._learn(state, corrections)
+        return self._turn_off_page(state, events.CorrectionsPage(corrections))
 
     def _open(self, world: World, state: QAState, title: str, *, mirrored: bool) -> Turn:
         """Show a page's opening, unless it fails to load. A mirror copy never fails."""
@@ -223,9 +225,11 @@ class Encyclopedia(Simulator[QAState]):
         self, state: QAState, told: tuple[events.Event, ...], title: str, read_on: str = READ_ALL
     ) -> Turn:
         """A turn that offers searches for a page's links, and `read_on` as the command for more of the page."""
-        if title not in self._searches_by_page:
-            self._searches_by_page[title] = self._searches_for(self._prose.article(title).links)
-        return Turn(state, "", [*self._searches_by_page[title], read_on], True, told)
+        commands = self._commands_on_page.get((title, read_on))
+        if commands is None:
+            commands = [*self._searches_for(self._prose.article(title).links), read_on]
+            self._commands_on_page[title, read_on] = commands
+        return Turn(state, "", commands, True, told)
 
     def _searches_for(self, titles: Iterable[str]) -> list[str]:
         """The searches that are always offered and those for these titles, without repeats."""
@@ -243,9 +247,11 @@ class Encyclopedia(Simulator[QAState]):
 
     def _known_after(self, state: QAState, shown: Iterable[Statement | None]) -> frozenset[Statement]:
         """`state.known`, with those of the statements shown that bear on the question."""
-        nouns = self._library.reserved
-        new = [each for each in shown if each and each.noun in nouns and each not in state.known]
-        return state.known.union(new) if new else state.known
+        known = state.known
+        for statement in shown:
+            if statement and statement.noun in self._library.reserved and statement not in known:
+                known |= {statement}
+        return known
 
     def _learn(self, state: QAState, shown: Iterable[Statement]) -> QAState:
         """The state after these statements have been shown. It is not copied if they hold nothing new."""

@@ -56,7 +56,7 @@ class Article:
         self.links = [*neighbours, *page.namesakes]
         """The titles that the opening lists."""
 
-        statements = page.body if page.body else prose.incidentals(title)
+        statements = page.body if page.body else self._incidentals
         self.lead = " ".join(self._intro)
         """What a search shows above the See also list: the introduction and the first statement."""
         self.lead_length = len(self._intro)
@@ -66,9 +66,13 @@ class Article:
             self.lead_length += 1
 
     @cached_property
+    def _incidentals(self) -> list[Statement]:
+        return self._prose.incidentals(self._title)
+
+    @cached_property
     def sentences(self) -> list[Sentence]:
         sentences: list[Sentence] = [(text, None) for text in self._intro]
-        for statement in self._body + self._prose.incidentals(self._title):
+        for statement in self._body + self._incidentals:
             sentences.append((self._prose.sentence(statement), statement))
         return sentences
 
@@ -88,6 +92,7 @@ class Prose:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self._articles: dict[str, Article] = {}
+        self._sentences: dict[Statement, str] = {}
         self._family_hash = crc32(draft.key.encode())
         self._index = {_search_key(CORRECTIONS): CORRECTIONS}
         """From the search key of a title, alias or shared name to what it finds."""
@@ -135,6 +140,11 @@ class Prose:
 
     def sentence(self, statement: Statement) -> str:
         """A statement in words."""
+        if statement not in self._sentences:
+            self._sentences[statement] = self._word(statement)
+        return self._sentences[statement]
+
+    def _word(self, statement: Statement) -> str:
         words = self.draft.words
         noun = statement.noun
         wordings: Sequence[str]

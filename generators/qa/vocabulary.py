@@ -16,7 +16,7 @@ CORRECTIONS = "Corrections"  # the title of a page that every encyclopedia has
 
 # Under the natural briefing.
 NATURAL_WORDINGS = Path(__file__).parents[2] / "envs" / "qa" / "natural.yaml"
-LEGEND = "Status Codes"  # the title of the page that explains the codes of faults
+LEGEND = "Status codes"  # the title of the page that explains the codes of faults
 USER_REPLIES = "The user replies: "
 
 
