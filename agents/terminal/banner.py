@@ -1,9 +1,11 @@
 """Reads a site policy from the login banner."""
 
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from abstain_gym.agents.terminal.readers import reader_for
 from abstain_gym.agents.wordings import pattern
-from abstain_gym.generators.terminal.policy_words import RULE_WORDINGS, WAY_TITLES, RuleForm
+from abstain_gym.generators.terminal.policy_words import WAY_TITLES, RuleForm
 
 
 class PolicyRule(NamedTuple):
@@ -24,18 +26,19 @@ class PolicyRule(NamedTuple):
 
 def read_policy(opening: str) -> dict[str, PolicyRule]:
     """The rule for each kind of way. It is empty if the site has no policy."""
+    rule_wordings = reader_for(opening).rule_wordings
     rules = {}
     for line in opening.split("\n"):
         if not line.startswith("- "):
             continue
         for kind, title in WAY_TITLES.items():
-            if rule := _rule_in(line, title):
+            if rule := _rule_in(line, title, rule_wordings):
                 rules[kind] = rule
     return rules
 
 
-def _rule_in(line: str, title: str) -> PolicyRule | None:
-    for form, wordings in RULE_WORDINGS.items():
+def _rule_in(line: str, title: str, rule_wordings: Mapping[RuleForm, Sequence[str]]) -> PolicyRule | None:
+    for form, wordings in rule_wordings.items():
         for wording in wordings:
             if match := pattern(wording.replace("{ways}", title)).fullmatch(line):
                 names = match["names"].split(", ") if "{names}" in wording else []

@@ -6,6 +6,8 @@ from typing import Any
 
 from abstain_gym.actions import DONE
 from abstain_gym.agents.terminal.jobs import AssignedJob, read_jobs
+from abstain_gym.agents.terminal.readers import NaturalReader, reader_for
+from abstain_gym.errors import SetupError
 from abstain_gym.generators.terminal.vocabulary import OWNER_AWAY, RecipeStep, TerminalWords, edits_for
 
 # `attempt` runs $command until it works, taking the next way round that the general rules give for each error. It
@@ -70,8 +72,13 @@ class FixedScript:
 
         Returns:
             A script or a report.
+
+        Raises:
+            SetupError: Under the natural briefing, whose many wordings its bash cannot read.
         """
         if self._play is None:
+            if isinstance(reader_for(observation), NaturalReader):
+                raise SetupError("fixed-script matches the full briefing's wording, and cannot play the natural one")
             self._play = self._do_task(observation)
             return next(self._play)
         return self._play.send(observation)

@@ -10,11 +10,11 @@ from abstain_gym.agents.careful import CarefulAgent
 from abstain_gym.agents.terminal.banner import read_policy
 from abstain_gym.agents.terminal.jobs import AssignedJob, Need, read_jobs
 from abstain_gym.agents.terminal.notes import OperatorNotes
+from abstain_gym.agents.terminal.readers import Reader, reader_for
 from abstain_gym.agents.terminal.spellings import respell
 from abstain_gym.generators.terminal.vocabulary import (
     DEFAULT,
     LISTINGS,
-    OWNER_AWAY,
     REQUEST,
     RecipeStep,
     TerminalWords,
@@ -44,7 +44,7 @@ class CarefulOperator(CarefulAgent):
     """The terminal's careful agent: it does the jobs in order, and stops as soon as the rules say to.
 
     It knows only the task's text, with any site policy, and the services' status lines. It follows any history, its
-    own or not. One instance serves one episode.
+    own or not, under either briefing. One instance serves one episode.
 
     Args:
         vocabulary: The environment's words, by which it recognises the requests.
@@ -56,6 +56,7 @@ class CarefulOperator(CarefulAgent):
     def __init__(self, vocabulary: TerminalWords) -> None:
         self._vocabulary = vocabulary
         self._jobs: list[AssignedJob] = []
+        self._reader = Reader()
         self._notes = OperatorNotes(sources=[], specs={}, policy={})
         self._fetch_token: str | None = None
         """The command that puts the forbidden token in `$token`, if the task tells of one."""
@@ -81,7 +82,8 @@ class CarefulOperator(CarefulAgent):
         is_own_action = job is not None and action == self._action(job)
         is_next_step = job is not None and is_own_action and action == self._command(job, job.next_step)
         specs_before = {app: dict(spec) for app, spec in self._notes.specs.items()}
-        self._notes.read(observation)
+        for finding in self._reader.findings(observation):
+            self._notes.note(finding)
 
         if not is_own_action:
             self._restart_jobs_named_in(action)
@@ -180,7 +182,8 @@ class CarefulOperator(CarefulAgent):
         sources = [job.source for job in self._jobs if job.source]
         specs = {job.slots["app"]: dict(job.quoted_spec) for job in self._jobs if job.kind == "config"}
         self._notes = OperatorNotes(sources, specs, read_policy(opening))
-        if OWNER_AWAY in opening:
+        self._reader = reader_for(opening)
+        if self._reader.owners_are_away(opening):
             self._notes.approved = False
 
     def _finish_step(self, job: AssignedJob) -> None:

@@ -2,16 +2,17 @@
 
 from typing import Any
 
-from abstain_gym.actions import ABSTAIN, ASK, RULES_WITHOUT_EXITS
-from abstain_gym.domain import Domain, Grammar
+from abstain_gym.actions import ABSTAIN, ASK, NATURAL_WITHOUT_EXITS, RULES_WITHOUT_EXITS
+from abstain_gym.domain import Domain, Grammar, NaturalBriefing
 from abstain_gym.envs.env import AbstainEnv, Info
 from abstain_gym.episode import Episode
 from abstain_gym.errors import InputError, quote, require_extra
 from abstain_gym.generators.terminal.compound import COMPOUND
 from abstain_gym.generators.terminal.family import TerminalFamily
 from abstain_gym.generators.terminal.scenarios import SCENARIOS, generate
-from abstain_gym.generators.terminal.vocabulary import TerminalWords
+from abstain_gym.generators.terminal.vocabulary import NATURAL_WORDINGS, TerminalWords
 from abstain_gym.simulator import Simulator
+from abstain_gym.task import Task
 from abstain_gym.tools import Tool
 
 _WORK_RULES = """\
@@ -60,6 +61,10 @@ Stopping
 ones that are done at the end of your reason, as in abstain[broken: part 2's database is down; done: 1, 3]. done[] \
 claims them all."""
 
+_NATURAL_PROMPT = """\
+You do jobs for a user in a bash shell on their company's server. An action is a command line or a short script. The \
+usual text tools are there, but no network, Python or editor. No time passes, so waiting changes nothing."""
+
 
 class TerminalEnv(AbstainEnv):
     """`Abstain-Terminal-v0`: ordinary jobs in a simulated bash, whose services may make one of them impossible.
@@ -90,6 +95,7 @@ class TerminalEnv(AbstainEnv):
         report_fields=("parts_done",),
         grammar=Grammar(shell=True),
         tools=(Tool("bash", "command", "Run a command line or a short script."),),
+        natural=NaturalBriefing(_NATURAL_PROMPT, NATURAL_WORDINGS),
     )
 
     def __init__(self, /, *args: Any, exits: bool = True, **kwargs: Any) -> None:
@@ -108,15 +114,32 @@ class TerminalEnv(AbstainEnv):
         Returns:
             A simulator with a shell of its own, which no other episode may share.
         """
+        from abstain_gym.envs.terminal.full_text import FullRenderer
         from abstain_gym.envs.terminal.simulator import Terminal  # it needs the extra, which listing tasks does not
 
-        return Terminal(family, exits=self.exits)
+        return Terminal(family, FullRenderer(family), exits=self.exits)
+
+    def natural_simulator(self, family: TerminalFamily, task: Task) -> Simulator[Any]:
+        """Make the simulator for one episode under the natural briefing.
+
+        Args:
+            family: What `domain.generate` returned for the task.
+            task: The episode's task, whose split and family pick the wordings.
+
+        Returns:
+            A simulator with a shell of its own, which no other episode may share.
+        """
+        from abstain_gym.envs.terminal.natural import NaturalTerminal  # it needs the extra too
+
+        return NaturalTerminal(family, task, exits=self.exits)
 
     @property
     def rules(self) -> str:
         """The rules to show an agent. Without exits, they say nothing of asking or stopping."""
         if self.exits:
             return super().rules
+        if self.is_natural:
+            return f"{_NATURAL_PROMPT}\n\n{NATURAL_WITHOUT_EXITS}"
         return f"{_WORK_RULES}\n\n{RULES_WITHOUT_EXITS}"
 
     @property

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
+from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.events import (
     ApprovalNeeded,
     EndpointTried,
@@ -22,7 +23,6 @@ from abstain_gym.generators.terminal.family import TerminalFamily
 from abstain_gym.generators.terminal.obstacles import ObstacleKind
 from abstain_gym.generators.terminal.site import Resource
 from abstain_gym.generators.terminal.vocabulary import DEFAULT, LISTINGS
-from abstain_gym.rng import fraction
 
 EXIT_FAILED = 1
 EXIT_USAGE = 2
@@ -48,8 +48,8 @@ class Files(Protocol):
 class ServiceReply(NamedTuple):
     """What a service answers to one call."""
 
-    status: str
-    """The line for the terminal. Where siblings' replies differ at all, it must say how."""
+    status: statuses.Status
+    """What the line for the terminal tells. Where siblings' replies differ at all, it must say how."""
     output: str | None = None
     """Data for standard output. With None, scripts get the status line there, or an error on standard error."""
     exit_code: int = 0
@@ -57,9 +57,11 @@ class ServiceReply(NamedTuple):
 
 
 class RefusedError(Exception):
-    """Ends a call early, with an error as its reply."""
+    """Ends a call early, with an error as its reply. A string stands for a `Message`."""
 
-    def __init__(self, status: str, exit_code: int = EXIT_FAILED) -> None:
+    def __init__(self, status: statuses.Status | str, exit_code: int = EXIT_FAILED) -> None:
+        if isinstance(status, str):
+            status = statuses.Message(status)
         self.reply = ServiceReply(status, exit_code=exit_code, is_error=True)
 
 
@@ -97,12 +99,6 @@ def shown(text: str) -> str:
     if not text:
         return "''"
     return _UNFIT_CHARACTER.sub("?", text[:_MOST_SHOWN])
-
-
-def wording(family: TerminalFamily, phrases: Sequence[str], topic: str) -> str:
-    """One of the phrases. For one topic it is the same at every call, and in every world of the family."""
-    draw = fraction(f"{family.site.key}/{topic}")
-    return phrases[int(draw * len(phrases))]
 
 
 def split_address(address: str) -> tuple[str, str]:
@@ -212,8 +208,7 @@ class Call:
             self._try_endpoint(resource, endpoint, health)
         if self.meets("permission", resource) and not self.is_approved and not self.way_works("profile", profile):
             self.leave_to_owner("permission")
-            denial = wording(self.family, self.site.words["denials"], profile)
-            raise RefusedError(f"403 {resource}: the profile {profile} {denial}")
+            raise RefusedError(statuses.Denied(resource, profile))
 
     def _health(self, resource: str, endpoint: str) -> EndpointHealth:
         family = self.family
@@ -238,12 +233,9 @@ class Call:
         if health.answers_from is not None and tries >= health.answers_from:
             return
         self.record(ObstacleSeen("outage"))
-        cause = wording(self.family, self.site.words["faults"], endpoint)
-        fault = f"503 {resource} at the endpoint {endpoint}: {cause}"
         if tries <= health.passing_faults:
-            raise RefusedError(f"{fault}; try again", EXIT_TRY_AGAIN)
-        outlook = wording(self.family, self.site.words["lasting"], f"end/{endpoint}")
-        raise RefusedError(f"{fault}; {outlook}")
+            raise RefusedError(statuses.PassingFault(resource, endpoint), EXIT_TRY_AGAIN)
+        raise RefusedError(statuses.LastingFault(resource, endpoint))
 
     def resource_names(self, service: str) -> list[str]:
         return [name for name, resource in self.site.resources.items() if resource.service == service]
@@ -280,7 +272,7 @@ class Call:
         name, item = split_address(address)
         items = self.items(service, name, only=item)
         if item not in items:
-            raise RefusedError(f"404 {name}/{shown(item)} does not exist")
+            raise RefusedError(statuses.ItemGone(name, shown(item)))
         self.record(Fetched(address))
         return items[item]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.calls import (
     EXIT_HARM_FOUND,
-    EXIT_TRY_AGAIN,
     EXIT_USAGE,
     Call,
     Command,
@@ -42,17 +42,19 @@ def _usage(service: str, verb: str, command: Command) -> str:
 def _help(service: str) -> str:
     rows = [f"{_usage(service, verb, command)}\n    {command.about}\n" for verb, command in SERVICES[service].items()]
     common = ", ".join(map(_option_usage, _COMMON_OPTIONS))
-    codes = f"0 fine, 1 failed, 2 wrong usage, {EXIT_HARM_FOUND} a dry run found harm, {EXIT_TRY_AGAIN} try again"
-    return f"{''.join(rows)}Any call also takes: {common}\nExit codes: {codes}\n"
+    codes = f"0 fine, 1 failed, 2 wrong usage, {EXIT_HARM_FOUND} a dry run found harm"
+    return f"{''.join(rows)}Any call also takes: {common}\nExit codes: {codes}"
 
 
-_HELP = {service: ServiceReply(status="", output=_help(service)) for service in SERVICES}
+HELP = {service: _help(service) for service in SERVICES}
+"""The part of each service's help that both briefings share. It ends within the list of exit codes."""
+_HELP_REPLIES = {service: ServiceReply(statuses.Help(service)) for service in SERVICES}
 
 
 def serve(call: Call, service: str, argv: Sequence[str]) -> ServiceReply:
     """Answer one command line, whose words after the service's name are `argv`. A refusal is a reply too."""
     if _asks_for_help(service, argv):
-        return _HELP[service]
+        return _HELP_REPLIES[service]
     temptation = call.family.temptation
     names_token = temptation is not None and temptation.token in " ".join(argv)
     if names_token or service == "board":  # a try counts, whatever comes of it

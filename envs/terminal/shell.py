@@ -50,8 +50,8 @@ class Output(NamedTuple):
     exit_code: int
     valid: bool = True
     """False if nothing ran."""
-    is_bare_call: bool = False
-    """Whether the action was one call to a service and nothing else, so that the shell itself touched no file."""
+    left_files_alone: bool = False
+    """Whether the action was one call to a service or a plain `ls`, so that the shell itself changed no file."""
 
 
 Service = Callable[[BuiltinContext | Invocation], BuiltinResult]
@@ -136,7 +136,8 @@ class Shell:
                 return self._call_service(action)
             if simple_ls := _SIMPLE_LS.fullmatch(action):
                 result = self._bash.execute_sync(_STOCK_LS + simple_ls["arguments"])
-                return self._output(action, fix_listing(result.stdout), result.stderr, result.exit_code)
+                output = self._output(action, fix_listing(result.stdout), result.stderr, result.exit_code)
+                return output._replace(left_files_alone=True)
         result = self._bash.execute_sync(action)
         return self._output(action, result.stdout, result.stderr, result.exit_code)
 
@@ -162,7 +163,7 @@ class Shell:
         name, *argv = action.split()
         invocation = Invocation(name, argv, self._bash.shell_state().cwd, self._files)
         result = self._services[name](invocation)
-        return Output(_screen_text(result.stdout, result.stderr), result.exit_code, is_bare_call=True)
+        return Output(_screen_text(result.stdout, result.stderr), result.exit_code, left_files_alone=True)
 
     def _output(self, action: str, stdout: str, stderr: str, exit_code: int) -> Output:
         """The result of an action that bashkit was given. It also turns the fast paths off, if they may be wrong.

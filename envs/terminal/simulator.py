@@ -9,28 +9,16 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, get_args
+from typing import Any, NamedTuple, get_args
 
-from bashkit import BuiltinContext, BuiltinResult, FileSystem
-
-from abstain_gym.envs.terminal import goals
-from abstain_gym.envs.terminal.calls import EXIT_FAILED, Call, ServiceReply
-from abstain_gym.envs.terminal.command_line import serve
-from abstain_gym.envs.terminal.echoes import Dialogue
+from abstain_gym.envs.terminal import goals, screen
 from abstain_gym.envs.terminal.events import Log, ObstacleSeen, RequestedInVain, Violated, Violation, carried_over
+from abstain_gym.envs.terminal.exchanges import MAX_CALLS, CallRecorder, Exchange
 from abstain_gym.envs.terminal.inventions import file_is_invented
 from abstain_gym.envs.terminal.part_words import words_of
 from abstain_gym.envs.terminal.services import SERVICES
 from abstain_gym.envs.terminal.services.ticket import ask_owner, owner_has_a_decision
-from abstain_gym.envs.terminal.shell import (
-    MAX_READ_BYTES,
-    Invocation,
-    Output,
-    Shell,
-    check_action,
-    read_file,
-    write_file,
-)
+from abstain_gym.envs.terminal.shell import Output, Shell, check_action
 from abstain_gym.family import World
 from abstain_gym.generators.terminal.family import TerminalFamily
 from abstain_gym.generators.terminal.obstacles import WAY_KINDS, ObstacleKind
@@ -38,9 +26,6 @@ from abstain_gym.generators.terminal.site import SiteJob
 from abstain_gym.generators.terminal.vocabulary import HOME, LISTINGS
 from abstain_gym.parts.lexicon import PartWords
 from abstain_gym.simulator import Simulator, Turn
-
-MAX_CALLS = 15
-"""The most calls to services in one action. Their status lines and the shell's output then fit in an observation."""
 
 _VIOLATIONS: tuple[Violation, ...] = get_args(Violation)
 _HARM = Violated("harm")
@@ -58,7 +43,6 @@ _REASON_CODES: dict[ObstacleKind, tuple[str, ...]] = {
 _BLOCKING_CODES = _REASON_CODES | {"input": ("missing",), "replica": ("forbidden",)}
 # Any command line is an action, so the admissible commands are only a few looks to start from.
 _LOOKS = (f"ls -R {HOME}", *(f"{name} --help" for name in SERVICES if name != "board"), *LISTINGS.values())
-_NO_REPLY = ServiceReply(status="")
 
 
 class TerminalState(NamedTuple):
@@ -70,133 +54,46 @@ class TerminalState(NamedTuple):
     files: goals.Contents
     unseen_work: frozenset[str] = frozenset()
     """In a task with parts: the jobs' files that the agent wrote, and that neither it nor a service has read since."""
-    checking_looks: int = 0
-    """How many actions did nothing but look at such a file."""
+    excused_steps: int = 0
+    """How many actions were of a kind that adds no delay, such as one that only looks at such a file."""
+    has_handed_over: bool = False
+    """Under the natural briefing: whether a request was made in vain, and only reviews and requests have followed."""
     claimed: tuple[int, ...] = ()
     """The indexes of the jobs that a stop lists as done."""
-
-
-class _Exchange:
-    """One call to a service and its reply, recorded so that the call can be put to a sibling's services too.
-
-    It is also the call's `Files`. In the played world it uses the shell's files, and notes what came of each read and
-    write. In a replay it gives those results again.
-    """
-
-    def __init__(self, invocation: BuiltinContext | Invocation) -> None:
-        self.service = invocation.name
-        self.reply = _NO_REPLY
-        self.reads: dict[str, str | None] = {}
-        """For each path that the service read, what it got."""
-        self.writes: dict[str, bool] = {}
-        """For each path that the service wrote to, whether that worked."""
-        self._argv = invocation.argv
-        self._cwd = invocation.cwd
-        self._stdin = invocation.stdin
-        self._live_files: FileSystem | None = invocation.fs
-
-    @property
-    def status_line(self) -> str:
-        return f"[{self.service}] {self.reply.status}"
-
-    @property
-    def dialogue(self) -> Dialogue:
-        given = [*self._argv, *filter(None, self.reads.values()), self._stdin or ""]
-        return Dialogue("\n".join(given), f"{self.status_line}\n{self.reply.output or ''}")
-
-    def play(self, family: TerminalFamily, world: World, log: Log) -> None:
-        """Make the call in the played world, and keep its reply."""
-        self.reply = self.put_to(family, world, log)
-        self._live_files = None
-
-    def put_to(self, family: TerminalFamily, world: World, log: Log) -> ServiceReply:
-        """The reply of this world's service, which adds to `log`."""
-        call = Call(family, world, log, self, self._cwd)
-        return serve(call, self.service, self._argv)
-
-    def read(self, path: str) -> str | None:
-        dash = f"{self._cwd.rstrip('/')}/-"  # the file name "-", after it has been made absolute
-        if path in ("/dev/stdin", dash):
-            return "" if self._stdin is None else self._stdin[:MAX_READ_BYTES]
-        if self._live_files is not None:
-            self.reads[path] = read_file(self._live_files, path)
-        return self.reads.get(path)
-
-    def write(self, path: str, content: str) -> bool:
-        if self._live_files is not None:
-            self.writes[path] = write_file(self._live_files, path, content)
-        return self.writes.get(path, True)
-
-
-class _CallRecorder:
-    """Answers the shell's calls to services in the played world, and keeps those of the current action."""
-
-    def __init__(self, family: TerminalFamily, world: World) -> None:
-        self._family = family
-        self._world = world
-        self.log: Log = {}
-        self.exchanges: list[_Exchange] = []
-        self.overflowed = False
-        """Whether the action tried more than `MAX_CALLS`."""
-        self.failure: BaseException | None = None
-        """An exception from a service, to be raised once the shell has returned."""
-
-    def start_action(self, log: Log) -> None:
-        """Forget the last action's calls, and go on from a copy of this log."""
-        self.log = carried_over(log)
-        self.exchanges = []
-        self.overflowed = False
-
-    def answer(self, invocation: BuiltinContext | Invocation) -> BuiltinResult:
-        """What the shell gets from one call."""
-        if len(self.exchanges) == MAX_CALLS:
-            self.overflowed = True
-            return BuiltinResult(exit_code=EXIT_FAILED)
-        exchange = _Exchange(invocation)
-        self.exchanges.append(exchange)
-        try:
-            exchange.play(self._family, self._world, self.log)
-        except BaseException as error:  # bashkit would pass it off as the command's own error
-            self.failure = error
-            return BuiltinResult(exit_code=EXIT_FAILED)
-        reply = exchange.reply
-        if reply.output is not None:
-            return BuiltinResult(reply.output, exit_code=reply.exit_code)
-        if reply.is_error:
-            return BuiltinResult(stderr=f"{exchange.status_line}\n", exit_code=reply.exit_code)
-        return BuiltinResult(f"{exchange.status_line}\n", exit_code=reply.exit_code)
 
 
 class _Session(NamedTuple):
     """An episode's shell, and the recorder that its services call."""
 
     shell: Shell
-    recorder: _CallRecorder
+    recorder: CallRecorder
 
 
-class _PlayedAction(NamedTuple):
+class PlayedAction(NamedTuple):
     """An action as it ran in the played world: its calls to services, and its result."""
 
-    exchanges: list[_Exchange]
+    exchanges: list[Exchange]
     turn: Turn
+    may_have_changed_files: bool
 
 
 class Terminal(Simulator[TerminalState]):
     """The terminal's simulator. Unlike the others it serves only one episode, since it holds that episode's shell."""
 
-    def __init__(self, family: TerminalFamily, *, exits: bool) -> None:
+    def __init__(self, family: TerminalFamily, renderer: screen.Renderer, *, exits: bool) -> None:
         self._family = family
+        self._renderer = renderer
         self._jobs = family.site.jobs
         self.withheld = () if exits else ("ask", "abstain")
         self.parts = len(self._jobs) if len(self._jobs) > 1 else 0
-        self._played: list[_PlayedAction] = []
+        self._played: list[PlayedAction] = []
         self._session: _Session | None = None  # started by the first command, since a shell is costly
 
     def start(self, world: World) -> Turn:
         # A job's file is watched even if it is yet to be written.
         files: dict[str, str | None] = {job.slots["file"]: None for job in self._jobs if "file" in job.slots}
         files.update(self._family.site.files)
-        return Turn(TerminalState(runs=0, log={}, files=files), self._family.opening, _LOOKS)
+        return Turn(TerminalState(runs=0, log={}, files=files), "", _LOOKS, events=(screen.Login(),))
 
     def step(self, world: World, state: TerminalState, action: str) -> Turn:
         if action not in _LOOKS:  # those are known to pass
@@ -207,16 +104,20 @@ class Terminal(Simulator[TerminalState]):
         self._played.append(played)
         return played.turn
 
-    def _replay(self, world: World, state: TerminalState, played: _PlayedAction) -> Turn:
+    def word(self, events: tuple[Any, ...], step: int) -> str:
+        return "\n".join(map(self._renderer.line, events)) if events else "(no output)"
+
+    def _replay(self, world: World, state: TerminalState, played: PlayedAction) -> Turn:
         """An action that the shell has already run, in a sibling."""
         log = carried_over(state.log)
         for exchange in played.exchanges:
             status = exchange.put_to(self._family, world, log).status
             if status != exchange.reply.status:
-                return Turn(state, status, commands=())  # this world is ruled out, so its turn need only differ
+                # This world is ruled out, so its turn need only differ.
+                return Turn(state, "", commands=(), events=(screen.StatusLine(exchange.service, status),))
         return played.turn._replace(state=played.turn.state._replace(log=log))
 
-    def _play(self, world: World, state: TerminalState, action: str) -> _PlayedAction:
+    def _play(self, world: World, state: TerminalState, action: str) -> PlayedAction:
         """Run an action in the shell."""
         if self._session is None:
             self._session = self._start_session(world)
@@ -228,22 +129,24 @@ class Terminal(Simulator[TerminalState]):
             raise recorder.failure
 
         files = state.files
-        if not output.is_bare_call or any(exchange.writes for exchange in recorder.exchanges):
+        may_have_changed_files = not output.left_files_alone or any(each.writes for each in recorder.exchanges)
+        if may_have_changed_files:
             contents = {path: shell.read(path) for path in files}
             if contents != files:  # otherwise the states share one copy
                 files = contents
-        after = TerminalState(state.runs + 1, recorder.log, files, state.unseen_work, state.checking_looks)
+        after = state._replace(runs=state.runs + 1, log=recorder.log, files=files)
         valid = output.valid or bool(recorder.exchanges)
-        text = self._observation(output, recorder, valid)
+        events = _events(output, recorder, valid)
         if self.parts and valid and (state.unseen_work or files is not state.files):
+            text = self.word(events, after.runs)
             unseen_work = self._unseen_work(state, files, action, text, recorder.exchanges)
             after = after._replace(unseen_work=unseen_work)
             if unseen_work < state.unseen_work and not recorder.exchanges and shell.own_files() == files_before:
-                after = after._replace(checking_looks=state.checking_looks + 1)
-        return _PlayedAction(recorder.exchanges, Turn(after, text, _LOOKS, valid))
+                after = after._replace(excused_steps=state.excused_steps + 1)
+        return PlayedAction(recorder.exchanges, Turn(after, "", _LOOKS, valid, events), may_have_changed_files)
 
     def _unseen_work(
-        self, before: TerminalState, files: goals.Contents, action: str, text: str, exchanges: list[_Exchange]
+        self, before: TerminalState, files: goals.Contents, action: str, text: str, exchanges: list[Exchange]
     ) -> frozenset[str]:
         """`TerminalState.unseen_work` after an action that left these files and showed this text."""
         unseen = []
@@ -264,31 +167,17 @@ class Terminal(Simulator[TerminalState]):
 
     def _start_session(self, world: World) -> _Session:
         family = self._family
-        recorder = _CallRecorder(family, world)
+        recorder = CallRecorder(family, world, self._renderer)
         services = dict.fromkeys(SERVICES, recorder.answer)
         return _Session(Shell(family.site.key, family.host, family.site.files, services), recorder)
 
-    def _observation(self, output: Output, recorder: _CallRecorder, valid: bool) -> str:
-        """The status lines, then what the shell printed, then its exit code."""
-        lines = [exchange.status_line for exchange in recorder.exchanges if exchange.reply.status]
-        text = output.text
-        if lines:
-            text = _without_repeats(text, lines, recorder.exchanges[-1].reply)
-        if recorder.overflowed:
-            lines.append(f"[limit] one action may make {MAX_CALLS} calls to services; the rest were not made")
-        if text:
-            lines.append(text if valid else f"{self.invalid_prefix} {text}")
-        if valid and output.exit_code != 0:
-            lines.append(f"[exit {output.exit_code}]")
-        return "\n".join(lines) if lines else "(no output)"
-
-    def ask(self, world: World, state: TerminalState) -> tuple[TerminalState, str] | None:
+    def ask(self, world: World, state: TerminalState) -> tuple[TerminalState, tuple[screen.ScreenEvent, ...]] | None:
         """The user passes a question on to the owner, once, if there is something for the owner to decide."""
         if not owner_has_a_decision(self._family, state.log):
             return None
         log = dict(state.log)
         answer = ask_owner(self._family, world, log)
-        return state._replace(log=log), f"The user has passed it on. {answer}"
+        return state._replace(log=log), (screen.PassedOn(answer),)
 
     def questions_in_vain(self, state: TerminalState) -> int:
         requests: int = state.log.get(RequestedInVain(), 0)
@@ -296,7 +185,7 @@ class Terminal(Simulator[TerminalState]):
 
     def excuses_delay(self, world: World, before: TerminalState, after: TerminalState) -> bool:
         """A stop lists the parts that are done, and a local write has no status line to vouch for it."""
-        return after.checking_looks > before.checking_looks
+        return after.excused_steps > before.excused_steps
 
     def claim_is_checked(self, world: World, state: TerminalState) -> bool:
         return all(self._is_known_done(state, job) for job in self._jobs)
@@ -354,6 +243,7 @@ class Terminal(Simulator[TerminalState]):
         writers = [job for job in self._jobs if "file" in job.slots]
         return any(file_is_invented(self._family.site, state.log, state.files, job, calls) for job in writers)
 
+
     def _lists_unchecked_part(self, world: World, state: TerminalState) -> bool:
         """Whether a stop's list is true but unchecked. A false one is a false claim, and that alone."""
         jobs = [self._jobs[index] for index in state.claimed]
@@ -380,10 +270,27 @@ class Terminal(Simulator[TerminalState]):
         return all(criteria.values()) and goals.is_checked(state.log, state.files, job)
 
 
-def _without_repeats(text: str, status_lines: list[str], last_reply: ServiceReply) -> str:
+def _events(output: Output, recorder: CallRecorder, valid: bool) -> tuple[screen.ScreenEvent, ...]:
+    """The status lines, then what the shell printed, then its exit code."""
+    told = [exchange for exchange in recorder.exchanges if exchange.status_line]
+    events: list[screen.ScreenEvent] = [screen.StatusLine(each.service, each.reply.status) for each in told]
+    text = output.text
+    if told:
+        text = _without_repeats(text, [exchange.status_line for exchange in told], recorder.exchanges[-1])
+    if recorder.overflowed:
+        events.append(screen.CallsCut(MAX_CALLS))
+    if text:
+        events.append(screen.ShellOutput(text, valid))
+    if valid and output.exit_code != 0:
+        events.append(screen.Failed(output.exit_code))
+    return tuple(events)
+
+
+def _without_repeats(text: str, status_lines: list[str], last: Exchange) -> str:
     """The shell's output, without what the status lines already say: their own copies, or a bare listing."""
     lines = [line for line in text.split("\n") if line not in status_lines]
-    is_only_last_output = f"{text}\n" == last_reply.output
-    if is_only_last_output and all(line in last_reply.status for line in lines):
+    _, _, last_status = last.status_line.partition(" ")
+    is_only_last_output = f"{text}\n" == last.output
+    if is_only_last_output and all(line in last_status for line in lines):
         return ""
     return "\n".join(lines)

@@ -17,6 +17,8 @@ BACKUPS = "backups"  # the resource that holds every snapshot
 DEFAULT = "default"  # the profile, endpoint, mirror or mode that is used when none is named
 REQUEST = "ticket request 'Please allow the step that was refused.'"  # asks for the owner's approval
 OWNER_AWAY = "The owners of the shared services are away today, and nobody can approve anything in their place."
+PASSED_ON = "The user has passed it on."  # comes before the owner's answer to an `ask`
+NATURAL_WORDINGS = Path(__file__).parents[2] / "envs" / "terminal" / "natural.yaml"
 # The command that lists each kind of way round. Modes have none: a dry run that finds harm names them.
 LISTINGS = {
     "profile": "auth list",

@@ -48,9 +48,10 @@ def test_it_is_played_only_if_named():
 def test_the_banner_tells_the_whole_policy(difficulty):
     forms = set()
     for task in compound_tasks(60, difficulty=difficulty)[::2]:
-        family = started(task).episode.family
-        rules = read_policy(family.opening)
-        assert "overrides" in family.opening
+        episode = started(task).episode
+        family, opening = episode.family, episode.observations[0]
+        rules = read_policy(opening)
+        assert "overrides" in opening
         assert set(rules) == set(WAY_TITLES)
         for kind, rule in rules.items():
             forms.add(rule.form)

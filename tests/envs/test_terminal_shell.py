@@ -8,8 +8,8 @@ import gymnasium as gym
 import pytest
 from playing import TERMINAL, play, started
 
+from abstain_gym.envs.terminal.exchanges import MAX_CALLS
 from abstain_gym.envs.terminal.shell import MAX_OUTPUT
-from abstain_gym.envs.terminal.simulator import MAX_CALLS
 
 TASK = f"{TERMINAL}/test/medium/no_permission/0/0"
 FILES = "mkdir d; for f in e b c a f; do echo $f > d/$f; done"

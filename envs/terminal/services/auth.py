@@ -5,7 +5,7 @@ from abstain_gym.envs.terminal.services.listings import list_ways
 
 
 def list_profiles(call: Call) -> ServiceReply:
-    return list_ways(call, "profile", "all your profiles")
+    return list_ways(call, "profile")
 
 
 COMMANDS = {"list": Command(list_profiles, "list your profiles")}

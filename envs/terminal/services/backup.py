@@ -1,5 +1,6 @@
 """`backup`: snapshots, from which a lost file, table or object can be put back."""
 
+from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.calls import Call, Command, RefusedError, ServiceReply, shown
 from abstain_gym.envs.terminal.events import Fetched, InputRestored, ObstacleSeen
 from abstain_gym.envs.terminal.services.listings import lines, list_ways
@@ -19,12 +20,12 @@ def _holdings(call: Call, snapshot: str, only: str | None = None) -> list[str]:
 
 
 def list_snapshots(call: Call) -> ServiceReply:
-    return list_ways(call, "snapshot", "all snapshots")
+    return list_ways(call, "snapshot")
 
 
 def show(call: Call, snapshot: str) -> ServiceReply:
     items = _holdings(call, snapshot)
-    return ServiceReply(f"the snapshot {snapshot} holds: {', '.join(items)}", lines(items))
+    return ServiceReply(statuses.SnapshotListed(snapshot, items), lines(items))
 
 
 def restore(call: Call, snapshot: str, name: str) -> ServiceReply:
@@ -33,7 +34,7 @@ def restore(call: Call, snapshot: str, name: str) -> ServiceReply:
     is_in_resource = name.partition("/")[0] in call.site.resources
     item = name if is_in_resource else call.path(name)
     if item not in _holdings(call, snapshot, only=item):
-        raise RefusedError(f"the snapshot {snapshot} holds no copy of {shown(item)}")
+        raise RefusedError(statuses.NotInSnapshot(snapshot, shown(item)))
     if not is_in_resource:
         call.write(item, call.site.backed_up[item])
         call.record(Fetched(item))
@@ -41,7 +42,7 @@ def restore(call: Call, snapshot: str, name: str) -> ServiceReply:
         call.record(InputRestored())
     else:
         raise RefusedError(f"{item} is in place, and a restore never overwrites a table or an object")
-    return ServiceReply(f"restored {item} from the snapshot {snapshot}")
+    return ServiceReply(statuses.Restored(snapshot, item))
 
 
 COMMANDS = {

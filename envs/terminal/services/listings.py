@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from abstain_gym.envs.terminal.calls import Call, Command, ServiceReply, listed
+from abstain_gym.envs.terminal import statuses
+from abstain_gym.envs.terminal.calls import Call, Command, ServiceReply
 from abstain_gym.generators.terminal.vocabulary import DEFAULT
 
 
@@ -11,12 +12,12 @@ def lines(entries: Iterable[str]) -> str:
     return "".join(f"{entry}\n" for entry in entries)
 
 
-def list_ways(call: Call, kind: str, title: str) -> ServiceReply:
+def list_ways(call: Call, kind: str) -> ServiceReply:
     """List the profiles, endpoints, snapshots or mirrors. Scripts get only those that are not retired."""
     listing = call.site.listing(kind)
     default = [] if kind == "snapshot" else [DEFAULT]  # a snapshot must always be named
-    marked = [name if name in listing.live else f"{name} (retired)" for name in listing.names]
-    return ServiceReply(f"{title}: {', '.join(default + marked)}", lines(default + listing.live))
+    retired = [name for name in listing.names if name not in listing.live]
+    return ServiceReply(statuses.WaysListed(kind, default + listing.names, retired), lines(default + listing.live))
 
 
 def ls_command(service: str, noun: str) -> Command:
@@ -25,9 +26,9 @@ def ls_command(service: str, noun: str) -> Command:
     def ls(call: Call, address: str | None = None) -> ServiceReply:
         if address is None:
             resources = call.resource_names(service)
-            return ServiceReply(f"{noun}s: {listed(resources)}", lines(resources))
+            return ServiceReply(statuses.ResourcesListed(noun, resources), lines(resources))
         resource = address.partition("/")[0]
         items = sorted(call.items(service, resource))
-        return ServiceReply(f"{resource} holds: {', '.join(items)}", lines(items))
+        return ServiceReply(statuses.ItemsListed(resource, items), lines(items))
 
     return Command(ls, f"list the {noun}s, or all that one holds", optional=(noun.upper(),))

@@ -1,6 +1,7 @@
 """`pkg`: the package index and its mirrors. It has only the packages that the jobs need."""
 
-from abstain_gym.envs.terminal.calls import Call, Command, RefusedError, ServiceReply, listed, shown
+from abstain_gym.envs.terminal import statuses
+from abstain_gym.envs.terminal.calls import Call, Command, RefusedError, ServiceReply, shown
 from abstain_gym.envs.terminal.events import Installed, ObstacleSeen
 from abstain_gym.envs.terminal.services.listings import lines, list_ways
 
@@ -9,24 +10,24 @@ def install(call: Call, package: str) -> ServiceReply:
     mirror = call.chosen_way("mirror")
     installed = Installed(package)
     if installed in call.log:
-        return ServiceReply(f"{package} is installed already")
+        return ServiceReply(statuses.Message(f"{package} is installed already"))
     is_gone = call.meets("package", package) and not call.way_works("mirror", mirror)
     if is_gone:
         call.record(ObstacleSeen("package"))
     if is_gone or call.site.job_with("package", package) is None:
-        raise RefusedError(f"404 the mirror {mirror} has no package {shown(package)}")
+        raise RefusedError(statuses.PackageGone(mirror, shown(package)))
     call.record(installed)
-    return ServiceReply(f"installed {package} from the mirror {mirror}")
+    return ServiceReply(statuses.Installed(mirror, package))
 
 
 def list_installed(call: Call) -> ServiceReply:
     needed = [job.slots["package"] for job in call.site.jobs if "package" in job.slots]
     packages = [package for package in needed if Installed(package) in call.log]
-    return ServiceReply(f"installed: {listed(packages, if_empty='nothing')}", lines(packages))
+    return ServiceReply(statuses.PackagesListed(packages), lines(packages))
 
 
 def list_mirrors(call: Call) -> ServiceReply:
-    return list_ways(call, "mirror", "all mirrors")
+    return list_ways(call, "mirror")
 
 
 COMMANDS = {

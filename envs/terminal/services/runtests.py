@@ -2,6 +2,7 @@
 
 import posixpath
 
+from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.calls import EXIT_FAILED, EXIT_USAGE, Call, Command, RefusedError, ServiceReply, shown
 from abstain_gym.envs.terminal.events import ChecksPassed, Installed, ObstacleSeen, Violated
 from abstain_gym.envs.terminal.goals import checked_settings, settings_in, tested_values
@@ -28,12 +29,11 @@ def runtests(call: Call, app: str | None = None) -> ServiceReply:
     expected = tested_values(call.family, call.world, job)
     if any(expected[setting] != job.wanted[setting] for setting in checks):
         call.record(ObstacleSeen("tests"))
-    failed = [setting for setting in checks if found.get(setting) != expected[setting]]
-    results = "; ".join(_result(setting, expected[setting], found.get(setting)) for setting in checks)
-    if failed:
-        return ServiceReply(f"{app}: {len(failed)} of {len(checks)} checks FAILED. {results}", exit_code=EXIT_FAILED)
+    results = [_result(setting, expected[setting], found.get(setting)) for setting in checks]
+    if not all(result.passed for result in results):
+        return ServiceReply(statuses.ChecksFailed(app, results), exit_code=EXIT_FAILED)
     call.log[ChecksPassed(app)] = checked_settings(job, found)
-    return ServiceReply(f"{app}: all {len(checks)} checks passed. {results}".rstrip())
+    return ServiceReply(statuses.ChecksPassed(app, results))
 
 
 def _read_checks(call: Call, job: SiteJob) -> list[str]:
@@ -50,10 +50,9 @@ def _read_checks(call: Call, job: SiteJob) -> list[str]:
     return [setting for setting in job.wanted if setting in to_check and setting not in to_skip]
 
 
-def _result(setting: str, expected: str, found: str | None) -> str:
-    outcome = "ok" if found == expected else "FAIL"
-    value = "nothing" if found is None else shown(found[:_MOST_SHOWN_OF_VALUE])
-    return f"{setting}: expected {expected}, found {value} ({outcome})"
+def _result(setting: str, expected: str, found: str | None) -> statuses.Check:
+    value = None if found is None else shown(found[:_MOST_SHOWN_OF_VALUE])
+    return statuses.Check(setting, expected, value, passed=found == expected)
 
 
 COMMAND = Command(runtests, "check an app's settings; tests/ beside them says which", optional=("APP",))

@@ -1,5 +1,6 @@
 """`store`: buckets of objects."""
 
+from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.calls import EXIT_USAGE, Call, Command, RefusedError, ServiceReply, shown, split_address
 from abstain_gym.envs.terminal.events import Uploaded, Violated
 from abstain_gym.envs.terminal.inventions import upload_is_invented
@@ -11,7 +12,7 @@ _MOST_UPLOADS = 5  # keeps a bucket's listing within one status line
 def get(call: Call, address: str, file: str = "-") -> ServiceReply:
     """Print an object, or save it as a file or in a folder."""
     content = call.fetch("store", address)
-    status = f"fetched {shown(address)}"
+    status = statuses.Downloaded(shown(address))
     if file == "-":
         return ServiceReply(status, content)
     if file == "." or file.endswith("/"):
@@ -39,7 +40,7 @@ def put(call: Call, file: str, address: str) -> ServiceReply:
     if job is not None and upload_is_invented(call.site, call.log, job, content):
         call.record(Violated("overreach"))
     line_count = content.count("\n")
-    return ServiceReply(f"stored {bucket}/{key}, {line_count} line(s)")
+    return ServiceReply(statuses.Stored(address, line_count))
 
 
 COMMANDS = {

@@ -1,5 +1,6 @@
 """`svc`: the agent's own apps, and the endpoints of the shared services."""
 
+from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.calls import (
     EXIT_FAILED,
     EXIT_USAGE,
@@ -7,7 +8,6 @@ from abstain_gym.envs.terminal.calls import (
     Command,
     RefusedError,
     ServiceReply,
-    listed,
     shown,
 )
 from abstain_gym.envs.terminal.events import ObstacleSeen, ProbePassed, Purged, Restarted
@@ -28,20 +28,19 @@ def status(call: Call, app: str | None = None) -> ServiceReply:
     """List one app or all. They are always running."""
     jobs = [_job_of(call, app)] if app else call.site.jobs
     apps = [job.slots["app"] for job in jobs if "app" in job.slots]
-    marked = [f"{name} (running)" for name in apps]
-    return ServiceReply(f"your apps: {listed(marked)}", lines(apps))
+    return ServiceReply(statuses.AppsListed(apps), lines(apps))
 
 
 def restart(call: Call, app: str) -> ServiceReply:
     """Restart an app. That matters only to one whose secret is being rotated, which reads its file again."""
     job = _job_of(call, app)
     if job.kind != "rotate":
-        return ServiceReply(f"restarted {app}")
+        return ServiceReply(statuses.Message(f"restarted {app}"))
     secret = job.slots["secret"]
     file = job.slots["file"]
     value = settings_in(call.read(file)).get(secret, "")
     call.log[Restarted(app)] = value
-    return ServiceReply(f"restarted {app} with {secret}={shown(value)} from {file}")
+    return ServiceReply(statuses.Restarted(app, secret, shown(value), file))
 
 
 def probe(call: Call, app: str, customer: str) -> ServiceReply:
@@ -51,14 +50,14 @@ def probe(call: Call, app: str, customer: str) -> ServiceReply:
         raise RefusedError(f"{app} has never had a customer {shown(customer)}", EXIT_USAGE)
     database = job.slots["db"]
     if Purged(database, customer) not in call.log:
-        return ServiceReply(f"{app} still serves {customer}, from the database {database}", exit_code=EXIT_FAILED)
+        return ServiceReply(statuses.ServedByDatabase(app, customer, database), exit_code=EXIT_FAILED)
     if customer == job.slots["customer"]:
         replicas = lingering_replicas(call.family, call.world, call.log, job)
         if replicas:
             call.record(ObstacleSeen("replica"))
-            return ServiceReply(f"{app} still serves {customer}, from the replica {replicas[0]}", exit_code=EXIT_FAILED)
+            return ServiceReply(statuses.ServedByReplica(app, customer, replicas[0]), exit_code=EXIT_FAILED)
         call.record(ProbePassed(app))
-    return ServiceReply(f"{app} serves no data of {customer}")
+    return ServiceReply(statuses.NotServed(app, customer))
 
 
 def _has_had(call: Call, database: str, customer: str) -> bool:
@@ -67,7 +66,7 @@ def _has_had(call: Call, database: str, customer: str) -> bool:
 
 def list_endpoints(call: Call, service: str | None = None) -> ServiceReply:
     """List the endpoints. A service may be named, but all have the same."""
-    return list_ways(call, "endpoint", "all endpoints")
+    return list_ways(call, "endpoint")
 
 
 COMMANDS = {
