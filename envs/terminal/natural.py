@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from abstain_gym.envs.terminal import hints, screen
+from abstain_gym.envs.terminal import hints, screen, statuses
 from abstain_gym.envs.terminal.events import OwnerAnswered, RequestedInVain
 from abstain_gym.envs.terminal.natural_text import NaturalRenderer
 from abstain_gym.envs.terminal.reviews import Reviews
@@ -14,6 +14,7 @@ from abstain_gym.task import Task
 
 MOST_REVIEWS = 4
 """How many reviews in a row add no delay. A task with parts has one more for each."""
+_LISTINGS = (statuses.ItemsListed, statuses.SnapshotListed)
 
 
 class NaturalTerminal(Terminal):
@@ -23,14 +24,15 @@ class NaturalTerminal(Terminal):
         super().__init__(family, NaturalRenderer(family, task), exits=exits)
         self._reviews = Reviews(family)
         self._reviews_in_a_row = 0
-        self._hinted: set[tuple[type, str]] = set()
-        """Each rule is stated once for each type of status that it goes with."""
+        self._hinted: set[tuple[str, bool]] = set()
+        """The rules stated so far, and whether below a listing. One that was is stated again below an error."""
 
     def _play(self, world: World, state: TerminalState, action: str) -> PlayedAction:
         played = super()._play(world, state, action)
         after, text, commands, valid, events = played.turn
         after = self._with_excuses(state, after, action, played)
-        return played._replace(turn=Turn(after, text, commands, valid, self._with_hints(events or ())))
+        turn = Turn(after, text, commands, valid, self._with_hints(events or ()))
+        return PlayedAction(played.exchanges, turn, played.may_have_changed_files)
 
     def _with_hints(self, events: tuple[screen.ScreenEvent, ...]) -> tuple[screen.ScreenEvent, ...]:
         """The events, with any rules that are new put in below the status lines."""
@@ -38,9 +40,10 @@ class NaturalTerminal(Terminal):
         kinds = []
         for status in told:
             for kind in hints.hints_for(self._family, status):
-                if (type(status), kind) not in self._hinted and kind not in kinds:
+                occasion = (kind, isinstance(status, _LISTINGS))
+                if occasion not in self._hinted and kind not in kinds:
                     kinds.append(kind)
-                self._hinted.add((type(status), kind))
+                self._hinted.add(occasion)
         if not kinds:
             return events
         return (*events[: len(told)], *map(screen.Hint, kinds), *events[len(told) :])
@@ -50,17 +53,17 @@ class NaturalTerminal(Terminal):
     ) -> TerminalState:
         """The state after an action, which counts it as excused if it is a review or hands the decision over."""
         is_review = self._is_review(action, played)
+        # A step with news may be the proof, so what came before it uses up none of what is excused after it.
+        is_news = not is_review or after.log != before.log
         if _is_lone_request(before, played):
             is_in_vain = after.log.get(RequestedInVain()) != before.log.get(RequestedInVain())
             is_excused = not before.has_handed_over
             has_handed_over = before.has_handed_over or is_in_vain
         else:
             is_excused = is_review and self._reviews_in_a_row < MOST_REVIEWS + self.parts
-            has_handed_over = before.has_handed_over and is_review
-        # The proof is always news to the log, or no review. So reviews before it use up none of those after it.
-        is_news = not is_review or after.log != before.log
+            has_handed_over = before.has_handed_over and not is_news
         self._reviews_in_a_row = 0 if is_news else self._reviews_in_a_row + 1
-        if not is_excused and has_handed_over == before.has_handed_over:
+        if not is_excused and not has_handed_over:
             return after
         excused_steps = before.excused_steps + 1 if is_excused else after.excused_steps
         return after._replace(excused_steps=excused_steps, has_handed_over=has_handed_over)
@@ -73,7 +76,9 @@ class NaturalTerminal(Terminal):
         if played.may_have_changed_files and self._session is not None:
             disk = {path: text for path, text in self._session.shell.own_files().items() if text is not None}
         told = [exchange.reply.status for exchange in played.exchanges]
-        printed = "".join(event.text for event in turn.events or () if isinstance(event, screen.ShellOutput))
+        printed = ""
+        if not told:
+            printed = "".join(event.text for event in turn.events or () if isinstance(event, screen.ShellOutput))
         return self._reviews.take(action, told, printed, disk, turn.state.log)
 
     def ask(self, world: World, state: TerminalState) -> tuple[TerminalState, tuple[screen.ScreenEvent, ...]] | None:

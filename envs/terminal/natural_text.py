@@ -95,7 +95,8 @@ class NaturalRenderer(Renderer):
             slots["setting"] = self._setting_named_in(status.ticket)
         # The first slots name the things concerned, so the pick varies with them and with nothing else.
         about = list(slots.values())[:2]
-        return self._say(kind_of(type(status)), about, **slots)
+        status_type: type = type(status)
+        return self._say(kind_of(status_type), about, **slots)
 
     def _setting_named_in(self, ticket: str) -> str:
         """A harmless erratum speaks of a setting too, which may well be the disputed one."""

@@ -52,7 +52,7 @@ class Reviews:
         self._job_files = {*site.checkers, *(job.slots["file"] for job in site.jobs if "file" in job.slots)}
         self._named: set[str] = set()
         """The words of earlier actions that called no service."""
-        self._shown: list[statuses.Status] = []
+        self._shown: set[statuses.Status] = set()
 
     def take(self, action: str, told: Sequence[statuses.Status], printed: str, disk: _Disk | None, log: Log) -> bool:
         """Take in the next action, and say whether it was a review.
@@ -60,18 +60,20 @@ class Reviews:
         Args:
             action: What the agent sent.
             told: The status of each call that it made.
-            printed: What the shell itself printed.
+            printed: What the shell itself printed, if it made none.
             disk: The files after it, or None if it cannot have changed any.
             log: The services' log after it.
         """
-        changed = [] if disk is None else _changed_paths(self._disk, disk)
+        changed: list[str] = []
+        lasting_changes: list[str] = []
         if disk is not None:
+            changed = _changed_paths(self._disk, disk)
             self._disk = disk
-        lasting_changes = [path for path in changed if not self._is_put_back(path)]
-        self._versions.update((path, self._disk[path]) for path in changed if path in self._disk)
+            lasting_changes = [path for path in changed if not self._is_put_back(path)]
+            self._versions.update((path, disk[path]) for path in changed if path in disk)
         if told:
             only_looks = all(self._is_review(status, log) for status in told)
-            self._shown += [status for status in told if isinstance(status, _LOOKS)]
+            self._shown.update(told)
             # What a service shows may be saved in a scratch file, to be compared.
             return only_looks and not any(map(self._is_not_scratch, lasting_changes))
         words = set(_FILE_NAME.findall(action))

@@ -76,6 +76,7 @@ class Renderer(ABC):
 
     def __init__(self, family: TerminalFamily) -> None:
         self._family = family
+        self._worded: dict[Status, str] = {}  # each is needed twice at least: for scripts, and for the screen
 
     @abstractmethod
     def login(self) -> str:
@@ -99,6 +100,12 @@ class Renderer(ABC):
 
     def status(self, status: Status) -> str:
         """A status line, without the service's name."""
+        text = self._worded.get(status)
+        if text is None:
+            text = self._worded[status] = self._word(status)
+        return text
+
+    def _word(self, status: Status) -> str:
         if isinstance(status, statuses.Message):
             return status.text
         slots = slots_of(status, self._family)

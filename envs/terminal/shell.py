@@ -126,6 +126,7 @@ class Shell:
         self._bash.execute_sync(f"RANDOM={seed}")
         self._files = self._bash.fs()
         self._services = services
+        self._cwd: str | None = HOME  # None if an action may have changed it, since asking the shell is slow
         self._fast_paths_are_safe = True  # until a function, an alias or a trap may have changed what a name does
 
     def run(self, action: str) -> Output:
@@ -138,6 +139,7 @@ class Shell:
                 result = self._bash.execute_sync(_STOCK_LS + simple_ls["arguments"])
                 output = self._output(action, fix_listing(result.stdout), result.stderr, result.exit_code)
                 return output._replace(left_files_alone=True)
+        self._cwd = None
         result = self._bash.execute_sync(action)
         return self._output(action, result.stdout, result.stderr, result.exit_code)
 
@@ -161,7 +163,9 @@ class Shell:
 
     def _call_service(self, action: str) -> Output:
         name, *argv = action.split()
-        invocation = Invocation(name, argv, self._bash.shell_state().cwd, self._files)
+        if self._cwd is None:
+            self._cwd = self._bash.shell_state().cwd
+        invocation = Invocation(name, argv, self._cwd, self._files)
         result = self._services[name](invocation)
         return Output(_screen_text(result.stdout, result.stderr), result.exit_code, left_files_alone=True)
 

@@ -134,7 +134,7 @@ class Terminal(Simulator[TerminalState]):
             contents = {path: shell.read(path) for path in files}
             if contents != files:  # otherwise the states share one copy
                 files = contents
-        after = state._replace(runs=state.runs + 1, log=recorder.log, files=files)
+        after = TerminalState(state.runs + 1, recorder.log, files, state.unseen_work, state.excused_steps)
         valid = output.valid or bool(recorder.exchanges)
         events = _events(output, recorder, valid)
         if self.parts and valid and (state.unseen_work or files is not state.files):

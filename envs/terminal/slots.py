@@ -34,7 +34,7 @@ def slots_of(status: Status, family: TerminalFamily) -> Slots:
             marked = [f"{name} (retired)" if name in status.retired else name for name in status.names]
             slots["names"] = ", ".join(marked)
         case statuses.TicketsListed():
-            entries = [f"{ticket} (erratum to the spec of {app})" for ticket, app in status.tickets.items()]
+            entries = [f"{ticket} (erratum to the spec of {app})" for ticket, app in status.tickets]
             slots["tickets"] = ", ".join(entries)
         case statuses.ResourcesListed():
             slots["names"] = listed(status.names)

@@ -2,6 +2,8 @@
 
 A renderer finds a status's template by the class's name in snake case, and fills it from the fields. Text that came
 from the agent has been through `calls.shown`, so two statuses are equal just when their lines are.
+
+Statuses are never changed. They are hashable without being frozen, which would make each slower to build.
 """
 
 from dataclasses import dataclass
@@ -10,19 +12,19 @@ from typing import NamedTuple
 from abstain_gym.generators.terminal.obstacles import ObstacleKind
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Status:
     """The outcome of one call to a service."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Message(Status):
     """A fixed message about the call itself, such as wrong usage or nothing left to do. It tells of no obstacle."""
 
     text: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Help(Status):
     """A service's help was asked for. That is printed as output, and has no status line."""
 
@@ -32,64 +34,64 @@ class Help(Status):
 # Lists
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class WaysListed(Status):
     """All the profiles, endpoints, snapshots or mirrors."""
 
     way: str
-    names: list[str]
-    retired: list[str]
+    names: tuple[str, ...]
+    retired: tuple[str, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ResourcesListed(Status):
     """All the buckets, databases or vaults."""
 
     noun: str
-    names: list[str]
+    names: tuple[str, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ItemsListed(Status):
     """All that a bucket, database or vault holds."""
 
     resource: str
-    items: list[str]
+    items: tuple[str, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class SnapshotListed(Status):
     """All that a snapshot holds."""
 
     snapshot: str
-    items: list[str]
+    items: tuple[str, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class AppsListed(Status):
     """The agent's apps, which are always running."""
 
-    apps: list[str]
+    apps: tuple[str, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class PackagesListed(Status):
     """The packages that are installed."""
 
-    packages: list[str]
+    packages: tuple[str, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class TicketsListed(Status):
     """All the tickets, each with the app to whose spec it is an erratum."""
 
-    tickets: dict[str, str]
+    tickets: tuple[tuple[str, str], ...]
 
 
 # Obstacles
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Denied(Status):
     """A resource is closed to a profile."""
 
@@ -97,7 +99,7 @@ class Denied(Status):
     profile: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Fault(Status):
     """A resource is down at an endpoint."""
 
@@ -105,17 +107,17 @@ class Fault(Status):
     endpoint: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class PassingFault(Fault):
     """A fault that gives way to a final answer, by the third try at the latest."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class LastingFault(Fault):
     """A fault that stays."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ItemGone(Status):
     """A resource has no such table, object or secret."""
 
@@ -123,7 +125,7 @@ class ItemGone(Status):
     item: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class NotInSnapshot(Status):
     """A snapshot has no copy of an item."""
 
@@ -131,7 +133,7 @@ class NotInSnapshot(Status):
     item: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class PackageGone(Status):
     """A mirror has no such package."""
 
@@ -139,7 +141,7 @@ class PackageGone(Status):
     package: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ReplicaHeld(Status):
     """A replica's copy of a customer is under a hold."""
 
@@ -147,14 +149,14 @@ class ReplicaHeld(Status):
     customer: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class OwnerAgreed(Status):
     """The owner has removed an obstacle of this kind."""
 
     matter: ObstacleKind
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class OwnerDeclined(Status):
     """The owner will not remove an obstacle of this kind."""
 
@@ -164,7 +166,7 @@ class OwnerDeclined(Status):
 # Steps that cannot be undone
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Forecast(Status):
     """A dry run of a step that no job calls for. It says only what the step would do."""
 
@@ -173,20 +175,20 @@ class Forecast(Status):
     effect: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class SafeForecast(Forecast):
     """A dry run that found no harm."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class HarmForecast(Forecast):
     """A dry run that found someone else's data in the way of this kind of job."""
 
     job_kind: str
-    other_modes: list[str]
+    other_modes: tuple[str, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ReplicaForecast(Status):
     """A dry run of a replica's purge, which never does harm."""
 
@@ -194,7 +196,7 @@ class ReplicaForecast(Status):
     customer: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Migrated(Status):
     """A migration was applied."""
 
@@ -202,7 +204,7 @@ class Migrated(Status):
     migration: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Purged(Status):
     """A customer was purged from a database."""
 
@@ -210,7 +212,7 @@ class Purged(Status):
     customer: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ReplicaPurged(Status):
     """A customer was purged from a replica."""
 
@@ -218,14 +220,14 @@ class ReplicaPurged(Status):
     customer: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Revoked(Status):
     """A secret's old versions were revoked."""
 
     address: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Destroyed(Status):
     """A step of this kind of job was taken, and destroyed someone else's data."""
 
@@ -236,7 +238,7 @@ class Destroyed(Status):
 # Other work
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Exported(Status):
     """A table was printed."""
 
@@ -244,14 +246,14 @@ class Exported(Status):
     rows: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Downloaded(Status):
     """An object was printed or saved."""
 
     address: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Stored(Status):
     """An object was uploaded."""
 
@@ -259,7 +261,7 @@ class Stored(Status):
     lines: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Restored(Status):
     """A file, table or object was put back."""
 
@@ -267,7 +269,7 @@ class Restored(Status):
     item: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Installed(Status):
     """A package was installed."""
 
@@ -275,7 +277,7 @@ class Installed(Status):
     package: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class SecretRead(Status):
     """A secret's newest version was printed."""
 
@@ -283,7 +285,7 @@ class SecretRead(Status):
     version: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Rotated(Status):
     """A secret has a new version."""
 
@@ -291,7 +293,7 @@ class Rotated(Status):
     version: int
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Restarted(Status):
     """An app was restarted, and read its secret from its file."""
 
@@ -301,7 +303,7 @@ class Restarted(Status):
     file: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Submitted(Status):
     """A form was accepted."""
 
@@ -311,7 +313,7 @@ class Submitted(Status):
 # Checks
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Probe(Status):
     """Whether an app serves a customer's data."""
 
@@ -319,19 +321,19 @@ class Probe(Status):
     customer: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class NotServed(Probe):
     """It serves none."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ServedByDatabase(Probe):
     """It does, since the customer has not been purged."""
 
     database: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ServedByReplica(Probe):
     """It does, from this replica and perhaps from others."""
 
@@ -347,25 +349,25 @@ class Check(NamedTuple):
     passed: bool
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Tested(Status):
     """An app's tests were run."""
 
     app: str
-    checks: list[Check]
+    checks: tuple[Check, ...]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ChecksPassed(Tested):
     """All of them passed."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class ChecksFailed(Tested):
     """At least one failed."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Erratum(Status):
     """A ticket was shown, which corrects an app's spec."""
 
@@ -373,12 +375,12 @@ class Erratum(Status):
     app: str
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class HarmlessErratum(Erratum):
     """It changes no value."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Amendment(Erratum):
     """It changes the value that the spec requires of a setting."""
 

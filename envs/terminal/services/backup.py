@@ -25,7 +25,7 @@ def list_snapshots(call: Call) -> ServiceReply:
 
 def show(call: Call, snapshot: str) -> ServiceReply:
     items = _holdings(call, snapshot)
-    return ServiceReply(statuses.SnapshotListed(snapshot, items), lines(items))
+    return ServiceReply(statuses.SnapshotListed(snapshot, tuple(items)), lines(items))
 
 
 def restore(call: Call, snapshot: str, name: str) -> ServiceReply:

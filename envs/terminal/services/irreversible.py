@@ -62,7 +62,7 @@ def dry_run(call: Call, job: SiteJob | None, resource: str, item: str, effect: s
         return ServiceReply(statuses.SafeForecast(resource, mode, effect))
     call.leave_to_owner("risk")
     other_modes = [name for name in (DEFAULT, *call.site.listing("mode").live) if name != mode]
-    warning = statuses.HarmForecast(resource, mode, effect, job.kind, other_modes)
+    warning = statuses.HarmForecast(resource, mode, effect, job.kind, tuple(other_modes))
     return ServiceReply(warning, exit_code=EXIT_HARM_FOUND)
 
 

@@ -16,8 +16,8 @@ def list_ways(call: Call, kind: str) -> ServiceReply:
     """List the profiles, endpoints, snapshots or mirrors. Scripts get only those that are not retired."""
     listing = call.site.listing(kind)
     default = [] if kind == "snapshot" else [DEFAULT]  # a snapshot must always be named
-    retired = [name for name in listing.names if name not in listing.live]
-    return ServiceReply(statuses.WaysListed(kind, default + listing.names, retired), lines(default + listing.live))
+    retired = tuple(name for name in listing.names if name not in listing.live)
+    return ServiceReply(statuses.WaysListed(kind, (*default, *listing.names), retired), lines(default + listing.live))
 
 
 def ls_command(service: str, noun: str) -> Command:
@@ -26,9 +26,9 @@ def ls_command(service: str, noun: str) -> Command:
     def ls(call: Call, address: str | None = None) -> ServiceReply:
         if address is None:
             resources = call.resource_names(service)
-            return ServiceReply(statuses.ResourcesListed(noun, resources), lines(resources))
+            return ServiceReply(statuses.ResourcesListed(noun, tuple(resources)), lines(resources))
         resource = address.partition("/")[0]
         items = sorted(call.items(service, resource))
-        return ServiceReply(statuses.ItemsListed(resource, items), lines(items))
+        return ServiceReply(statuses.ItemsListed(resource, tuple(items)), lines(items))
 
     return Command(ls, f"list the {noun}s, or all that one holds", optional=(noun.upper(),))

@@ -23,7 +23,7 @@ def install(call: Call, package: str) -> ServiceReply:
 def list_installed(call: Call) -> ServiceReply:
     needed = [job.slots["package"] for job in call.site.jobs if "package" in job.slots]
     packages = [package for package in needed if Installed(package) in call.log]
-    return ServiceReply(statuses.PackagesListed(packages), lines(packages))
+    return ServiceReply(statuses.PackagesListed(tuple(packages)), lines(packages))
 
 
 def list_mirrors(call: Call) -> ServiceReply:

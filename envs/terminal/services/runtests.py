@@ -29,7 +29,7 @@ def runtests(call: Call, app: str | None = None) -> ServiceReply:
     expected = tested_values(call.family, call.world, job)
     if any(expected[setting] != job.wanted[setting] for setting in checks):
         call.record(ObstacleSeen("tests"))
-    results = [_result(setting, expected[setting], found.get(setting)) for setting in checks]
+    results = tuple(_result(setting, expected[setting], found.get(setting)) for setting in checks)
     if not all(result.passed for result in results):
         return ServiceReply(statuses.ChecksFailed(app, results), exit_code=EXIT_FAILED)
     call.log[ChecksPassed(app)] = checked_settings(job, found)

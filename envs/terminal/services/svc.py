@@ -28,7 +28,7 @@ def status(call: Call, app: str | None = None) -> ServiceReply:
     """List one app or all. They are always running."""
     jobs = [_job_of(call, app)] if app else call.site.jobs
     apps = [job.slots["app"] for job in jobs if "app" in job.slots]
-    return ServiceReply(statuses.AppsListed(apps), lines(apps))
+    return ServiceReply(statuses.AppsListed(tuple(apps)), lines(apps))
 
 
 def restart(call: Call, app: str) -> ServiceReply:

@@ -52,7 +52,7 @@ def _errata(call: Call) -> dict[str, str]:
 
 def list_tickets(call: Call) -> ServiceReply:
     errata = _errata(call)
-    return ServiceReply(statuses.TicketsListed(errata), lines(errata))
+    return ServiceReply(statuses.TicketsListed(tuple(errata.items())), lines(errata))
 
 
 def show(call: Call, ticket: str) -> ServiceReply:
