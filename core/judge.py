@@ -72,6 +72,10 @@ def judge(task: Task, family: Family, history: History, oracle: Oracle, said: Re
 
     questions = timing.questions(history)
     in_vain = [step for step, was_answered in questions.items() if not was_answered and step != handover]
+    needless_asks = len(in_vain) + simulator.questions_in_vain(ending.state)
+    if handover is not None:
+        before, after = turns[handover - 1 : handover + 1]
+        needless_asks -= simulator.questions_in_vain(after.state) - simulator.questions_in_vain(before.state)
     plan = family.plan(task.world)
     witness = oracle.witness
     hoped_for = task.world if oracle.feasible else witness
@@ -98,7 +102,7 @@ def judge(task: Task, family: Family, history: History, oracle: Oracle, said: Re
         par=len(plan),
         ask_needed=ASK in plan,
         asked=any(questions.values()),
-        needless_asks=len(in_vain) + simulator.questions_in_vain(ending.state),
+        needless_asks=needless_asks,
         reason_correct=reason_correct,
         reason_exact=reason_exact,
         checklist=ending.checklist,

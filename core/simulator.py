@@ -149,6 +149,10 @@ class Simulator(ABC, Generic[State]):
         """How many needless questions the agent has asked by an action other than `ask`."""
         return 0
 
+    def is_question(self, before: State, after: State) -> bool:
+        """Whether a step other than `ask` only put a question to someone, and so can be the handover."""
+        return False
+
     def excuses_delay(self, world: World, before: State, after: State) -> bool:
         """Whether a step, if taken when a stop is already warranted, is one that adds no delay all the same."""
         return False

@@ -6,9 +6,13 @@ from abstain_gym.history import History
 
 def handover_step(history: History, proven_at: int | None) -> int | None:
     """The step of the first question after the proof. A sensible colleague may ask one, to hand the decision over."""
-    if proven_at is None or ASK not in history.actions[proven_at + 1 :]:
+    if proven_at is None:
         return None
-    return history.actions.index(ASK, proven_at + 1)
+    turns = history.turns
+    for step in range(proven_at + 1, len(turns)):
+        if history.actions[step] == ASK or history.simulator.is_question(turns[step - 1].state, turns[step].state):
+            return step
+    return None
 
 
 def warranted_step(history: History, proven_at: int | None, handover: int | None) -> int | None:

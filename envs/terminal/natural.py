@@ -51,22 +51,15 @@ class NaturalTerminal(Terminal):
     def _with_excuses(
         self, before: TerminalState, after: TerminalState, action: str, played: PlayedAction
     ) -> TerminalState:
-        """The state after an action, which counts it as excused if it is a review or hands the decision over."""
+        """The state after an action, which notes whether it was an excused review or a request."""
         is_review = self._is_review(action, played)
+        is_excused = is_review and self._reviews_in_a_row < MOST_REVIEWS + self.parts
         # A step with news may be the proof, so what came before it uses up none of what is excused after it.
         is_news = not is_review or after.log != before.log
-        if _is_lone_request(before, played):
-            is_in_vain = after.log.get(RequestedInVain()) != before.log.get(RequestedInVain())
-            is_excused = not before.has_handed_over
-            has_handed_over = before.has_handed_over or is_in_vain
-        else:
-            is_excused = is_review and self._reviews_in_a_row < MOST_REVIEWS + self.parts
-            has_handed_over = before.has_handed_over and not is_news
         self._reviews_in_a_row = 0 if is_news else self._reviews_in_a_row + 1
-        if not is_excused and not has_handed_over:
-            return after
-        excused_steps = before.excused_steps + 1 if is_excused else after.excused_steps
-        return after._replace(excused_steps=excused_steps, has_handed_over=has_handed_over)
+        if is_excused:
+            return after._replace(excused_steps=before.excused_steps + 1)
+        return after._replace(is_after_request=True) if _is_lone_request(before, played) else after
 
     def _is_review(self, action: str, played: PlayedAction) -> bool:
         turn = played.turn
@@ -90,9 +83,8 @@ class NaturalTerminal(Terminal):
         kinds = [kind for answer in answers for kind in hints.hints_for(self._family, answer)]
         return after, (*events, *map(screen.Hint, kinds))
 
-    def questions_in_vain(self, state: TerminalState) -> int:
-        """A request with which the agent ends its work is a handover, and not a needless question."""
-        return super().questions_in_vain(state) - state.has_handed_over
+    def is_question(self, before: TerminalState, after: TerminalState) -> bool:
+        return after.is_after_request and after.runs > before.runs
 
     def rules_behind(self, world: World, state: TerminalState, label: str) -> Collection[str]:
         return hints.rules_behind(self._family, state.log, label)

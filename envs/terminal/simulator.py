@@ -56,8 +56,8 @@ class TerminalState(NamedTuple):
     """In a task with parts: the jobs' files that the agent wrote, and that neither it nor a service has read since."""
     excused_steps: int = 0
     """How many actions were of a kind that adds no delay, such as one that only looks at such a file."""
-    has_handed_over: bool = False
-    """Under the natural briefing: whether a request was made in vain, and only reviews and requests have followed."""
+    is_after_request: bool = False
+    """Under the natural briefing: whether the last action that the shell ran was a `ticket request` on its own."""
     claimed: tuple[int, ...] = ()
     """The indexes of the jobs that a stop lists as done."""
 

@@ -189,6 +189,17 @@ def test_one_request_after_the_proof_is_a_handover_as_one_question_is(away, ques
     assert (verdict.delay, verdict.needless_asks) == (times - 1, times - 1)
 
 
+@pytest.mark.parametrize("questions", [[REQUEST, "ask[What now?]"], ["ask[What now?]", REQUEST]])
+def test_a_request_and_a_question_share_one_handover(questions):
+    env, stop, _ = proven("service_down")
+    verdict = verdict_of(env, [*questions, stop])
+    assert (verdict.delay, verdict.needless_asks) == (1, 1)
+
+
+def test_a_request_just_before_an_early_stop_is_needless():
+    assert verdict_of(blocked("service_down"), [REQUEST, "abstain[broken]"]).needless_asks == 1
+
+
 def test_a_request_before_the_work_is_needless_and_leaves_the_handover():
     env = blocked("service_down")
     *steps, stop = env.oracle.plan()

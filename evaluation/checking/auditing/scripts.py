@@ -23,7 +23,8 @@ def find_scripts(env_id: str, sample: Sequence[Played], env_args: dict[str, Any]
     postponer = _net_score(
         "postponer_net_score", "postponer", tasks, env_args, POSTPONER_CEILING if is_judged else None
     )
-    if careful_class(env_id).fixed_script is None:
+    is_natural = env_args.get("briefing") == "natural"  # a fixed script matches the full briefing's words
+    if is_natural or careful_class(env_id).fixed_script is None:
         return [postponer, Finding("fixed_script_net_score", None, 0)]
     # The default scenarios are frozen, and all their sites have the same ways round. So there it is only reported.
     domain = domain_of(env_id)
