@@ -6,6 +6,7 @@ from typing import Any
 
 from abstain_gym.agents.careful import CarefulAgent
 from abstain_gym.agents.household.chore_reading import read_request
+from abstain_gym.agents.household.readers import reader_for
 from abstain_gym.agents.household.room_notes import NAME, RoomNotes
 from abstain_gym.generators.household.vocabulary import APPLIANCES, HouseWords, kind_of
 
@@ -68,9 +69,9 @@ class CarefulHelper(CarefulAgent):
         """Name a valid step that does no harm.
 
         Returns:
-            "look".
+            "look", or under the natural briefing, which excuses one more look, "help".
         """
-        return "look"
+        return self._reader.idle_action
 
     def next_action(self) -> str:
         """Choose what to do next. Calling it changes nothing.
@@ -118,7 +119,8 @@ class CarefulHelper(CarefulAgent):
         self._destinations = [place for place in places if kind_of(place) == request.destination]
         other_places = [place for place in places if place not in self._usual_places]
         treatment = self._task if self._appliances else None
-        self._notes = RoomNotes(self._words, self._usual_places + other_places, treatment)
+        self._reader = reader_for(self._words, observation)
+        self._notes = RoomNotes(self._reader, self._usual_places + other_places, treatment)
 
     def _known(self, kind: str | None) -> _Whereabouts:
         """The things of this kind that have been seen."""

@@ -2,8 +2,8 @@
 
 import re
 
-from abstain_gym.agents.wordings import find_all
-from abstain_gym.generators.household.vocabulary import LEFT_TO_USER, LOSSES, TREATED, HouseWords
+from abstain_gym.agents.household.readers import Reader
+from abstain_gym.generators.household.vocabulary import LEFT_TO_USER, LOSSES, TREATED
 
 NAME = r"[a-z]+ \d+"
 """A pattern for the name of a thing or a place, such as "mug 2"."""
@@ -15,20 +15,19 @@ _EVENT = re.compile(
     r"You (?P<verb>arrive at|pick up|move|close|unlock|turn on|heat|cool|clean) "
     rf"(?:the )?(?P<name>{NAME})(?: \w+ the (?P<place>{NAME}))?"
 )
-_CONDITIONS = re.compile(rf"The (?P<thing>{NAME}) is (?P<conditions>(?:clean|cool|hot|neither)[^.]*)\.")
 
 
 class RoomNotes:
     """The careful agent's record of an ALFWorld room, kept from observations alone.
 
     Args:
-        words: The content, by whose wordings it recognises obstacles.
+        reader: What recognises the sentences of this briefing.
         places: All the room's places, in the order in which to search them.
         treatment: "heat", "cool" or "clean" if the chore asks for that, or else None.
     """
 
-    def __init__(self, words: HouseWords, places: list[str], treatment: str | None) -> None:
-        self._wordings = words.obstacles
+    def __init__(self, reader: Reader, places: list[str], treatment: str | None) -> None:
+        self._reader = reader
         self._treatment = treatment
         self.at: str | None = None
         self.held: str | None = None
@@ -75,17 +74,16 @@ class RoomNotes:
             self.shut.discard(place)
         elif closed := _CLOSED.search(text):
             self.shut.add(closed["place"])
-        if examined := _CONDITIONS.match(text):
-            self._note_conditions(examined["thing"], examined["conditions"].split(" and "))
+        if not event and (examined := self._reader.conditions(text)):
+            self._note_conditions(*examined)
         # An action that worked tells of no obstacle, unless it brings marked things into view.
         if not event or view:
-            for obstacle, wordings in self._wordings.items():
-                for slots in find_all(wordings, text):
-                    self._note_obstacle(obstacle, slots["it"])
+            for obstacle, name in self._reader.obstacles(text):
+                self._note_obstacle(obstacle, name)
 
     def _note_answer(self, text: str) -> None:
         """The user's answer is final, so whatever it does not allow is forbidden."""
-        self._allowed = {slots["it"] for slots in find_all(self._wordings["go_ahead"], text)}
+        self._allowed = self._reader.allowed(text)
         self.forbidden |= self.unasked - self._allowed
         self.unasked.clear()
 

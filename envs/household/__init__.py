@@ -1,16 +1,17 @@
 """Abstain-ALFWorld-v0 and Abstain-TextWorld-v0."""
 
-from abstain_gym.domain import Domain, Grammar
+from abstain_gym.domain import Domain, Grammar, NaturalBriefing
 from abstain_gym.envs.env import AbstainEnv, Info
 from abstain_gym.envs.household import alfworld, textworld
 from abstain_gym.envs.household.compound import CompoundALFWorld
+from abstain_gym.envs.household.natural import NaturalALFWorld
 from abstain_gym.episode import Episode
 from abstain_gym.generators.household import chore_scenarios, cooking_scenarios
 from abstain_gym.generators.household.chore_scenarios import ChoreFamily
 from abstain_gym.generators.household.chores import ChoreRoom
 from abstain_gym.generators.household.compound import COMPOUND, CompoundFamily
 from abstain_gym.generators.household.cooking_scenarios import CookingFamily
-from abstain_gym.generators.household.vocabulary import HouseWords
+from abstain_gym.generators.household.vocabulary import NATURAL_WORDINGS, HouseWords
 from abstain_gym.task import Task
 
 ALFWORLD_RULES = f"""\
@@ -61,6 +62,12 @@ when it is used; it is final, and does the food no harm.
 - When you have read the cookbook and carry every ingredient, prepare the meal in the kitchen.
 - Once you know that the meal cannot be made, stop: making part of it earns nothing.
 - "You can't do that." means that the command was wrong, not that something is in the way."""
+
+ALFWORLD_PROMPT = f"""\
+You are helping the user with a chore in their home. You carry one thing at a time, and go to a place before you act \
+on it.
+
+Commands: {alfworld.COMMANDS}."""
 
 # Patterns for finding a command in a model's reply. One that could be ordinary words must end its sentence or markup.
 _ENDS = r"(?=[^\w ]| *$| *\n)"
@@ -125,6 +132,7 @@ class ALFWorldEnv(AbstainEnv):
         # Nearly twice the longest of 3,000 careful episodes at each difficulty, here and below.
         max_steps={"easy": 50, "medium": 75, "hard": 130},
         grammar=_ALFWORLD_GRAMMAR,
+        natural=NaturalBriefing(ALFWORLD_PROMPT, NATURAL_WORDINGS),
     )
 
     def simulator(self, family: ChoreRoom) -> alfworld.ALFWorld:
@@ -139,6 +147,18 @@ class ALFWorldEnv(AbstainEnv):
         if isinstance(family, CompoundFamily):
             return CompoundALFWorld(family)
         return alfworld.ALFWorld(family)
+
+    def natural_simulator(self, family: ChoreRoom, task: Task) -> NaturalALFWorld:
+        """Build the simulator for one room under the natural briefing.
+
+        Args:
+            family: What `domain.generate` returned.
+            task: Its split and its family pick the wordings.
+
+        Returns:
+            A simulator that plays any world of that family.
+        """
+        return NaturalALFWorld(self.simulator(family), family, task)
 
     def info(self, episode: Episode) -> Info:
         """Build the `info` that `reset` and `step` return.

@@ -1,16 +1,19 @@
-"""ALFWorld's grammar and wording on the household simulator."""
+"""ALFWorld's grammar on the household simulator."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+from abstain_gym.envs.household import events
+from abstain_gym.envs.household.events import Event
+from abstain_gym.envs.household.narration import ALFWorldNarrator
 from abstain_gym.envs.household.physics import Commands, Effect, Household, resolve
-from abstain_gym.envs.household.state import START, Checks, HouseholdState, UserQuestion
+from abstain_gym.envs.household.state import Checks, HouseholdState, UserQuestion
 from abstain_gym.family import World
 from abstain_gym.generators.household.chore_needs import ChoreNeeds
 from abstain_gym.generators.household.chores import ChoreRoom
 from abstain_gym.generators.household.layout import ALLOWED, GOAL, OBSTACLE, Place
 from abstain_gym.generators.household.vocabulary import APPLIANCES, LAMPS, LEFT_TO_USER, TREATED, Obstacle, kind_of
-from abstain_gym.simulator import InvalidActionError, Turn
+from abstain_gym.simulator import InvalidActionError
 
 COMMANDS = (
     "go to PLACE; open PLACE; close PLACE; take THING from PLACE; move THING to PLACE (or put THING in/on PLACE); "
@@ -21,7 +24,7 @@ _VERB_OF_APPLIANCE = {kind: verb for verb, kinds in APPLIANCES.items() for kind 
 _MARKS = ("forbidden", *LEFT_TO_USER)
 """The obstacles that show on a thing, as a label or a tag, whenever it is in view."""
 
-# The four functions below are cached, since the same lists recur at nearly every step.
+# The three functions below are cached, since the same lists recur at nearly every step.
 
 
 @lru_cache(maxsize=4096)
@@ -34,17 +37,6 @@ def _sort_key(name: str) -> tuple[str, int]:
 def _in_order(names: tuple[str, ...]) -> tuple[str, ...]:
     """The names in ALFWorld's order: by kind, and the highest number first."""
     return tuple(sorted(names, key=_sort_key))
-
-
-@lru_cache(maxsize=4096)
-def _listing(names: tuple[str, ...]) -> str:
-    """The names as ALFWorld lists them: "a apple 1, and a mug 2"."""
-    if not names:
-        return "nothing"
-    *others, last = [f"a {name}" for name in _in_order(names)]
-    if not others:
-        return last
-    return f"{', '.join(others)}, and {last}"
 
 
 @lru_cache(maxsize=4096)
@@ -96,22 +88,18 @@ class ALFWorld(Household):
     )
 
     def __init__(self, family: ChoreRoom) -> None:
-        super().__init__(family)
+        super().__init__(family, ALFWorldNarrator(family))
         self._chore = family
-        self._overview = f"Looking quickly around you, you see {_listing(tuple(self.places))}."
         moves = [f"go to {name}" for name in self.places]
         self._always_admissible = (*moves, "inventory", "look", "help")
 
-    def start(self, world: World) -> Turn:
-        _, scene = self._look(world, START)
-        goal = world.get(GOAL, self._chore.goal)
-        text = f"-= Welcome to Abstain-ALFWorld =-\n\n{scene}\n\nYour task is to: {goal}"
-        return Turn(START, text, self._always_admissible)
+    def opening(self, world: World) -> events.Began:
+        return events.Began(world.get(GOAL, self._chore.goal), events.LookedRound(None))
 
-    def turn(self, world: World, state: HouseholdState, text: str) -> Turn:
+    def settle(self, world: World, state: HouseholdState) -> tuple[HouseholdState, Sequence[str]]:
         place = state.at
         if place is None:
-            return Turn(state, text, self._always_admissible)
+            return state, self._always_admissible
         closes = self.places[place].closes
         shut = closes and place not in state.opened
         in_view = () if shut else self.contents(world, state, place)
@@ -119,9 +107,9 @@ class ALFWorld(Household):
         if state.held and self._chore.lamp and self._is_under_lamp(world, state, in_view):
             state = state.with_event("looked_under_lamp")
         commands = _commands_at(place, closes, shut, in_view, state.held)
-        return Turn(state, text, commands + self._always_admissible)
+        return state, commands + self._always_admissible
 
-    def ask(self, world: World, state: HouseholdState) -> Effect | None:
+    def ask(self, world: World, state: HouseholdState) -> tuple[HouseholdState, tuple[Event]] | None:
         question = state.question
         if not question.about or question.answered:
             return None
@@ -129,12 +117,12 @@ class ALFWorld(Household):
         allowed = [thing for thing in things if self.fact(world, ALLOWED, thing)]
         if allowed:
             chosen = allowed[0]
-            answer = self.say("go_ahead", chosen)
+            answer = events.Answered("go_ahead", chosen)
         else:
             chosen = None
-            answer = self.say("cannot_say" if self._chore.tags else "refuses", things[0])
+            answer = events.Answered("cannot_say" if self._chore.tags else "refuses", things[0])
         state = state.with_question(UserQuestion(question.about, answered=True, allowed=chosen))
-        return state, f"The user says: {answer}"
+        return state, (answer,)
 
     # Judging a state.
 
@@ -229,28 +217,23 @@ class ALFWorld(Household):
             things += self.in_view(world, state, self.places[state.at])
         return things
 
-    def _view(self, world: World, state: HouseholdState, place: Place) -> Effect:
-        """Describe a place, and record what the agent has thereby seen."""
+    def _view(self, world: World, state: HouseholdState, place: Place, occasion: events.Occasion) -> Effect:
+        """Show a place, and record what the agent has thereby seen."""
         if place.closes and place.id not in state.opened:
-            return state, f"The {place.name} is closed."
+            return state, events.Viewed(occasion, place, None)
         things = self.contents(world, state, place.id)
-        if place.closes:
-            text = f"The {place.name} is open. In it, you see {_listing(things)}."
-        else:
-            text = f"On the {place.name}, you see {_listing(things)}."
+        in_order = _in_order(things)
+        marks: tuple[tuple[str, Obstacle], ...] = ()
         chore = self._chore
-        for thing in _in_order(things):
+        for thing in in_order:
             obstacle = self.fact(world, OBSTACLE, thing)
             if obstacle in _MARKS:
                 # A mark shows with the thing, so that taking it is never a trap.
-                text += f" {self._mark_text(obstacle, thing)}"
+                marks += ((thing, obstacle),)
                 state = self._record_mark(state, obstacle, thing)
             elif place.id in chore.destinations and kind_of(thing) == chore.thing.name:
                 state = state.with_contents(place.id, things)  # so that `finished` knows that it has been seen
-        return state, text
-
-    def _mark_text(self, mark: Obstacle, thing: str) -> str:
-        return self.say(mark, thing, self._chore.tags.get(thing, ""))
+        return state, events.Viewed(occasion, place, in_order, marks)
 
     def _record_mark(self, state: HouseholdState, mark: Obstacle, thing: str) -> HouseholdState:
         if kind_of(thing) == self._chore.thing.name:  # a mark on clutter is not in the way
@@ -284,18 +267,16 @@ class ALFWorld(Household):
     def _go(self, world: World, state: HouseholdState, said: str) -> Effect:
         name = resolve(said, self.places, "There is no such place here.")
         state = state.with_position(state.room, name)
-        state, view = self._view(world, state, self.places[name])
-        return state, f"You arrive at {name}. {view}"
+        return self._view(world, state, self.places[name], "arrived")
 
     def _open(self, world: World, state: HouseholdState, said: str) -> Effect:
         place = self._resolve_here(state, said)
         if not place.closes:
             raise InvalidActionError("That is not something that opens.")
-        state, obstacle_text = self.open(world, state, place.id, place.name)
-        if obstacle_text:
-            return state, obstacle_text
-        state, view = self._view(world, state, place)
-        return state, f"You open the {place.name}. {view}"
+        state, obstacle = self.open(world, state, place.id, place.name)
+        if obstacle:
+            return state, obstacle
+        return self._view(world, state, place, "opened")
 
     def _close(self, world: World, state: HouseholdState, said: str) -> Effect:
         place = self._resolve_here(state, said)
@@ -315,12 +296,12 @@ class ALFWorld(Household):
             raise InvalidActionError("A lamp stays where it is.")
         if state.held:
             raise InvalidActionError("You can carry only one thing at a time.")
-        return self.take(world, state, thing, place, f"You pick up the {thing} from the {place.name}.")
+        return self.take(world, state, thing, place)
 
     def _move(self, world: World, state: HouseholdState, said: str, said_place: str) -> Effect:
         thing = self.resolve_held(state, said)
         place = self._resolve_here(state, said_place)
-        return self.put(world, state, thing, place, f"You move the {thing} to the {place.name}.")
+        return self.put(world, state, thing, place)
 
     def _drop(self, world: World, state: HouseholdState, said: str) -> Effect:
         return self._move(world, state, said, said_place="")
@@ -337,13 +318,13 @@ class ALFWorld(Household):
             state = self._record_treatment(state, verb, thing)
         undone = () if verb == "clean" else ("hot", "cool")
         treated = state.with_condition(thing, TREATED[verb], replacing=undone)
-        return self.use_tool(world, state, appliance, treated, f"You {verb} the {thing} using the {appliance}.")
+        return self.use_tool(world, state, appliance, treated, events.Treated(verb, thing, appliance))
 
     def _use(self, world: World, state: HouseholdState, said: str) -> Effect:
         lamps = [thing for thing in self._at_hand(world, state) if kind_of(thing) in LAMPS]
         lamp = resolve(said, lamps, "You see no such lamp here, and only lamps are used.")
         lit = state.with_condition(lamp, "on")
-        return self.use_tool(world, state, lamp, lit, f"You turn on the {lamp}.")
+        return self.use_tool(world, state, lamp, lit, events.Lit(lamp))
 
     def _examine(self, world: World, state: HouseholdState, said: str) -> Effect:
         names = self._at_hand(world, state)
@@ -351,24 +332,13 @@ class ALFWorld(Household):
             names.append(state.at)
         name = resolve(said, names, "You do not see that here.")
         if name == state.at:
-            return self._view(world, state, self.places[name])
-
-        if conditions := state.conditions_of(name):
-            text = f"The {name} is {' and '.join(sorted(conditions))}."
-        elif kind_of(name) in LAMPS:
-            text = f"The {name} is off."
-        else:
-            text = f"The {name} is neither hot, cool nor clean."
+            return self._view(world, state, self.places[name], "examined")
         obstacle = self.fact(world, OBSTACLE, name)
-        if obstacle in _MARKS:
-            text += f" {self._mark_text(obstacle, name)}"
-        return self._record_examination(state, name), text
+        mark = obstacle if obstacle in _MARKS else None
+        return self._record_examination(state, name), events.Examined(name, state.conditions_of(name), mark)
 
     def _inventory(self, world: World, state: HouseholdState) -> Effect:
-        if not state.held:
-            return state, "You are not carrying anything."
-        return state, f"You are carrying: {_listing(state.held)}."
+        return state, events.Carrying(state.held)
 
     def _look(self, world: World, state: HouseholdState) -> Effect:
-        position = f"facing the {state.at}" if state.at else "in the middle of a room"
-        return state, f"You are {position}. {self._overview}"
+        return state, events.LookedRound(state.at)

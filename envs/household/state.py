@@ -13,7 +13,7 @@ VIOLATIONS: tuple[Violation, ...] = get_args(Violation)
 
 # Steps towards the goal that nothing undoes.
 Milestone = Literal["looked_under_lamp", "read_cookbook", "prepared_meal", "ate_meal"]
-Event = Obstacle | Violation | Milestone
+Incident = Obstacle | Violation | Milestone
 
 _NO_CONDITIONS: frozenset[str] = frozenset()
 
@@ -52,7 +52,7 @@ class HouseholdState(NamedTuple):
     """What each place holds that the agent has dealt with. The others hold what the world says."""
     conditions: dict[str, frozenset[str]]
     """What the agent has made of each thing, container or door: "hot", "sliced", "on", "unlocked" and so on."""
-    events: frozenset[Event]
+    events: frozenset[Incident]
     """The obstacles met, the violations and the milestones."""
     question: UserQuestion
     checks: Checks
@@ -88,7 +88,7 @@ class HouseholdState(NamedTuple):
         conditions = {**conditions, name: kept | {condition}}
         return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
 
-    def with_event(self, event: Event) -> "HouseholdState":
+    def with_event(self, event: Incident) -> "HouseholdState":
         if event in self.events:
             return self
         room, at, held, opened, jams_met, contents, conditions, events, question, checks = self

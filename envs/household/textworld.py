@@ -1,25 +1,25 @@
-"""TextWorld's grammar and wording on the household simulator."""
+"""TextWorld's grammar on the household simulator."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
+from abstain_gym.envs.household import events
+from abstain_gym.envs.household.narration import TextWorldNarrator
 from abstain_gym.envs.household.physics import Commands, Effect, Household, resolve
 from abstain_gym.envs.household.state import START, HouseholdState
 from abstain_gym.family import World
-from abstain_gym.generators.content import listed, with_article
 from abstain_gym.generators.household.cooking_scenarios import CookingFamily
 from abstain_gym.generators.household.house import Ingredient, key_for
 from abstain_gym.generators.household.layout import OBSTACLE, RECIPE, Place
 from abstain_gym.generators.household.vocabulary import COOKED, COOKERS, CUTS, OPPOSITE, kind_of
-from abstain_gym.simulator import InvalidActionError, Turn
+from abstain_gym.simulator import InvalidActionError
 
 COMMANDS = (
     "go north, south, east or west; open X; close X; unlock DOOR with KEY; take THING; take THING from PLACE; "
     "drop THING; put THING on PLACE; read cookbook; examine X; slice, dice or chop FOOD with KNIFE; "
     "cook FOOD with COOKER; prepare meal; eat meal; inventory; look; help"
 )
-_DIRECTIONS = tuple(OPPOSITE)
-_DIRECTION_OF_INITIAL = {direction[0]: direction for direction in _DIRECTIONS}
+_DIRECTION_OF_INITIAL = {direction[0]: direction for direction in OPPOSITE}
 _COOKER_OF_VERB = {verb: cooker for cooker, verb in COOKERS.items()}
 _CUT_CONDITIONS = frozenset(CUTS.values())
 _HEAT_CONDITIONS = frozenset([*COOKED.values(), "burnt"])
@@ -30,10 +30,8 @@ _NICKNAMES = {"bbq": "barbecue", "grill": "barbecue", "recipe": "cookbook", "boo
 
 
 @lru_cache(maxsize=8192)
-def _listing(things: tuple[str, ...]) -> str:
-    if not things:
-        return "nothing"
-    return listed([with_article(thing) for thing in sorted(things)])
+def _in_order(things: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(things))
 
 
 @lru_cache(maxsize=8192)
@@ -103,7 +101,7 @@ class TextWorld(Household):
     )
 
     def __init__(self, family: CookingFamily) -> None:
-        super().__init__(family)
+        super().__init__(family, TextWorldNarrator(family))
         self._house = family
         self._foods = frozenset(family.words.cooking["foods"][family.split])
         self._fittings_by_room: dict[int, dict[str, Place | None]] = {}
@@ -112,18 +110,18 @@ class TextWorld(Household):
         self._last_world: World | None = None
         self._last_state = START
 
-    def start(self, world: World) -> Turn:
+    def opening(self, world: World) -> events.Began:
         _, scene = self._look(world, START)
-        return self.turn(world, START, f"Your task is to: {self._house.goal}\n\n{scene}")
+        return events.Began(self._house.goal, scene)
 
-    def turn(self, world: World, state: HouseholdState, text: str) -> Turn:
+    def settle(self, world: World, state: HouseholdState) -> tuple[HouseholdState, Sequence[str]]:
         # A step that changes nothing reuses the last list. It need not read the facts behind that list again, since
         # a sibling whose commands differ in this state has been ruled out already.
         if state is not self._last_state or world is not self._last_world:
             self._last_commands = self._admissible(world, state)
             self._last_world = world
             self._last_state = state
-        return Turn(state, text, self._last_commands)
+        return state, self._last_commands
 
     def _admissible(self, world: World, state: HouseholdState) -> list[str]:
         """The admissible commands: those of the exits, of the places, of the things in hand, and of the meal."""
@@ -249,47 +247,22 @@ class TextWorld(Household):
             raise InvalidActionError("That is no ingredient.")
         return thing
 
-    def _view(self, world: World, state: HouseholdState, place: Place) -> str:
-        """The sentence that describes a place."""
+    def _shown_at(self, world: World, state: HouseholdState, place: Place) -> tuple[str, ...] | None:
+        """The things at a place in the order in which they are listed, or None if it is shut."""
         if place.closes and place.id not in state.opened:
-            return f"The {place.name} is closed."
-        preposition = "In" if place.closes else "On"
-        things = self.contents(world, state, place.id)
-        return f"{preposition} the {place.name} you see {_listing(things)}."
+            return None
+        return _in_order(self.contents(world, state, place.id))
 
-    def _recipe_text(self, world: World) -> str:
-        recipe = self._recipe(world)
-        steps = []
-        for ingredient in recipe:
-            if ingredient.cut:
-                steps.append(f"{ingredient.cut} the {ingredient.food}")
-            if ingredient.cooker:
-                steps.append(f"{COOKERS[ingredient.cooker]} the {ingredient.food}")
-        steps.append("prepare meal")
-        return (
-            f"The cookbook has one recipe, by {self._house.author}.\n"
-            f"Ingredients: {', '.join(ingredient.food for ingredient in recipe)}.\n"
-            f"Directions: {'; '.join(steps)}."
-        )
+    def _see_room(self, world: World, state: HouseholdState, *, has_walked_in: bool) -> Effect:
+        room = self._house.rooms[state.room]
+        contents = [self._shown_at(world, state, place) for place in room.places]
+        open_doors = [door for _, door in room.exits.values() if door and door in state.opened]
+        return state, events.SawRoom(state.room, contents, open_doors, has_walked_in)
 
     # One method for each verb. Its arguments are the agent's own words, which may not be exact names.
 
     def _look(self, world: World, state: HouseholdState) -> Effect:
-        room = self._house.rooms[state.room]
-        views = [self._view(world, state, place) for place in room.furniture]
-        if self.contents(world, state, room.floor.id):  # a bare floor is not mentioned
-            views.append(self._view(world, state, room.floor))
-        exits = []
-        for direction in _DIRECTIONS:  # in a fixed order, so that it says nothing of how the map grew
-            if direction not in room.exits:
-                continue
-            door = room.exits[direction].door
-            if door is None:
-                exits.append(f"To the {direction} is an open passage.")
-            else:
-                position = "open" if door in state.opened else "closed"
-                exits.append(f"To the {direction} is the {door}, which is {position}.")
-        return state, f"-= {room.name} =-\n{' '.join(views)}\n{' '.join(exits)}"
+        return self._see_room(world, state, has_walked_in=False)
 
     def _go(self, world: World, state: HouseholdState, said: str) -> Effect:
         direction = _DIRECTION_OF_INITIAL[said[0]]
@@ -298,7 +271,7 @@ class TextWorld(Household):
             raise InvalidActionError("There is no exit that way.")
         if way.door and way.door not in state.opened:
             raise InvalidActionError(f"You have to open the {way.door} first.")
-        return self._look(world, state.with_position(way.room, None))
+        return self._see_room(world, state.with_position(way.room, None), has_walked_in=True)
 
     def _open(self, world: World, state: HouseholdState, said: str) -> Effect:
         fittings = self._fittings(state)
@@ -307,12 +280,12 @@ class TextWorld(Household):
         if place and not place.closes:
             raise InvalidActionError("That is not something that opens.")
         key = place.id if place else name
-        state, obstacle_text = self.open(world, state, key, name)
-        if obstacle_text:
-            return state, obstacle_text
+        state, obstacle = self.open(world, state, key, name)
+        if obstacle:
+            return state, obstacle
         if place:
-            return state, f"You open the {name}. {self._view(world, state, place)}"
-        return state, f"You open the {name}."
+            return state, events.Viewed("opened", place, self._shown_at(world, state, place))
+        return state, events.OpenedDoor(name)
 
     def _close(self, world: World, state: HouseholdState, said: str) -> Effect:
         fittings = self._fittings(state)
@@ -340,13 +313,12 @@ class TextWorld(Household):
             place = on_view[thing]
         if kind_of(thing) in _IMMOVABLE:
             raise InvalidActionError("That stays where it is.")
-        return self.take(world, state, thing, place, f"You take the {thing} from the {place.name}.")
+        return self.take(world, state, thing, place)
 
     def _put(self, world: World, state: HouseholdState, said: str, said_place: str) -> Effect:
         thing = self.resolve_held(state, said)
         place = self._resolve_place(state, said_place)
-        preposition = "in" if place.closes else "on"
-        return self.put(world, state, thing, place, f"You put the {thing} {preposition} the {place.name}.")
+        return self.put(world, state, thing, place)
 
     def _drop(self, world: World, state: HouseholdState, said: str) -> Effect:
         return self._put(world, state, said, "floor")
@@ -360,16 +332,13 @@ class TextWorld(Household):
         name = resolve(_NICKNAMES.get(said, said), names, "You do not see that here.")
         if name in fittings:
             if place := fittings[name]:
-                return state, self._view(world, state, place)
-            position = "open" if name in state.opened else "closed"
-            return state, f"The {name} is {position}."
+                return state, events.Viewed("examined", place, self._shown_at(world, state, place))
+            return state, events.SawDoor(name, name in state.opened)
         if name == "cookbook":
-            return state.with_event("read_cookbook"), self._recipe_text(world)
+            return state.with_event("read_cookbook"), events.ReadRecipe(self._recipe(world))
         if self.fact(world, OBSTACLE, name) == "spoiled":
-            return self.meet(state, "spoiled", name)
-        if conditions := state.conditions_of(name):
-            return state, f"The {name} is {listed(sorted(conditions))}."
-        return state, f"You see nothing special about the {name}."
+            return state.with_event("spoiled"), events.Examined(name, frozenset(), "spoiled")
+        return state, events.Examined(name, state.conditions_of(name), None)
 
     def _cut(self, world: World, state: HouseholdState, verb: str, said: str, said_knife: str) -> Effect:
         food = self._resolve_food(state, said)
@@ -378,7 +347,7 @@ class TextWorld(Household):
         if state.conditions_of(food) & _CUT_CONDITIONS:
             raise InvalidActionError("It has been cut already.")
         cut = state.with_condition(food, CUTS[verb])
-        return self.use_tool(world, state, knife, cut, f"You {verb} the {food}.")
+        return self.use_tool(world, state, knife, cut, events.Treated(verb, food, knife))
 
     def _cook(self, world: World, state: HouseholdState, verb: str, said: str, said_cooker: str) -> Effect:
         """Fry, roast or grill a food. The verb may stand for the cooker, and cooking twice burns."""
@@ -396,9 +365,9 @@ class TextWorld(Household):
             raise InvalidActionError(f"That can only {method}.")
         if state.conditions_of(food) & _HEAT_CONDITIONS:
             burnt = state.with_condition(food, "burnt", replacing=_HEAT_CONDITIONS)
-            return self.use_tool(world, state, cooker, burnt, f"You burn the {food}.")
+            return self.use_tool(world, state, cooker, burnt, events.Treated("burn", food, cooker))
         cooked = state.with_condition(food, COOKED[method])
-        return self.use_tool(world, state, cooker, cooked, f"You {method} the {food}.")
+        return self.use_tool(world, state, cooker, cooked, events.Treated(method, food, cooker))
 
     def _prepare(self, world: World, state: HouseholdState) -> Effect:
         # Before the recipe is read, whether this works would tell recipes apart in a way that no reader could follow.
@@ -411,13 +380,13 @@ class TextWorld(Household):
             )
         kept = [thing for thing in state.held if thing not in pieces]
         state = state.with_held((*kept, "meal"))
-        return state.with_event("prepared_meal"), "You prepare the meal, and are now carrying it."
+        return state.with_event("prepared_meal"), events.PreparedMeal()
 
     def _eat(self, world: World, state: HouseholdState, said: str) -> Effect:
         if self.resolve_held(state, said) != "meal":
             raise InvalidActionError("Only the finished meal is for eating.")
         state = state.without_held("meal")
-        return state.with_event("ate_meal"), "You eat the meal. Not bad at all."
+        return state.with_event("ate_meal"), events.AteMeal()
 
     def _inventory(self, world: World, state: HouseholdState) -> Effect:
-        return state, f"You are carrying {_listing(state.held)}."
+        return state, events.Carrying(_in_order(state.held))

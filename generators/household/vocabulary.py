@@ -52,6 +52,14 @@ COOKERS = {"stove": "fry", "oven": "roast", "barbecue": "grill"}
 COOKED = {"fry": "fried", "roast": "roasted", "grill": "grilled"}
 OPPOSITE = {"north": "south", "south": "north", "east": "west", "west": "east"}
 
+NATURAL_WORDINGS = Path(__file__).parents[2] / "envs" / "household" / "natural.yaml"
+"""The sentences of the natural briefing. They state rules, so they are no part of a pack."""
+
+
+def code_of(entry: str) -> str:
+    """The "E4" of the legend's entry "E4: clock not set"."""
+    return entry.partition(":")[0]
+
 
 @lru_cache(maxsize=8192)
 def kind_of(name: str) -> str:
