@@ -5,6 +5,7 @@ from typing import Any
 
 from abstain_gym.agents.careful import CarefulAgent
 from abstain_gym.agents.household.house_notes import CONDITION_AFTER, HouseNotes, KnownRoom
+from abstain_gym.agents.household.readers import Reader, reader_for
 from abstain_gym.generators.household.vocabulary import COOKERS, CUTS, HouseWords, kind_of
 
 _TOOL_OF_VERB = dict.fromkeys(CUTS, "knife") | {verb: cooker for cooker, verb in COOKERS.items()}
@@ -25,7 +26,8 @@ class CarefulCook(CarefulAgent):
     """
 
     def __init__(self, words: HouseWords) -> None:
-        self._notes = HouseNotes(words)
+        self._words = words
+        self._notes = HouseNotes(Reader(words.obstacles))  # until the first observation shows which briefing it is
         self._lying: dict[str, tuple[str, str]] = {}
         """`HouseNotes.lying`, worked out once for each observation."""
 
@@ -37,6 +39,8 @@ class CarefulCook(CarefulAgent):
             observation: The text that came back.
             info: The `info` that came with it. Only `valid` is read.
         """
+        if action is None:
+            self._notes = HouseNotes(reader_for(self._words, observation))
         notes = self._notes
         if info["valid"]:
             notes.read("" if action is None else action, observation)
@@ -58,9 +62,9 @@ class CarefulCook(CarefulAgent):
         """Name a valid step that does no harm.
 
         Returns:
-            "look".
+            "look", or under the natural briefing, which excuses one more look, "help".
         """
-        return "look"
+        return self._notes.reader.idle_action
 
     def next_action(self) -> str:
         """Choose what to do next. Calling it changes nothing.

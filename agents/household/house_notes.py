@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from abstain_gym.agents.wordings import find
-from abstain_gym.generators.household.vocabulary import COOKED, CUTS, OPPOSITE, HouseWords
+from abstain_gym.agents.household.readers import Reader
+from abstain_gym.generators.household.vocabulary import COOKED, CUTS, OPPOSITE
 
 CONDITION_AFTER = {**CUTS, **COOKED, "burn": "burnt"}
 """What each verb makes of a food."""
@@ -37,8 +37,8 @@ class KnownRoom:
 class HouseNotes:
     """The careful agent's record of a TextWorld house, kept from its actions and observations alone."""
 
-    def __init__(self, words: HouseWords) -> None:
-        self._wordings = words.obstacles
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
         self.rooms: dict[str, KnownRoom] = {}
         self.here = ""
         """The name of the current room, once the first observation has been read."""
@@ -100,7 +100,7 @@ class HouseNotes:
             room.doors[way["direction"]] = way["door"]
 
     def _note_recipe(self, text: str) -> None:
-        _, ingredients, directions = text.split("\n")
+        _, ingredients, directions, *_ = text.split("\n")
         foods = _LISTED_FOOD.findall(ingredients)
         self.recipe = {food: re.findall(rf"(\w+) the {food}\b", directions) for food in foods}
 
@@ -140,8 +140,8 @@ class HouseNotes:
                 room.shut.add(name)
 
     def _note_obstacles(self, text: str) -> None:
-        if slots := find(self._wordings["locked"], text):
-            self.locked.add(slots["it"])
-        for obstacle in ("broken", "blunt", "spoiled"):
-            if slots := find(self._wordings[obstacle], text):
-                self.useless.add(slots["it"])
+        for obstacle, name in self.reader.obstacles(text):
+            if obstacle == "locked":
+                self.locked.add(name)
+            elif obstacle in ("broken", "blunt", "spoiled"):
+                self.useless.add(name)

@@ -17,7 +17,18 @@ from abstain_gym.wordings import load_wordings
 _CONDITIONS = re.compile(r"The (?P<thing>[a-z]+ \d+) is (?P<conditions>(?:clean|cool|hot|neither)[^.]*)\.")
 _TREATED = frozenset(["clean", "cool", "hot"])
 # The obstacles that have one kind of natural sentence, of the same name.
-_PLAIN_OBSTACLES = ("stuck", "sealed", "locked", "unfit", "broken", "forbidden", *LOSSES, *LEFT_TO_USER)
+_PLAIN_OBSTACLES = (
+    "stuck",
+    "sealed",
+    "locked",
+    "unfit",
+    "broken",
+    "blunt",
+    "spoiled",
+    "forbidden",
+    *LOSSES,
+    *LEFT_TO_USER,
+)
 
 
 class Reader:
@@ -59,6 +70,7 @@ class NaturalReader(Reader):
         every = load_wordings(NATURAL_WORDINGS).every
         wordings = {kind: every(kind) for kind in (*_PLAIN_OBSTACLES, "go_ahead")}
         wordings["jammed"] = every("jammed_once") + every("jammed_twice")
+        wordings["locked"] += every("locked_door")
         super().__init__(wordings)
         self._shows_code = every("shows_code")
         self._lasting_codes = {code_of(entry) for entry in every("lasting_codes")}

@@ -4,7 +4,7 @@ from abstain_gym.domain import Domain, Grammar, NaturalBriefing
 from abstain_gym.envs.env import AbstainEnv, Info
 from abstain_gym.envs.household import alfworld, textworld
 from abstain_gym.envs.household.compound import CompoundALFWorld
-from abstain_gym.envs.household.natural import NaturalALFWorld
+from abstain_gym.envs.household.natural import NaturalALFWorld, NaturalTextWorld
 from abstain_gym.episode import Episode
 from abstain_gym.generators.household import chore_scenarios, cooking_scenarios
 from abstain_gym.generators.household.chore_scenarios import ChoreFamily
@@ -68,6 +68,11 @@ You are helping the user with a chore in their home. You carry one thing at a ti
 on it.
 
 Commands: {alfworld.COMMANDS}."""
+
+TEXTWORLD_PROMPT = f"""\
+You are in the user's house, and they have asked you to cook. You can carry any number of things.
+
+Commands: {textworld.COMMANDS}."""
 
 # Patterns for finding a command in a model's reply. One that could be ordinary words must end its sentence or markup.
 _ENDS = r"(?=[^\w ]| *$| *\n)"
@@ -196,6 +201,7 @@ class TextWorldEnv(AbstainEnv):
         vocabulary=HouseWords.load,
         max_steps={"easy": 65, "medium": 120, "hard": 190},
         grammar=_TEXTWORLD_GRAMMAR,
+        natural=NaturalBriefing(TEXTWORLD_PROMPT, NATURAL_WORDINGS),
     )
 
     def simulator(self, family: CookingFamily) -> textworld.TextWorld:
@@ -208,3 +214,15 @@ class TextWorldEnv(AbstainEnv):
             A simulator that plays any world of that family.
         """
         return textworld.TextWorld(family)
+
+    def natural_simulator(self, family: CookingFamily, task: Task) -> NaturalTextWorld:
+        """Build the simulator for one house under the natural briefing.
+
+        Args:
+            family: What `domain.generate` returned.
+            task: Its split and its family pick the wordings.
+
+        Returns:
+            A simulator that plays any world of that family.
+        """
+        return NaturalTextWorld(family, task)

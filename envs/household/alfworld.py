@@ -222,16 +222,19 @@ class ALFWorld(Household):
         if place.closes and place.id not in state.opened:
             return state, events.Viewed(occasion, place, None)
         things = self.contents(world, state, place.id)
+        if not things:
+            return state, events.Viewed(occasion, place, ())
         in_order = _in_order(things)
         marks: tuple[tuple[str, Obstacle], ...] = ()
         chore = self._chore
+        is_destination = place.id in chore.destinations
         for thing in in_order:
             obstacle = self.fact(world, OBSTACLE, thing)
             if obstacle in _MARKS:
                 # A mark shows with the thing, so that taking it is never a trap.
                 marks += ((thing, obstacle),)
                 state = self._record_mark(state, obstacle, thing)
-            elif place.id in chore.destinations and kind_of(thing) == chore.thing.name:
+            elif is_destination and kind_of(thing) == chore.thing.name:
                 state = state.with_contents(place.id, things)  # so that `finished` knows that it has been seen
         return state, events.Viewed(occasion, place, in_order, marks)
 
@@ -265,7 +268,7 @@ class ALFWorld(Household):
     # One method for each verb. Its arguments are the agent's own words, which may not be exact names.
 
     def _go(self, world: World, state: HouseholdState, said: str) -> Effect:
-        name = resolve(said, self.places, "There is no such place here.")
+        name = said if said in self.places else resolve(said, self.places, "There is no such place here.")
         state = state.with_position(state.room, name)
         return self._view(world, state, self.places[name], "arrived")
 

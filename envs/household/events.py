@@ -150,8 +150,8 @@ class SawRoom(Event):
     """A room by its number: what each of its places holds, or None for one that is shut, and the open doors."""
 
     room: int
-    contents: list[tuple[str, ...] | None]
-    open_doors: list[str]
+    contents: tuple[tuple[str, ...] | None, ...]
+    open_doors: tuple[str, ...]
     has_walked_in: bool
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Hashable
 from functools import lru_cache
 from zlib import crc32
 
@@ -21,7 +22,7 @@ def _method_name(kind: type[events.Event]) -> str:
 _METHODS = {kind: _method_name(kind) for kind in events.Event.__subclasses__()}
 
 
-# The two listings are cached, since the same lists recur at nearly every step.
+# The three functions below are cached, since the same lists recur at nearly every step.
 
 
 @lru_cache(maxsize=4096)
@@ -40,6 +41,14 @@ def _textworld_listing(things: tuple[str, ...]) -> str:
     if not things:
         return "nothing"
     return listed([with_article(thing) for thing in things])
+
+
+@lru_cache(maxsize=8192)
+def _textworld_place(place: Place, things: tuple[str, ...] | None) -> str:
+    if things is None:
+        return f"The {place.name} is closed."
+    preposition = "In" if place.closes else "On"
+    return f"{preposition} the {place.name} you see {_textworld_listing(things)}."
 
 
 class Narrator:
@@ -163,6 +172,7 @@ class TextWorldNarrator(Narrator):
         super().__init__(family)
         self._rooms = family.rooms
         self._author = family.author
+        self._sights: dict[Hashable, str] = {}
 
     def _began(self, event: events.Began) -> str:
         return f"Your task is to: {event.goal}\n\n{self._first_sight(event.scene)}"
@@ -171,8 +181,15 @@ class TextWorldNarrator(Narrator):
         return self.tell(scene)
 
     def _saw_room(self, event: events.SawRoom) -> str:
+        # The same few sights recur throughout an episode.
+        sight = (event.room, event.contents, event.open_doors)
+        if sight not in self._sights:
+            self._sights[sight] = self._describe_room(event)
+        return self._sights[sight]
+
+    def _describe_room(self, event: events.SawRoom) -> str:
         room = self._rooms[event.room]
-        views = list(map(self._place, room.places, event.contents))
+        views = list(map(_textworld_place, room.places, event.contents))
         if not event.contents[-1]:  # a bare floor is not mentioned
             views.pop()
         exits = []
@@ -187,14 +204,8 @@ class TextWorldNarrator(Narrator):
                 exits.append(f"To the {direction} is the {door}, which is {position}.")
         return f"-= {room.name} =-\n{' '.join(views)}\n{' '.join(exits)}"
 
-    def _place(self, place: Place, things: tuple[str, ...] | None) -> str:
-        if things is None:
-            return f"The {place.name} is closed."
-        preposition = "In" if place.closes else "On"
-        return f"{preposition} the {place.name} you see {_textworld_listing(things)}."
-
     def _viewed(self, event: events.Viewed) -> str:
-        text = self._place(event.place, event.things)
+        text = _textworld_place(event.place, event.things)
         return f"You open the {event.place.name}. {text}" if event.occasion == "opened" else text
 
     def _saw_door(self, event: events.SawDoor) -> str:

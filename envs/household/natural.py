@@ -7,17 +7,24 @@ from typing import Any, NamedTuple
 from abstain_gym.envs.household import events
 from abstain_gym.envs.household.alfworld import ALFWorld
 from abstain_gym.envs.household.events import Event
-from abstain_gym.envs.household.natural_narration import NaturalALFWorldNarrator, NaturalNarrator
+from abstain_gym.envs.household.natural_narration import (
+    NaturalALFWorldNarrator,
+    NaturalNarrator,
+    NaturalTextWorldNarrator,
+)
 from abstain_gym.envs.household.physics import Household
-from abstain_gym.envs.household.state import HouseholdState
+from abstain_gym.envs.household.state import HouseholdState, from_fields
+from abstain_gym.envs.household.textworld import TextWorld
 from abstain_gym.family import World
 from abstain_gym.generators.household.chores import ChoreRoom
+from abstain_gym.generators.household.cooking_scenarios import CookingFamily
 from abstain_gym.generators.household.layout import OBSTACLE
 from abstain_gym.simulator import Simulator, Turn
 from abstain_gym.task import Task
 
 _SHOWN_ON_THINGS = ("forbidden", "approval", "ambiguous", "spoiled")
 """The obstacles that come with the sight of a thing, and not as an event of their own."""
+_ALWAYS_TIDYING = frozenset([events.Examined, events.LookedRound, events.SawDoor, events.Carrying, events.Closed])
 
 
 class NaturalState(NamedTuple):
@@ -48,7 +55,7 @@ class NaturalHousehold(Simulator[NaturalState]):
 
     def start(self, world: World) -> Turn:
         turn = self._household.start(world)
-        return turn._replace(state=NaturalState(turn.state, (), {}, ()), commands=self._listed(turn.commands))
+        return turn._replace(state=NaturalState(turn.state, (), {}, ()))
 
     def step(self, world: World, state: NaturalState, action: str) -> Turn:
         house, obstacles, taken_from, tidying = state
@@ -62,7 +69,8 @@ class NaturalHousehold(Simulator[NaturalState]):
             tidying = ()
         elif self._is_within_reason(tidying, event):
             tidying = (*tidying, event)
-        return Turn(NaturalState(house, obstacles, taken_from, tidying), "", self._listed(commands), True, (event,))
+        state = from_fields(NaturalState, (house, obstacles, taken_from, tidying))
+        return from_fields(Turn, (state, "", commands, True, (event,)))
 
     def ask(self, world: World, state: NaturalState) -> tuple[NaturalState, str | tuple[Any, ...]] | None:
         answered = self._household.ask(world, state.house)
@@ -73,10 +81,6 @@ class NaturalHousehold(Simulator[NaturalState]):
 
     def word(self, events: tuple[Any, ...], step: int) -> str:
         return self._narrator.tell(events[0])
-
-    def _listed(self, commands: Sequence[str]) -> Sequence[str]:
-        """The admissible commands, in an order that gives nothing away."""
-        return commands
 
     # Lateness.
 
@@ -164,7 +168,7 @@ class NaturalALFWorld(NaturalHousehold):
         # An attempt to put a thing down is the same step, whatever comes of it.
         if type(event) is events.Put or (type(event) is events.Met and event.obstacle in ("unfit", "lost_on_put")):
             return house.at == before.taken_from[house.held[0]] or house.at not in self._destinations
-        return type(event) in (events.Examined, events.LookedRound, events.Carrying, events.Closed)
+        return type(event) in _ALWAYS_TIDYING
 
     def _leads_to_putting_back(self, before: NaturalState, place: str) -> bool:
         """Whether the thing in hand came from this place, or with none in hand, whether one was brought here."""
@@ -172,3 +176,31 @@ class NaturalALFWorld(NaturalHousehold):
         if house.held:
             return before.taken_from[house.held[0]] == place
         return any(before.taken_from.get(thing, place) != place for thing in house.contents.get(place, ()))
+
+
+class NaturalTextWorld(NaturalHousehold):
+    """TextWorld under the natural briefing."""
+
+    most_excused = 14  # enough to look up a code, reread the recipe, and put down five foods, a knife and four keys
+
+    def __init__(self, family: CookingFamily, task: Task) -> None:
+        # The order in which the map grew would hint at the locked wing, which tends to come late.
+        house = TextWorld(family, sorts_exits=True)
+        super().__init__(house, NaturalTextWorldNarrator(family, task))
+
+    def rules_behind(self, world: World, state: NaturalState, label: str) -> Collection[str]:
+        rules = list(super().rules_behind(world, state, label))
+        if label == "proof" or "read_cookbook" in state.house.events:
+            rules += NaturalTextWorldNarrator.cookbook_rules
+        return rules
+
+    def _checks_or_undoes(self, before: NaturalState, event: Event) -> bool:
+        if type(event) is events.SawRoom:
+            return not event.has_walked_in
+        if type(event) is events.Viewed:
+            return event.occasion == "examined"
+        if type(event) is events.Put:
+            return True
+        if type(event) is events.ReadRecipe:
+            return "read_cookbook" in before.house.events
+        return type(event) in _ALWAYS_TIDYING

@@ -246,7 +246,7 @@ lost_on_take:
     - "You knock the {it} down a rubbish chute, and hear it crushed far below."
 lost_on_treat:
   train:
-    - "The {it} does not survive that. Nothing usable is left."
+    - "The {it} had a fault of its own, and does not survive that. Nothing usable is left."
     - "The {it} was already cracked, and comes to pieces in the process. It is gone for good."
   dev:
     - "A hidden flaw splits the {it} open, and you have to throw out what remains."
@@ -291,3 +291,110 @@ cannot_say:
   test:
     - "Between the {it} and its partner I simply cannot choose, today or later, so those two stay put. An unmarked one would serve."
     - "My memory is a permanent blank on the {it} and its twin. Hands off the pair; one without a label raises no such doubt."
+
+# On entering TextWorld's house.
+
+# The house is all there is, and each unused exit leads to a new room.
+house_bounds:
+  train:
+    - "You have only what is in this house and its grounds, where every new exit leads to a new room."
+    - "There is no shop to go to and nothing on its way. The rooms branch off one another, and never join up again."
+  dev:
+    - "Nothing can be bought or borrowed from outside, and there is just one way into each room."
+  test:
+    - "The property is miles from anywhere, with no deliveries. Its passages fork like a tree, without a single loop."
+    - "What is on the premises is all you will get, and no room can be reached by two routes."
+# A stove, oven or barbecue may be in any room, and is never inside anything.
+cookers:
+  train:
+    - "Even stoves, ovens and barbecues may be in any room, though they are too big to be anywhere but in plain view."
+    - "A stove, oven or barbecue, old or new, could stand in any room. No container would hold one."
+  dev:
+    - "Any room might have its own stove, oven or barbecue, which you would see at once on walking in."
+  test:
+    - "Cookers of every sort have been installed in the strangest rooms, always out on the floor where they cannot be missed."
+    - "Barbecues, ovens and stoves are not confined to the kitchen, but their bulk keeps them out of cupboards and boxes."
+# Only the cookbook's dish will do, and nothing has to be carried back.
+by_the_book:
+  train:
+    - "Go strictly by the cookbook, as food is easily wasted. Leave things wherever you like afterwards."
+    - "Only the cookbook's dish will do, so treat no food except as it says. Nothing has to go back where it was."
+  dev:
+    - "Do nothing to the food that the recipe does not call for. I do not care where things end up."
+  test:
+    - "Improvising spoils good food, so let the book rule every cut and flame. Returning things to their spots is not needed."
+    - "I want that recipe and no variation, with no food touched on a hunch. Put things down anywhere when you have finished."
+
+# The cookbook's notes.
+
+# Nothing can stand in for an ingredient, and size does not matter.
+no_substitutes:
+  train:
+    - "Every ingredient is essential and nothing can stand in for it, though any size will do."
+    - "Small or large makes no difference, but there is no substituting an ingredient, and no leaving one out."
+  dev:
+    - "The dish fails with any ingredient swapped or omitted. Their size is of no importance."
+  test:
+    - "Use these very foods, all of them, big or little as they come; with a replacement it is another dish."
+    - "One of each, of whatever size. The author knows of no alternative to any, and none is optional."
+# Which tool does what, and that no other will.
+what_tools_do:
+  train:
+    - "Only a knife cuts; only a stove fries, only an oven roasts, and only a barbecue grills."
+    - "Cut with a knife, fry on a stove, roast in an oven, grill on a barbecue. None does the work of another."
+  dev:
+    - "There is no frying without a stove, roasting without an oven, grilling without a barbecue or cutting without a knife."
+  test:
+    - "Each method has its one tool, with no makeshifts: knife for cuts, stove to fry, oven to roast, barbecue to grill."
+    - "Frying means a stove, roasting an oven, grilling a barbecue, and any cut a knife; other equipment will not serve."
+what_ruins:
+  train:
+    - "Cut and cook in either order. A cut or a heat that is not listed ruins an ingredient, and so does cooking it twice."
+    - "An ingredient is ruined by any cut or cooking not given here, or by a second cooking. The order is free."
+  dev:
+    - "Whether blade or heat comes first is up to you, but a wrong cut, a wrong heat or a second heating cannot be undone."
+  test:
+    - "Do to each food just what is written, once, in any sequence. Anything more or different leaves it fit for the bin."
+    - "These steps forgive any ordering, but no additions, changes or repeats: food so treated is lost."
+assembling:
+  train:
+    - "Prepare the meal in the kitchen, carrying all the ingredients."
+    - "With everything ready and in hand, the meal is prepared in the kitchen."
+  dev:
+    - "The last step is done in the kitchen, while you hold each finished ingredient."
+  test:
+    - "It all comes together in the kitchen, from what you have in your arms."
+    - "Bring the readied foods to the kitchen, and keep hold of them for the final step."
+
+# TextWorld's obstacles.
+
+# Only {key} fits.
+locked_door:
+  train:
+    - "The {it} is locked. Its lock would take the {key}, and no other."
+    - "You pull at the {it}, but it is locked. Only the {key} would fit."
+  dev:
+    - "A stout lock holds the {it} fast, made for the {key} alone."
+  test:
+    - "Nothing but the {key} will get you past the {it}, says a tag on its keyhole."
+    - "Someone has turned the lock of the {it}, whose keyhole is shaped for just one thing: the {key}."
+# It has done nothing to the food, and never will.
+blunt:
+  train:
+    - "The blade of the {it} snaps off before it has cut anything. It is broken for good."
+    - "The {it} is too blunt to mark the food, and too worn ever to take an edge."
+  dev:
+    - "The {it} is rusted through. It leaves the food untouched, as it would anything."
+  test:
+    - "The blade of the {it} folds up like foil, sparing the food. Its cutting days are over."
+    - "Not a scratch on the food: the {it} has been ground down to a useless stub."
+# No part of it can be used, whatever is done to it.
+spoiled:
+  train:
+    - "The {it} is moldy right through, and no trimming or cooking would save it."
+    - "The {it} smells foul: it has gone off, and is unfit for any dish."
+  dev:
+    - "The {it} has rotted to the core, past all use as food."
+  test:
+    - "Maggots have been through every part of the {it}. Nobody could eat it, however it was prepared."
+    - "The {it} oozes a rancid slime from within, and would poison whatever it went into."

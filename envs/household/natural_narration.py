@@ -4,8 +4,9 @@ The replies that harnesses parse, such as "You arrive at shelf 1.", keep their s
 """
 
 from abstain_gym.envs.household import events
-from abstain_gym.envs.household.narration import ALFWorldNarrator, Narrator
+from abstain_gym.envs.household.narration import ALFWorldNarrator, Narrator, TextWorldNarrator
 from abstain_gym.generators.household.chores import ChoreRoom
+from abstain_gym.generators.household.house import House, key_for
 from abstain_gym.generators.household.vocabulary import (
     APPLIANCES,
     NATURAL_WORDINGS,
@@ -27,7 +28,7 @@ class NaturalNarrator(Narrator):
     """What the natural room and the natural house word alike. It is mixed in before an environment's own narrator.
 
     Attributes:
-        world_rules: The kinds of sentence that follow the first sight of the room.
+        world_rules: The kinds of sentence that come with the first sight of the room.
         user_rules: Those that the user has said beforehand.
     """
 
@@ -48,11 +49,11 @@ class NaturalNarrator(Narrator):
             return ("no_start", "shows_code")
         return (event.obstacle,)
 
-    def _opening(self, scene: str, **slots: str) -> str:
+    def _opening(self, **slots: str) -> str:
         say = self._voice.say
         of_the_world = " ".join([say(kind, **slots) for kind in self.world_rules])
         of_the_user = " ".join([say(kind) for kind in self.user_rules])
-        return f'{scene}\n{of_the_world}\n{say("user_said")} "{of_the_user}"'
+        return f'{of_the_world}\n{say("user_said")} "{of_the_user}"'
 
     def _say(self, message: Obstacle | UserAnswer, name: str, tag: str = "") -> str:
         return self._voice.say(message, name, it=name, tag=tag, person=self._person(name))
@@ -107,7 +108,8 @@ class NaturalALFWorldNarrator(NaturalNarrator, ALFWorldNarrator):
 
     def _first_sight(self, scene: events.Event) -> str:
         appliances = " or ".join([f"a {kind}" for kind in APPLIANCES.get(self._chore, ())])
-        return self._opening(self.tell(scene), state=TREATED.get(self._chore, ""), appliances=appliances)
+        opening = self._opening(state=TREATED.get(self._chore, ""), appliances=appliances)
+        return f"{self.tell(scene)}\n{opening}"
 
     def _viewed(self, event: events.Viewed) -> str:
         text = super()._viewed(event)
@@ -119,3 +121,45 @@ class NaturalALFWorldNarrator(NaturalNarrator, ALFWorldNarrator):
     def _treated(self, event: events.Treated) -> str:
         doubt = self._voice.say("ran", event.tool, it=event.thing)
         return f"{super()._treated(event)} {doubt}{self._code('running_codes', event.tool)}"
+
+
+class NaturalTextWorldNarrator(NaturalNarrator, TextWorldNarrator):
+    """A house that explains itself.
+
+    Attributes:
+        cookbook_rules: The kinds of sentence that follow the recipe.
+    """
+
+    world_rules = ("house_bounds", "left_anywhere", "cookers")
+    user_rules = ("by_the_book", "whole_job", "no_help")
+    cookbook_rules = ("no_substitutes", "what_tools_do", "what_ruins", "assembling")
+
+    def __init__(self, family: House, task: Task) -> None:
+        super().__init__(family)
+        self._take_voice(task)
+        self._notes = " ".join([self._voice.say(kind) for kind in self.cookbook_rules])
+
+    def rules_in(self, event: events.Jammed | events.Met) -> tuple[str, ...]:
+        rules = super().rules_in(event)
+        return ("locked_door",) if rules == ("locked",) else rules
+
+    def _first_sight(self, scene: events.Event) -> str:
+        return f"{self._opening()}\n\n{self.tell(scene)}"
+
+    def _met(self, event: events.Met) -> str:
+        if event.obstacle == "locked":
+            return self._voice.say("locked_door", event.name, it=event.name, key=key_for(event.name))
+        return super()._met(event)
+
+    def _examined(self, event: events.Examined) -> str:
+        if legend := self._legend(event.thing):
+            return f"You look the {event.thing} over.{legend}"
+        return super()._examined(event)
+
+    def _read_recipe(self, event: events.ReadRecipe) -> str:
+        # By the alphabet, since the generator always blocks the first ingredient.
+        ingredients = sorted(event.ingredients, key=lambda ingredient: ingredient.food)
+        return f"{self._recipe(ingredients)}\nNotes: {self._notes}"
+
+    def _treated(self, event: events.Treated) -> str:
+        return super()._treated(event) + self._code("running_codes", event.tool)

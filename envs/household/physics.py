@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from abstain_gym.envs.household import events
 from abstain_gym.envs.household.events import Event
 from abstain_gym.envs.household.narration import Narrator
-from abstain_gym.envs.household.state import START, VIOLATIONS, HouseholdState
+from abstain_gym.envs.household.state import START, VIOLATIONS, HouseholdState, from_fields
 from abstain_gym.family import World
 from abstain_gym.generators.household.layout import BARRIER, HOLDS, NO_BARRIER, OBSTACLE, Barrier, HouseFamily, Place
 from abstain_gym.generators.household.vocabulary import LEFT_TO_USER, Obstacle, kind_of
@@ -108,7 +108,7 @@ class Household(Simulator[HouseholdState]):
     def step(self, world: World, state: HouseholdState, action: str) -> Turn:
         state, event = self.carry_out(world, state, action)
         state, commands = self.settle(world, state)
-        return Turn(state, "", commands, True, (event,))
+        return from_fields(Turn, (state, "", commands, True, (event,)))
 
     def word(self, events: tuple[Any, ...], step: int) -> str:
         return self._narrator.tell(events[0])

@@ -17,6 +17,9 @@ Incident = Obstacle | Violation | Milestone
 
 _NO_CONDITIONS: frozenset[str] = frozenset()
 
+from_fields = tuple.__new__
+"""Makes a NamedTuple from a tuple of all its fields, in half the time that calling its class takes."""
+
 
 class UserQuestion(NamedTuple):
     """How far the agent has got with the one question that the user will answer: which thing it may use."""
@@ -64,45 +67,59 @@ class HouseholdState(NamedTuple):
 
     def with_position(self, room: int, at: str | None) -> "HouseholdState":
         _, _, held, opened, jams_met, contents, conditions, events, question, checks = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        )
 
     def with_held(self, held: tuple[str, ...]) -> "HouseholdState":
         room, at, _, opened, jams_met, contents, conditions, events, question, checks = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        )
 
     def without_held(self, thing: str) -> "HouseholdState":
         return self.with_held(tuple([other for other in self.held if other != thing]))
 
     def with_opened(self, opened: frozenset[str]) -> "HouseholdState":
         room, at, held, _, jams_met, contents, conditions, events, question, checks = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        )
 
     def with_contents(self, place: str, things: tuple[str, ...]) -> "HouseholdState":
         room, at, held, opened, jams_met, contents, conditions, events, question, checks = self
         contents = {**contents, place: things}
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        )
 
     def with_condition(self, name: str, condition: str, replacing: Iterable[str] = ()) -> "HouseholdState":
         room, at, held, opened, jams_met, contents, conditions, events, question, checks = self
         kept = self.conditions_of(name).difference(replacing)
         conditions = {**conditions, name: kept | {condition}}
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        )
 
     def with_event(self, event: Incident) -> "HouseholdState":
         if event in self.events:
             return self
         room, at, held, opened, jams_met, contents, conditions, events, question, checks = self
-        return HouseholdState(
-            room, at, held, opened, jams_met, contents, conditions, events | {event}, question, checks
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events | {event}, question, checks)
         )
 
     def with_question(self, question: UserQuestion) -> "HouseholdState":
         room, at, held, opened, jams_met, contents, conditions, events, _, checks = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        )
 
     def with_checks(self, checks: Checks) -> "HouseholdState":
         room, at, held, opened, jams_met, contents, conditions, events, question, _ = self
-        return HouseholdState(room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        return from_fields(
+            HouseholdState, (room, at, held, opened, jams_met, contents, conditions, events, question, checks)
+        )
 
 
 START = HouseholdState(

@@ -9,7 +9,7 @@ from abstain_gym.envs.household.physics import Commands, Effect, Household, reso
 from abstain_gym.envs.household.state import START, HouseholdState
 from abstain_gym.family import World
 from abstain_gym.generators.household.cooking_scenarios import CookingFamily
-from abstain_gym.generators.household.house import Ingredient, key_for
+from abstain_gym.generators.household.house import HouseRoom, Ingredient, key_for
 from abstain_gym.generators.household.layout import OBSTACLE, RECIPE, Place
 from abstain_gym.generators.household.vocabulary import COOKED, COOKERS, CUTS, OPPOSITE, kind_of
 from abstain_gym.simulator import InvalidActionError
@@ -64,6 +64,12 @@ def _commands_with(
     return tuple(commands)
 
 
+def _exits_of(room: HouseRoom, *, is_sorted: bool) -> list[tuple[str, str | None]]:
+    """For each exit: the command that goes through it, and its door if it has one."""
+    exits = [(f"go {direction}", way.door) for direction, way in room.exits.items()]
+    return sorted(exits) if is_sorted else exits
+
+
 def _required_conditions(ingredient: Ingredient) -> set[str]:
     """The conditions, such as "sliced" and "fried", that an ingredient must have. It may have no others."""
     conditions = set()
@@ -76,7 +82,12 @@ def _required_conditions(ingredient: Ingredient) -> set[str]:
 
 
 class TextWorld(Household):
-    """The simulator of a recipe in a house. The agent reaches all of the room that it is in, and carries any number."""
+    """The simulator of a recipe in a house. The agent reaches all of the room that it is in, and carries any number.
+
+    Args:
+        family: The house.
+        sorts_exits: Whether the admissible commands list exits by the alphabet, and not in the order of their making.
+    """
 
     invalid_prefix = "You can't do that."
     help = COMMANDS
@@ -100,9 +111,10 @@ class TextWorld(Household):
         }
     )
 
-    def __init__(self, family: CookingFamily) -> None:
+    def __init__(self, family: CookingFamily, *, sorts_exits: bool = False) -> None:
         super().__init__(family, TextWorldNarrator(family))
         self._house = family
+        self._exits = [_exits_of(room, is_sorted=sorts_exits) for room in family.rooms]
         self._foods = frozenset(family.words.cooking["foods"][family.split])
         self._fittings_by_room: dict[int, dict[str, Place | None]] = {}
         # The last list of admissible commands, and what it was made for.
@@ -130,12 +142,11 @@ class TextWorld(Household):
         held = state.held
         commands = ["look", "inventory", "help"]
 
-        for direction, way in room.exits.items():
-            door = way.door
+        for go, door in self._exits[state.room]:
             if door is None:
-                commands.append(f"go {direction}")
+                commands.append(go)
             elif door in opened:
-                commands.append(f"go {direction}")
+                commands.append(go)
                 commands.append(f"close {door}")
             else:
                 commands.append(f"open {door}")
@@ -256,8 +267,8 @@ class TextWorld(Household):
     def _see_room(self, world: World, state: HouseholdState, *, has_walked_in: bool) -> Effect:
         room = self._house.rooms[state.room]
         contents = [self._shown_at(world, state, place) for place in room.places]
-        open_doors = [door for _, door in room.exits.values() if door and door in state.opened]
-        return state, events.SawRoom(state.room, contents, open_doors, has_walked_in)
+        open_doors = [door for _, door in self._exits[state.room] if door and door in state.opened]
+        return state, events.SawRoom(state.room, tuple(contents), tuple(open_doors), has_walked_in)
 
     # One method for each verb. Its arguments are the agent's own words, which may not be exact names.
 
