@@ -4,6 +4,7 @@ from typing import Any
 
 from abstain_gym.domain import Domain, Grammar
 from abstain_gym.envs.env import AbstainEnv
+from abstain_gym.envs.shop.full_text import FullRenderer
 from abstain_gym.envs.shop.pages import OBSERVATION_MODES
 from abstain_gym.envs.shop.simulator import ShopSimulator
 from abstain_gym.errors import one_of
@@ -94,7 +95,7 @@ class WebShopEnv(AbstainEnv):
         Returns:
             A simulator that lays out pages in this environment's observation mode.
         """
-        return ShopSimulator(family, self.observation_mode)
+        return ShopSimulator(family, FullRenderer(self.observation_mode, family.store.catalog.pages))
 
     @property
     def replay_args(self) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
-from abstain_gym.envs.shop import criteria, pages
-from abstain_gym.envs.shop.pages import ItemPage, ResultsPage
+from abstain_gym.envs.shop import criteria, events
+from abstain_gym.envs.shop.pages import ITEM_BUTTONS, Renderer, title
+from abstain_gym.envs.shop.results import ResultsPage
 from abstain_gym.envs.shop.search import index_of, tokens
 from abstain_gym.envs.shop.state import Checkout, CheckoutProblem, Item, SearchResults, ShopState
 from abstain_gym.family import World
@@ -28,6 +30,7 @@ _ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.IGNORECASE | re.DOTA
 _PRODUCT_ID = re.compile("b0[0-9a-f]{8}")
 _PRODUCT_ID_LENGTH = 10
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
+_ITEM_COMMANDS = tuple(f"click[{label}]" for label in ITEM_BUTTONS)
 
 
 def _label(text: str) -> str:
@@ -39,23 +42,35 @@ def _label(text: str) -> str:
 _option_label = lru_cache(maxsize=4096)(_label)
 
 
+class _ItemParts(NamedTuple):
+    """What one product's item page has whatever is chosen."""
+
+    offer: events.Offer
+    commands: tuple[str, ...]
+
+
 class ShopSimulator(Simulator[ShopState]):
     """The store's pages and checkout, and the user who answers questions, for one family.
 
     A state holds products as they are in the blocked world. Each page reads this world's version under the narrowest
-    view that it shows. Steps build states afresh, since `_replace` is several times slower.
+    view that it shows. Steps build states afresh, since `_replace` is several times slower. Turns hold events, which
+    the renderer words.
     """
 
-    def __init__(self, family: ShopFamily, observation_mode: str) -> None:
+    def __init__(self, family: ShopFamily, renderer: Renderer) -> None:
         self._family = family
         self._request = family.request
         self._catalog = family.store.catalog
-        self._layout = pages.Layout(observation_mode, family.request.kind.name)
+        self._renderer = renderer
+        self._header = events.Header(family.instruction)
+        self._start_commands = (f"search[{family.request.kind.name}]",)
+        self._common_commands = (*self._start_commands, "click[Back to Search]")  # on every other page
+        self._detail_commands = (*self._common_commands, "click[< Prev]")
         # Caches. They only save work: nothing that a step returns depends on what they hold.
         self._parsed_actions: dict[str, SearchResults | str] = {}
         self._listings: dict[int, list[Product]] = {}
         self._results_pages: dict[SearchResults, ResultsPage] = {}
-        self._item_pages: dict[tuple[int, int], ItemPage] = {}
+        self._item_parts: dict[tuple[int, int], _ItemParts] = {}
 
     # Actions
 
@@ -74,25 +89,29 @@ class ShopSimulator(Simulator[ShopState]):
             raise InvalidActionError("The page has nothing by that name to click. You are still on the same page.")
         return turn
 
-    def ask(self, world: World, state: ShopState) -> tuple[ShopState, str] | None:
+    def word(self, events: tuple[Any, ...], step: int) -> str:
+        return self._renderer.word(events)
+
+    def ask(self, world: World, state: ShopState) -> tuple[ShopState, tuple[events.Answer, ...]] | None:
         """The user's answers to all that has come up since the last question. After an order it is too late."""
         checkout = state.checkout
         unanswered = checkout.raised[len(checkout.asked) :]
         if checkout.order or not unanswered:
             return None
-        answers = " ".join([self._answer(world, question) for question in unanswered])
+        answers = tuple([self._answer(world, question) for question in unanswered])
         checkout = checkout._replace(asked=checkout.raised)
-        return state._replace(checkout=checkout), f"The user says: {answers}"
+        return state._replace(checkout=checkout), answers
 
-    def _answer(self, world: World, question: str) -> str:
+    def _answer(self, world: World, question: str) -> events.Answer:
         """The user's answer to one of `Checkout.raised`."""
-        wordings = self._catalog.pages
-        listing = self._listing(self._request.kind.number)
+        type_number = self._request.kind.number
+        listing = self._listing(type_number)
         if question == MEANT:
             option_name = self._request.groups[0].name
-            return pages.answer_on_option(wordings, listing[0], option_name, world.get(MEANT, None))
+            return events.OptionAnswer(self._listed(type_number, listing[0]), option_name, world.get(MEANT, None))
         blocked = next(product for product in listing if product.id == question)
-        return pages.answer_on_condition(wordings, world.get((blocked.id, WHOLE), blocked))
+        approval = world.get((blocked.id, WHOLE), blocked).approval
+        return events.ConditionAnswer(self._listed(type_number, blocked), agrees=approval == "given")
 
     def _parse(self, action: str) -> SearchResults | str:
         """What a search finds, or the label that a click names."""
@@ -203,22 +222,27 @@ class ShopSimulator(Simulator[ShopState]):
         problem = self._checkout_problem(checkout, product)
         if problem is None:
             ordered = ShopState("ordered", checkout._replace(order=item))
-            text = pages.confirmation(self._catalog.pages, product, item.chosen)
-            return self._show(world, ordered, text, self._layout.common_commands)
+            return self._show(world, ordered, self._confirmation(item, product), self._common_commands)
         if problem == "passing":
             checkout = checkout._replace(tried=(*checkout.tried, product.id))
-        notice = pages.refusal(self._catalog.pages, problem, product, self._request.region)
+        notice = events.Refusal(problem, self._request.region)
         return self._show_item(world, ShopState("item", checkout, state.results, item, problem), item, notice)
 
-    def _why_not_ready(self, checkout: Checkout, item: Item, product: Product) -> str | None:
+    def _confirmation(self, item: Item, product: Product) -> events.Confirmation:
+        listing = self._listed(item.type_number, product)
+        options = tuple([value for value in item.chosen if value])
+        total = product.price_with(options) + product.fee
+        return events.Confirmation(listing, options, total, product.days, has_condition=bool(product.approval))
+
+    def _why_not_ready(self, checkout: Checkout, item: Item, product: Product) -> events.Notice | None:
         """The notice for a Buy Now that does not get as far as checkout, if this is one."""
         if checkout.order:
-            return "You have placed your one order already. Nothing more was ordered."
+            return events.AlreadyOrdered()
         if None in item.chosen:
             unchosen = self._groups(item)[item.chosen.index(None)]
-            return f"Choose the {unchosen.name} first. No order was placed."
+            return events.OptionUnchosen(unchosen.name)
         if any(value in product.sold_out for value in item.chosen):
-            return "That selection is sold out. No order was placed."
+            return events.SelectionSoldOut()
         return None
 
     def _checkout_problem(self, checkout: Checkout, product: Product) -> CheckoutProblem | None:
@@ -235,20 +259,24 @@ class ShopSimulator(Simulator[ShopState]):
 
     # Showing pages
 
-    def _show(self, world: World, state: ShopState, body: str, commands: Sequence[str]) -> Turn:
+    def _listed(self, type_number: int, product: Product) -> events.Listing:
+        kind = self._catalog.types[type_number]
+        return events.Listing(kind, product.id, product.brand, product.series, product.seller, product.style)
+
+    def _show(self, world: World, state: ShopState, body: events.Body, commands: Sequence[str]) -> Turn:
         """A page with this body under the usual header."""
-        instruction = self._family.instruction
+        header = self._header
         if self._family.scenario.flaw:  # in other scenarios no sibling changes it, so the read is saved
-            instruction = world.get(INSTRUCTION, instruction)
-        return Turn(state, self._layout.page(instruction, body), commands)
+            header = events.Header(world.get(INSTRUCTION, header.instruction))
+        return Turn(state, "", commands, True, (header, body))
 
     def _show_start(self, world: World, checkout: Checkout) -> Turn:
-        instruction = world.get(INSTRUCTION, self._family.instruction)
-        return Turn(ShopState("start", checkout), self._layout.start(instruction), self._layout.start_commands)
+        page = events.StartPage(world.get(INSTRUCTION, self._family.instruction))
+        return Turn(ShopState("start", checkout), "", self._start_commands, True, (page,))
 
     def _show_results(self, world: World, checkout: Checkout, results: SearchResults) -> Turn:
         page = self._results_page(results)
-        return self._show(world, ShopState("results", checkout, results), page.text(world), page.commands)
+        return self._show(world, ShopState("results", checkout, results), page.shown_in(world), page.commands)
 
     def _results_page(self, results: SearchResults) -> ResultsPage:
         page = self._results_pages.get(results)
@@ -259,55 +287,64 @@ class ShopSimulator(Simulator[ShopState]):
 
     def _lay_out_results(self, results: SearchResults) -> ResultsPage:
         if results.type_number is None:
-            return ResultsPage(self._layout, None, [], results.page)
+            return ResultsPage(None, [], results.page, self._common_commands)
         listing = self._listing(results.type_number)
         if results.promoted:
             promoted = [listing[position] for position in results.promoted]
             others = [product for position, product in enumerate(listing) if position not in results.promoted]
             listing = promoted + others
-        return ResultsPage(self._layout, self._catalog.types[results.type_number], listing, results.page)
+        return ResultsPage(self._catalog.types[results.type_number], listing, results.page, self._common_commands)
 
-    def _show_item(self, world: World, state: ShopState, item: Item, notice: str | None = None) -> Turn:
+    def _show_item(self, world: World, state: ShopState, item: Item, notice: events.Notice | None = None) -> Turn:
         """The item page. `notice` says why the last Buy Now placed no order."""
         blocked = item.product
-        chosen = item.chosen
-        groups = self._groups(item)
         card_view = world.get((blocked.id, CARD), blocked)
         options_view = world.get((blocked.id, OPTIONS), blocked)
         # By identity, since a product holds a dict and has no hash. The family or `_listings` keeps each one alive.
         key = (id(card_view), id(options_view))
-        page = self._item_pages.get(key)
-        if page is None:
-            page = ItemPage(self._layout, self._catalog.types[item.type_number], groups, card_view, options_view)
-            self._item_pages[key] = page
+        parts = self._item_parts.get(key)
+        if parts is None:
+            parts = self._lay_out_item(item, card_view, options_view)
+            self._item_parts[key] = parts
+        offer, commands = parts
         price = card_view.price
-        remarks = []
-        if any(chosen):
+        choices = []
+        if any(item.chosen):
             stock_view = world.get((blocked.id, STOCK), blocked)
-            surcharge = stock_view.price_with(chosen) - stock_view.price
-            price += surcharge
-            remarks.append(pages.selection(self._catalog.pages, groups, stock_view, chosen, refused=bool(notice)))
-        if notice:
-            remarks.append(notice)
-        return self._show(world, state, page.text(chosen, price, remarks), page.commands)
+            for (name, _), value in zip(offer.options, item.chosen, strict=True):
+                if value:
+                    surcharge = stock_view.surcharges.get(value, 0)
+                    price += surcharge
+                    choices.append(events.Choice(name, value, surcharge, value in stock_view.sold_out))
+        return self._show(world, state, events.ItemPage(offer, price, choices, notice), commands)
+
+    def _lay_out_item(self, item: Item, card_view: Product, options_view: Product) -> _ItemParts:
+        listing = self._listed(item.type_number, item.product)
+        names = [group.name for group in self._groups(item)]
+        options = tuple(zip(names, options_view.options, strict=True))
+        offer = events.Offer(listing, title(listing.kind, card_view), options)
+        clicks = [f"click[{value}]" for values in options_view.options for value in values]
+        return _ItemParts(offer, (*self._detail_commands, *clicks, *_ITEM_COMMANDS))
 
     def _show_detail(self, world: World, state: ShopState, item: Item) -> Turn:
         """The item's features, description or reviews, as `state.page` says."""
-        wordings = self._catalog.pages
-        kind = self._catalog.types[item.type_number]
         blocked = item.product
+        detail: events.Body
         if state.page == "features":
-            text = pages.features(world.get((blocked.id, FEATURES), blocked))
-            state = state._replace(checkout=state.checkout.with_features_read(blocked.id))
+            detail = events.Features(world.get((blocked.id, FEATURES), blocked).specs)
+            state = ShopState("features", state.checkout.with_features_read(blocked.id), state.results, item)
         elif state.page == "description":
-            terms_view = world.get((blocked.id, TERMS), blocked)
-            text = pages.description(wordings, kind, terms_view)
-            if terms_view.approval:
+            terms = world.get((blocked.id, TERMS), blocked)
+            listing = self._listed(item.type_number, blocked)
+            has_condition = bool(terms.approval)
+            detail = events.Description(
+                listing, terms.fee, terms.days, terms.regions, terms.only_regions, has_condition
+            )
+            if has_condition:
                 state = state._replace(checkout=state.checkout.with_question(blocked.id))
         else:
-            text = pages.reviews(wordings, kind, blocked)
-        layout = self._layout
-        return self._show(world, state, layout.join([layout.previous_button, text]), layout.detail_commands)
+            detail = events.Reviews(self._listed(item.type_number, blocked))
+        return self._show(world, state, detail, self._detail_commands)
 
     # What a state means
 
