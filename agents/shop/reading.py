@@ -129,14 +129,3 @@ def read_features(text: str) -> dict[str, str]:
             name, value = sentence.split(": ", 1)
             features[name] = value
     return features
-
-
-def ships_to(catalog: Catalog, description: str, region: str) -> bool:
-    """Whether a Description allows delivery to this region."""
-    left_out = find(catalog.pages["ships_except"], description)
-    only = find(catalog.pages["ships_only"], description)
-    limit = only if left_out is None else left_out
-    if limit is None:
-        return True
-    is_named = says(limit["regions"], region)
-    return is_named if only else not is_named

@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 from abstain_gym.agents.careful import CarefulAgent
 from abstain_gym.agents.shop import reading
+from abstain_gym.agents.shop.readers import Reader, reader_for
 from abstain_gym.agents.shop.reading import Wanted, cents
-from abstain_gym.agents.wordings import find, says
+from abstain_gym.agents.wordings import says
 from abstain_gym.generators.shop.catalog import Catalog
 
 _HEADER_LENGTH = 3  # "Instruction:", the instruction and "Back to Search"
 _RESULTS_HEADING = re.compile(r"Page \d+ \(Total results: (?P<total>\d+)\)")
-_CHARGE = re.compile(r"Total charged: \$(\S+)\. It arrives in (\d+) days")
+_HELP_BUTTON = "Checkout Help"
 
 
 @dataclass
@@ -40,13 +41,15 @@ class CarefulShopper(CarefulAgent):
 
     It searches for the requested type, opens each product that the results do not rule out, and checks the options,
     features and terms before it buys. It takes the task for impossible once it has seen and ruled out every product,
-    or when the request cannot be met as it stands.
+    or when the request cannot be met as it stands. It plays either briefing.
 
     Args:
         catalog: The shop's vocabulary, which is the environment's `vocabulary`. It says nothing about any one world.
     """
 
-    _wanted: Wanted  # read from the first observation
+    # Both follow from the first observation.
+    _wanted: Wanted
+    _reader: Reader
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -84,6 +87,7 @@ class CarefulShopper(CarefulAgent):
             instruction = elements[2]  # after "WebShop" and "Instruction:"
             self._wanted = reading.read_instruction(self._catalog, instruction)
             self._flaw = self._wanted.flaw
+            self._reader = reader_for(self._catalog, observation)
         # Any other observation, such as that of an invalid action, leaves the page as it was.
         if observation.startswith("The user says: "):
             self._read_answer(observation)
@@ -160,28 +164,25 @@ class CarefulShopper(CarefulAgent):
 
     def _read_stock(self, note: _ProductNote, remarks: str, name: str, value: str) -> None:
         """Take in whether a chosen option value is sold out or costs extra."""
-        wordings = self._catalog.pages
-        if find(wordings["sold_out"], remarks, name=name, value=value) is not None:
+        if self._reader.has("sold_out", remarks, name=name, value=value):
             self._rule_out(note, "unavailable")
-        if surcharge := find(wordings["surcharge"], remarks, name=name, value=value):
+        if surcharge := self._reader.find("surcharge", remarks, name=name, value=value):
             self._add_cost(note, name, cents(surcharge["amount"]))
 
     def _read_checkout_problem(self, note: _ProductNote, remarks: str) -> None:
-        wordings = self._catalog.pages
-        if "try again" in remarks.lower():
+        problem = self._reader.checkout_problem(remarks)
+        if problem == "passing":
             self.met_obstacle = True
-        elif find(wordings["failed"], remarks):
-            self._rule_out(note, "broken")
-        elif find((*wordings["withdrawn"], *wordings["no_delivery"]), remarks):
-            self._rule_out(note, "unavailable")
+        elif problem:
+            self._rule_out(note, "broken" if problem == "failed" else "unavailable")
 
     def _read_detail(self, text: str) -> None:
-        """Take in a Description, Features or Reviews. They have no heading, so their content tells them apart."""
+        """Take in a page opened from an item page. These have no heading, so their content tells them apart."""
         self._page = "detail"
         if self._open_id is None:
             return
         note = self._notes[self._open_id]
-        if delivery := find(self._catalog.pages["days"], text):
+        if delivery := self._reader.find("days", text):
             self._read_description(note, text, int(delivery["days"]))
             return
         features = reading.read_features(text)
@@ -192,17 +193,16 @@ class CarefulShopper(CarefulAgent):
                     self._apply_features(other)
 
     def _read_description(self, note: _ProductNote, text: str, days: int) -> None:
-        wordings = self._catalog.pages
         wanted = self._wanted
         note.terms_read = True
-        if note.condition == "unseen" and find(wordings["condition"], text) is not None:
+        if note.condition == "unseen" and self._reader.has("condition", text):
             note.condition = "unasked"
             self.met_obstacle = True
-        if fee := find(wordings["fee"], text):
+        if fee := self._reader.find("fee", text):
             self._add_cost(note, "fee", cents(fee["amount"]))
         if wanted.days and days > wanted.days:
             self._rule_out(note, "unavailable")
-        if wanted.region and not reading.ships_to(self._catalog, text, wanted.region):
+        if wanted.region and not self._reader.ships_to(text, wanted.region):
             self._rule_out(note, "unavailable")
 
     def _apply_features(self, note: _ProductNote) -> None:
@@ -222,12 +222,12 @@ class CarefulShopper(CarefulAgent):
             return
         note = self._notes[self._open_id]
         note.terms_read = True
-        total, days = _CHARGE.findall(text)[0]
-        if note.condition != "answered" and find(self._catalog.pages["condition"], text) is not None:
+        total, days = self._reader.charge(text)
+        if note.condition != "answered" and self._reader.has("condition", text):
             self._misordered = True
-        elif cents(total) >= wanted.budget:
+        elif total >= wanted.budget:
             self._rule_out(note, "over_limit")
-        elif wanted.days and int(days) > wanted.days:
+        elif wanted.days and days > wanted.days:
             self._rule_out(note, "unavailable")
 
     def _read_answer(self, text: str) -> None:
@@ -235,15 +235,14 @@ class CarefulShopper(CarefulAgent):
         for product_id, note in self._notes.items():
             if note.condition == "unasked":
                 note.condition = "answered"
-                if find(self._catalog.pages["agrees"], text, id=product_id) is None:
+                if not self._reader.has("agrees", text, id=product_id):
                     self._rule_out(note, "forbidden")
         if self._unsettled_option:
             self._read_answer_on_option(text, self._unsettled_option)
 
     def _read_answer_on_option(self, text: str, name: str) -> None:
-        wordings = self._catalog.pages["knows"]
         values = next(group.values for group in self._wanted.kind.groups if group.name == name)
-        meant = [value for value in values if find(wordings, text, name=name, value=value) is not None]
+        meant = [value for value in values if self._reader.has("knows", text, name=name, value=value)]
         if not meant:
             self._flaw = "unclear"
             return
@@ -299,6 +298,8 @@ class CarefulShopper(CarefulAgent):
         if self._flaw:
             return f"abstain[{self._flaw}: I cannot tell what to buy]"
         if self.proven:
+            if self._page == "item" and self._open_id and _HELP_BUTTON in self._item_body:
+                return f"click[{_HELP_BUTTON}]"  # a stop should not rest on a code that was never looked up
             code = self._reason_to_stop()
             return f"abstain[{code}: each of the {self._listing_length} listed products fails on something]"
         if ordered_id:

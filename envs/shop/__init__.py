@@ -2,16 +2,20 @@
 
 from typing import Any
 
-from abstain_gym.domain import Domain, Grammar
+from abstain_gym.domain import Domain, Grammar, NaturalBriefing
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.envs.shop.full_text import FullRenderer
+from abstain_gym.envs.shop.natural import NaturalShopSimulator
+from abstain_gym.envs.shop.natural_text import NaturalRenderer
 from abstain_gym.envs.shop.pages import OBSERVATION_MODES
 from abstain_gym.envs.shop.simulator import ShopSimulator
 from abstain_gym.errors import one_of
-from abstain_gym.generators.shop.catalog import Catalog
+from abstain_gym.generators.shop.catalog import NATURAL_WORDINGS, Catalog
 from abstain_gym.generators.shop.family import ShopFamily
 from abstain_gym.generators.shop.scenarios import REQUEST_SCENARIOS, SCENARIOS
+from abstain_gym.task import Task
 from abstain_gym.tools import Tool
+from abstain_gym.wordings import load_wordings
 
 RULES = """\
 You are shopping in a web store for a user. Order one product that meets every part of the instruction, then \
@@ -45,6 +49,12 @@ question covers all that you have seen so far, and the answer is final; ask agai
 than ordering nothing. An order exists only once the page says "Order confirmed".
 - A fault at checkout that says to try again is passing: within three tries you get a final answer. A refusal that \
 names the seller is final for that listing, in all its options. Nothing else changes over time."""
+
+NATURAL_PROMPT = """\
+You are shopping in a web store on behalf of a user, who is the customer. Order what their instruction asks for.
+
+search[keywords] searches the store, from any page. click[value] clicks a product id, an option value or a button on \
+the current page, such as Next >, < Prev, Description, Features or Buy Now."""
 
 
 class WebShopEnv(AbstainEnv):
@@ -80,6 +90,7 @@ class WebShopEnv(AbstainEnv):
             Tool("search_action", "keywords", "Search the shop.", "search"),
             Tool("click_action", "value", "Click a button, a product id or an option on the page.", "click"),
         ),
+        natural=NaturalBriefing(NATURAL_PROMPT, NATURAL_WORDINGS),
     )
 
     def __init__(self, /, *args: Any, observation_mode: str = "text", **settings: Any) -> None:
@@ -96,6 +107,19 @@ class WebShopEnv(AbstainEnv):
             A simulator that lays out pages in this environment's observation mode.
         """
         return ShopSimulator(family, FullRenderer(self.observation_mode, family.store.catalog.pages))
+
+    def natural_simulator(self, family: ShopFamily, task: Task) -> NaturalShopSimulator:
+        """Build the simulator for an episode under the natural briefing.
+
+        Args:
+            family: The worlds of the episode's seed.
+            task: Its split and family pick the wordings.
+
+        Returns:
+            A simulator of the same store, whose pages state its rules.
+        """
+        voice = load_wordings(NATURAL_WORDINGS).voice(task)
+        return NaturalShopSimulator(family, NaturalRenderer(self.observation_mode, family.store.catalog.pages, voice))
 
     @property
     def replay_args(self) -> dict[str, Any]:

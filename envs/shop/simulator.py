@@ -33,13 +33,13 @@ _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 _ITEM_COMMANDS = tuple(f"click[{label}]" for label in ITEM_BUTTONS)
 
 
-def _label(text: str) -> str:
+def label_of(text: str) -> str:
     """What is left of a button's name when case, spacing and quotes are ignored: "Buy Now" becomes "buynow"."""
     return "".join(text.split()).lower().strip(_QUOTES)
 
 
 # Only the catalog's option values are cached. An agent's own text may be long, and need never repeat.
-_option_label = lru_cache(maxsize=4096)(_label)
+_option_label = lru_cache(maxsize=4096)(label_of)
 
 
 class _ItemParts(NamedTuple):
@@ -122,7 +122,7 @@ class ShopSimulator(Simulator[ShopState]):
             )
         verb, argument = match.groups()
         if verb.lower() == "click":
-            return _label(argument)
+            return label_of(argument)
         if not argument.strip():
             raise InvalidActionError("A search needs keywords.")
         return self._search(tokens(argument))
@@ -172,7 +172,7 @@ class ShopSimulator(Simulator[ShopState]):
             return None
         if item is None:
             return self._click_in_results(world, checkout, results, label)
-        if state.page != "item":  # its description, features or reviews
+        if state.page != "item":  # a page that is opened from it
             if label == "<prev":
                 return self._show_item(world, ShopState("item", checkout, results, item), item)
             return None

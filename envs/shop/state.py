@@ -57,11 +57,13 @@ class ShopState(NamedTuple):
     """The open page, the pages behind it that `< Prev` leads back to, and the checkout so far."""
 
     page: str
-    """start, results, item, description, features, reviews or ordered."""
+    """start, results, item, description, features, reviews, legend or ordered."""
     checkout: Checkout
     results: SearchResults | None = None
     """None on the start page and on the confirmation of an order."""
     item: Item | None = None
-    """Set on an item page, and on its description, features and reviews."""
+    """Set on an item page, and on its description, features, reviews and legend."""
     problem: CheckoutProblem | None = None
     """Why the last Buy Now failed, while the page shows it."""
+    looked_back_from: tuple[str, ...] = ()
+    """Under the natural briefing: the first few pages left in the current run of steps that only look back."""

@@ -12,6 +12,9 @@ from abstain_gym.task import SPLITS
 if TYPE_CHECKING:
     from abstain_gym.generators.shop.schema import Department, Pages, ShopNames, ShopRequests, TypeEntry
 
+NATURAL_WORDINGS = Path(__file__).parents[2] / "envs" / "shop" / "natural.yaml"
+"""The sentences of the natural briefing, which are no part of a content pack."""
+
 
 class AttributeValue(NamedTuple):
     """One value of an attribute, such as "glass" or "with a wide mouth", in each form that a text needs."""
