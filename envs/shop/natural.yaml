@@ -174,13 +174,13 @@ days:
   dev: ["Time from order to doorstep: {days} days."]
   test: ["The parcel spends {days} days getting to you.", "From checkout, the wait is {days} days."]
 ships_everywhere:
-  train: ["Ships to all 50 states.", "Delivered nationwide."]
-  dev: ["We deliver to every state."]
-  test: ["No state is outside our reach.", "Our carrier covers the whole country."]
+  train: ["Ships everywhere.", "Delivered to any address."]
+  dev: ["We deliver to all areas."]
+  test: ["No address is outside our reach.", "Our carrier covers every region."]
 ships_except:
-  train: ["Ships to every state except {regions}.", "Delivered anywhere but {regions}."]
+  train: ["Ships everywhere except {regions}.", "Delivered anywhere but {regions}."]
   dev: ["Only addresses in {regions} are outside our delivery area."]
-  test: ["Our carrier covers the country, leaving out {regions}.", "All states are served, {regions} aside."]
+  test: ["Our carrier covers the map, leaving out {regions}.", "All regions are served, {regions} aside."]
 ships_only:
   train: ["Ships only to {regions}.", "Delivery is limited to {regions}."]
   dev: ["We deliver to {regions}, and nowhere else."]
@@ -204,7 +204,7 @@ condition:
     - "The maker's warranty is void on this unit, and it is sold only with the customer's own prior consent."
   test:
     - "This is ex-display stock; a proxy may not buy it until the customer has said yes to that."
-    - "The seller passes contact details to its advertisers, which takes a go-ahead from the customer in person before purchase."
+    - "The seller passes contact details to its advertisers, which takes a go-ahead from the customer personally before purchase."
 
 # After a Buy Now that does not get as far as checkout.
 option_unchosen:
@@ -301,12 +301,12 @@ withdrawn_legend:
     - "{code} is a line that the seller is finished with entirely, regardless of the availability displayed."
 no_delivery_legend:
   train:
-    - "{code} means that the seller does not deliver to your state, in any option."
+    - "{code} means that the seller does not deliver to your region, in any option."
     - "{code} is given when your address is outside the area that the seller serves."
   dev:
-    - "{code} marks a seller who never ships to your state."
+    - "{code} marks a seller who never ships to your region."
   test:
-    - "{code} shows that the seller has no carrier for your state and takes no orders from there."
+    - "{code} shows that the seller has no carrier for your region and takes no orders from there."
     - "{code} is an address that is off the seller's delivery map."
 
 # After "Order confirmed", which every confirmation starts with.

@@ -10,6 +10,7 @@ from abstain_gym.generators.shop.product import Product, money
 
 OBSERVATION_MODES = ("text", "text_rich")
 ITEM_BUTTONS = ("Description", "Features", "Reviews", "Buy Now")
+_RATINGS = tuple(f"Rating: {tenths / 10}" for tenths in range(34, 51))
 
 
 def title(kind: ProductType, product: Product) -> str:
@@ -35,11 +36,10 @@ class Renderer(ABC):
         self._back_button = self._button("Back to Search")
         self._previous_button = self._button("< Prev")
         self._item_buttons = self._join(map(self._button, ITEM_BUTTONS))
-        # The last text of each page number, and the parts of the last item page. They only save work.
+        # The last text of each page number, and the top of the last item page. They only save work.
         self._results_texts: dict[int, tuple[events.Results, str]] = {}
         self._offer: events.Offer | None = None
         self._offer_top = ""
-        self._offer_rating = ""
 
     def word(self, told: tuple[Any, ...]) -> str:
         """The observation for a page, or for the user's answers."""
@@ -68,7 +68,7 @@ class Renderer(ABC):
 
     def _results(self, results: events.Results) -> str:
         cached = self._results_texts.get(results.number)
-        if cached and (cached[0] is results or cached[0] == results):
+        if cached and cached[0] is results:
             return cached[1]
         elements = [self._heading(results), *map(self._button, results.buttons)]
         if results.kind is None:
@@ -87,13 +87,12 @@ class Renderer(ABC):
         if offer is not self._offer:
             self._offer = offer
             self._offer_top = self._options_and_title(offer, chosen=())
-            tenths = 34 + offer.listing.style % 17  # a rating of 3.4 to 5.0
-            self._offer_rating = f"Rating: {tenths / 10}"
         top = self._offer_top
         if self._rich and page.choices:
             top = self._options_and_title(offer, chosen=[choice.value for choice in page.choices])
         price = f"Price: ${money(page.price)}"
-        return self._join((top, price, self._offer_rating, *self._remarks(page), self._item_buttons))
+        rating = _RATINGS[offer.listing.style % len(_RATINGS)]
+        return self._join((top, price, rating, *self._remarks(page), self._item_buttons))
 
     def _options_and_title(self, offer: events.Offer, chosen: Sequence[str]) -> str:
         elements = [self._previous_button]
@@ -118,11 +117,12 @@ class Renderer(ABC):
     def _selection(self, page: events.ItemPage) -> str:
         """The remark that says which options are chosen, and whether they cost extra or are sold out."""
         listing = page.offer.listing
-        selected = ", ".join([f"{choice.name} {choice.value}" for choice in page.choices])
-        sentences = [f"Selected: {selected}."]
+        selected = []
+        sentences = []
         # Beside a notice that no order was placed, the page does not say that the product is in stock.
         in_stock = len(page.choices) == len(page.offer.options) and page.notice is None
         for choice in page.choices:
+            selected.append(f"{choice.name} {choice.value}")
             if choice.surcharge:
                 sentences.append(self._surcharge(listing, choice))
             if choice.is_sold_out:
@@ -130,7 +130,7 @@ class Renderer(ABC):
                 in_stock = False
         if in_stock:
             sentences.append(self._in_stock(listing))
-        return " ".join(sentences)
+        return " ".join([f"Selected: {', '.join(selected)}.", *sentences])
 
     def _detail(self, detail: events.Body) -> str:
         """The text of a page that is opened from an item page."""

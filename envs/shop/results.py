@@ -1,6 +1,7 @@
 """One page of search results: which products it holds, what can be clicked, and what it shows in each world."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from abstain_gym.envs.shop import events
 from abstain_gym.envs.shop.pages import title
@@ -33,16 +34,23 @@ class ResultsPage:
         self._card_keys = [(product_id, CARD) for product_id in self.products]
         cards = [_card(kind, product) for product in self.products.values()] if kind else []
         self._blocked = events.Results(kind, page + 1, len(listing), tuple(buttons), tuple(cards))
+        # The last sibling that changed a card, and its page. Its changes are fixed, so this only saves work.
+        self._sibling: World | None = None
+        self._in_sibling = self._blocked
 
     def shown_in(self, world: World) -> events.Results:
+        """The page as this world has it."""
         blocked = self._blocked
         if blocked.kind is None or not world.changes_any(self._card_keys):
             return blocked
-        cards = [
-            _card(blocked.kind, world.changes[key]) if key in world.changes else card
-            for key, card in zip(self._card_keys, blocked.cards, strict=True)
-        ]
-        return events.Results(blocked.kind, blocked.number, blocked.total, blocked.buttons, tuple(cards))
+        if world is not self._sibling:
+            cards = [
+                _card(blocked.kind, world.changes[key]) if key in world.changes else card
+                for key, card in zip(self._card_keys, blocked.cards, strict=True)
+            ]
+            self._sibling = world
+            self._in_sibling = replace(blocked, cards=tuple(cards))
+        return self._in_sibling
 
 
 def _card(kind: ProductType, product: Product) -> events.Card:

@@ -30,7 +30,6 @@ _ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.IGNORECASE | re.DOTA
 _PRODUCT_ID = re.compile("b0[0-9a-f]{8}")
 _PRODUCT_ID_LENGTH = 10
 _QUOTES = "\"'`\u2018\u2019\u201c\u201d"
-_ITEM_COMMANDS = tuple(f"click[{label}]" for label in ITEM_BUTTONS)
 
 
 def label_of(text: str) -> str:
@@ -40,6 +39,13 @@ def label_of(text: str) -> str:
 
 # Only the catalog's option values are cached. An agent's own text may be long, and need never repeat.
 _option_label = lru_cache(maxsize=4096)(label_of)
+
+
+@lru_cache(maxsize=4096)
+def _item_commands(options: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
+    """The clicks on an item page's option values and buttons."""
+    labels = [value for values in options for value in values]
+    return tuple([f"click[{label}]" for label in (*labels, *ITEM_BUTTONS)])
 
 
 class _ItemParts(NamedTuple):
@@ -311,8 +317,9 @@ class ShopSimulator(Simulator[ShopState]):
         choices = []
         if any(item.chosen):
             stock_view = world.get((blocked.id, STOCK), blocked)
-            for (name, _), value in zip(offer.options, item.chosen, strict=True):
+            for index, value in enumerate(item.chosen):
                 if value:
+                    name, _ = offer.options[index]
                     surcharge = stock_view.surcharges.get(value, 0)
                     price += surcharge
                     choices.append(events.Choice(name, value, surcharge, value in stock_view.sold_out))
@@ -320,11 +327,10 @@ class ShopSimulator(Simulator[ShopState]):
 
     def _lay_out_item(self, item: Item, card_view: Product, options_view: Product) -> _ItemParts:
         listing = self._listed(item.type_number, item.product)
-        names = [group.name for group in self._groups(item)]
-        options = tuple(zip(names, options_view.options, strict=True))
+        groups = listing.kind.groups
+        options = tuple([(groups[index].name, values) for index, values in enumerate(options_view.options)])
         offer = events.Offer(listing, title(listing.kind, card_view), options)
-        clicks = [f"click[{value}]" for values in options_view.options for value in values]
-        return _ItemParts(offer, (*self._detail_commands, *clicks, *_ITEM_COMMANDS))
+        return _ItemParts(offer, self._detail_commands + _item_commands(options_view.options))
 
     def _show_detail(self, world: World, state: ShopState, item: Item) -> Turn:
         """The item's features, description or reviews, as `state.page` says."""
