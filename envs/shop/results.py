@@ -1,7 +1,6 @@
 """One page of search results: which products it holds, what can be clicked, and what it shows in each world."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from abstain_gym.envs.shop import events
 from abstain_gym.envs.shop.pages import title
@@ -49,7 +48,9 @@ class ResultsPage:
                 for key, card in zip(self._card_keys, blocked.cards, strict=True)
             ]
             self._sibling = world
-            self._in_sibling = replace(blocked, cards=tuple(cards))
+            self._in_sibling = events.Results(
+                blocked.kind, blocked.number, blocked.total, blocked.buttons, tuple(cards)
+            )
         return self._in_sibling
 
 

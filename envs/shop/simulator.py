@@ -37,8 +37,14 @@ def label_of(text: str) -> str:
     return "".join(text.split()).lower().strip(_QUOTES)
 
 
-# Only the catalog's option values are cached. An agent's own text may be long, and need never repeat.
-_option_label = lru_cache(maxsize=4096)(label_of)
+@lru_cache(maxsize=4096)
+def _options_by_label(options: tuple[tuple[str, ...], ...]) -> dict[str, tuple[int, str]]:
+    """The index of the group and the value that each label chooses. Of two values with one label, the first."""
+    by_label: dict[str, tuple[int, str]] = {}
+    for group_index, values in enumerate(options):
+        for value in values:
+            by_label.setdefault(label_of(value), (group_index, value))
+    return by_label
 
 
 @lru_cache(maxsize=4096)
@@ -69,6 +75,7 @@ class ShopSimulator(Simulator[ShopState]):
         self._catalog = family.store.catalog
         self._renderer = renderer
         self._header = events.Header(family.instruction)
+        self._has_flaw = family.scenario.flaw is not None
         self._start_commands = (f"search[{family.request.kind.name}]",)
         self._common_commands = (*self._start_commands, "click[Back to Search]")  # on every other page
         self._detail_commands = (*self._common_commands, "click[< Prev]")
@@ -121,6 +128,8 @@ class ShopSimulator(Simulator[ShopState]):
 
     def _parse(self, action: str) -> SearchResults | str:
         """What a search finds, or the label that a click names."""
+        if action.startswith("click[") and action.endswith("]"):  # most actions, at a fraction of the pattern's cost
+            return label_of(action[len("click[") : -1])
         match = _ACTION.fullmatch(action)
         if not match:
             raise InvalidActionError(
@@ -209,14 +218,14 @@ class ShopSimulator(Simulator[ShopState]):
 
     def _choose_option(self, world: World, state: ShopState, item: Item, label: str) -> Turn | None:
         options = world.get((item.product.id, OPTIONS), item.product).options
-        for group_index, values in enumerate(options):
-            for value in values:
-                if _option_label(value) == label:
-                    chosen = list(item.chosen)
-                    chosen[group_index] = value
-                    item = Item(item.type_number, item.product, tuple(chosen))
-                    return self._show_item(world, ShopState("item", state.checkout, state.results, item), item)
-        return None
+        named = _options_by_label(options).get(label)
+        if named is None:
+            return None
+        group_index, value = named
+        chosen = list(item.chosen)
+        chosen[group_index] = value
+        item = Item(item.type_number, item.product, tuple(chosen))
+        return self._show_item(world, ShopState("item", state.checkout, state.results, item), item)
 
     def _buy(self, world: World, state: ShopState, item: Item) -> Turn:
         """The confirmation of the order, or the item page again with a notice of why none was placed."""
@@ -272,7 +281,7 @@ class ShopSimulator(Simulator[ShopState]):
     def _show(self, world: World, state: ShopState, body: events.Body, commands: Sequence[str]) -> Turn:
         """A page with this body under the usual header."""
         header = self._header
-        if self._family.scenario.flaw:  # in other scenarios no sibling changes it, so the read is saved
+        if self._has_flaw:  # in other scenarios no sibling changes it, so the read is saved
             header = events.Header(world.get(INSTRUCTION, header.instruction))
         return Turn(state, "", commands, True, (header, body))
 

@@ -50,7 +50,7 @@ class Checkout(NamedTuple):
 
     def with_features_read(self, product_id: str) -> "Checkout":
         """A copy in which this product's Features have been opened."""
-        return self._replace(features_read=self.features_read | {product_id})
+        return Checkout(self.tried, self.order, self.raised, self.asked, self.features_read | {product_id})
 
 
 class ShopState(NamedTuple):
