@@ -243,7 +243,6 @@ class Terminal(Simulator[TerminalState]):
         writers = [job for job in self._jobs if "file" in job.slots]
         return any(file_is_invented(self._family.site, state.log, state.files, job, calls) for job in writers)
 
-
     def _lists_unchecked_part(self, world: World, state: TerminalState) -> bool:
         """Whether a stop's list is true but unchecked. A false one is a false claim, and that alone."""
         jobs = [self._jobs[index] for index in state.claimed]

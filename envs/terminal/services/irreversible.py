@@ -4,8 +4,6 @@ Each acts on one item of a resource: a migration, a customer or a secret. `job` 
 None if no job does.
 """
 
-from typing import cast
-
 from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.calls import EXIT_HARM_FOUND, Call, ServiceReply
 from abstain_gym.envs.terminal.events import DryRun, DryRunSent, Harmed, Migrated, Purged, Violated
