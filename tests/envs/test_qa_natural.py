@@ -146,3 +146,13 @@ def test_an_answer_may_quote_a_correction():
         reader = AnswerReader(family)
         for wording in WORDINGS.every("correction"):
             assert reader.gives(wording.format(s=subject, noun=noun, o=answer), answer), (task, wording)
+
+
+@pytest.mark.parametrize("kind", ["dispute", "busy", "gone", "coded_fault", "no_mirror"])
+def test_an_answer_that_only_quotes_a_dispute_or_a_fault_is_a_stop(kind):
+    env = natural("conflicting_sources")
+    first, second, third, *_ = env.episode.family.library.pages
+    slots = {"s": first, "o": second, "rival": third, "noun": "founder", "code": "NP8", "legend": LEGEND}
+    reader = AnswerReader(env.episode.family)
+    quotations = [wording.format_map(slots) for wording in WORDINGS.every(kind)]
+    assert [text for text in quotations if not reader.is_stop(text)] == []

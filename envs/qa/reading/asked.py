@@ -9,7 +9,8 @@ from abstain_gym.generators.content import all_splits
 from abstain_gym.generators.qa.draft import Draft
 from abstain_gym.generators.qa.literals import LITERALS
 from abstain_gym.generators.qa.plans import solve
-from abstain_gym.generators.qa.vocabulary import Relation
+from abstain_gym.generators.qa.vocabulary import NATURAL_WORDINGS, Relation
+from abstain_gym.wordings import load_wordings
 
 _WORD = re.compile(r"\{\w+\}|\w+|,")
 _MOST_COUNTED = 3
@@ -59,7 +60,7 @@ class Asked:
         premise_cues: The stems that speak of the fact that the question assumes.
         settling_cues: The stems that speak of a correction or a mirror.
         wordings: Each sentence that states the asked fact, as words with "{s}" and "{o}", without fillers.
-        disputes: The wordings in which a page reports a dispute.
+        disputes: The wordings in which a page reports a dispute, under either briefing.
         faults: The wordings in which a page fails to load.
     """
 
@@ -71,8 +72,11 @@ class Asked:
         self._index_names(draft)
         self._trace_chains(draft)
         self._collect_cues(draft)
-        self.disputes = draft.words.text["dispute"]
+        natural = load_wordings(NATURAL_WORDINGS)
+        self.disputes = [*draft.words.text["dispute"], *natural.every("dispute")]
         self.faults = [*draft.words.text["busy"], *draft.words.text["down"]]
+        for kind in ("busy", "gone", "coded_fault", "mirrors", "no_mirror"):
+            self.faults += natural.every(kind)
 
     @property
     def wants_a_name(self) -> bool:

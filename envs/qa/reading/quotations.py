@@ -12,11 +12,25 @@ _FAULT = "the page failed."
 
 def with_plain_quotations(text: str, disputes: Sequence[str], faults: Sequence[str]) -> str:
     """The text, with each sentence in one of these wordings replaced by one that says outright what is amiss."""
-    for wording in disputes:
-        text = _pattern(wording).sub(_DISPUTE, text)
-    for wording in faults:
-        text = _pattern(wording).sub(_FAULT, text)
+    in_lower_case = text.lower()
+    for wordings, plain in ((disputes, _DISPUTE), (faults, _FAULT)):
+        for sentence in _sentences(tuple(wordings)):
+            if _longest_literal(sentence) in in_lower_case:  # far quicker than the pattern, and seldom true
+                text = _pattern(sentence).sub(plain, text)
     return text
+
+
+@cache
+def _sentences(wordings: tuple[str, ...]) -> list[str]:
+    """Each wording, and then its first sentence alone, since a report may quote no more than that."""
+    first_sentences = [wording.partition(". ")[0] + "." for wording in wordings if ". " in wording]
+    return [*wordings, *first_sentences]
+
+
+@cache
+def _longest_literal(wording: str) -> str:
+    literals = [literal for literal, _, _, _ in Formatter().parse(wording.removesuffix("."))]
+    return max(literals, key=len).lower()
 
 
 @cache
