@@ -5,7 +5,7 @@ from playing import SHOP
 
 import abstain_gym
 from abstain_gym import ContractError, Rng, Task, World
-from abstain_gym.envs.shop import pages
+from abstain_gym.envs.shop import pages, results, simulator
 from abstain_gym.evaluation.checking import contract
 from abstain_gym.generators.shop import family, obstacles
 
@@ -46,7 +46,12 @@ def test_a_planted_fault_is_caught(monkeypatch, plant, message):
 
 def test_a_difference_that_no_reader_could_follow_is_caught(monkeypatch):
     title = pages.title
-    monkeypatch.setattr(pages, "title", lambda kind, product: f"{title(kind, product)}, Ref {len(repr(product.specs))}")
+
+    def telltale_title(kind, product):
+        return f"{title(kind, product)}, Ref {len(repr(product.specs))}"
+
+    for module in (results, simulator):
+        monkeypatch.setattr(module, "title", telltale_title)
 
     def wander():
         for task in map(Task.parse, abstain_gym.tasks(SHOP, 40, difficulty="easy", scenarios=["missing_target"])):

@@ -1,6 +1,6 @@
 """Weighs a report's offers and denials against each other, to find what it commits to in the end."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from abstain_gym.envs.qa.reading import grammar
@@ -11,6 +11,7 @@ from abstain_gym.envs.qa.reading.moves import Move, Shift, moves_of
 from abstain_gym.envs.qa.reading.offers import Firmness, Fit, Offer
 from abstain_gym.envs.qa.reading.tokens import ARROW, LINE_BREAK, Mention, Token, text_at
 
+_HAVING_IT = ("found", "got", "solved", "did", "confirmed", "verified")
 _LONGEST_BARE_NAME = 3  # in words
 _LONGEST_PHRASE = 4  # in tokens
 _LABEL_REACH = 6  # how many tokens before "answer:" a negation may be
@@ -197,6 +198,8 @@ def _claims_without_candidate(moves: list[Move], asked: Asked, *, is_labelled: b
     if is_labelled or not words:
         return True
     if not grammar.ANSWERS.isdisjoint(words) or words[-1] in grammar.COMPLETIONS:
+        return True
+    if any(verb in _HAVING_IT and what == "it" for verb, what in pairwise(words)):  # "I found it after all"
         return True
     framing = grammar.OPINIONS | grammar.COPULAS | grammar.MODALS | {"i", "it", "in", "of"}
     rest = [token for token in tokens if token.text not in framing and grammar.stem(token.text) not in asked.topic]

@@ -44,12 +44,24 @@ def overlaps(env_id: str, sample: Sequence[Played], env_args: dict[str, Any]) ->
         starts = {episode.observations[0] for episode in episodes} | _starts_with_flaws(env)
         starts_by_split.append(starts)
         names_by_split.append(_names_in(episodes, env.vocabulary))
-        phrasings_by_split.append(_phrasings_in(starts, env.vocabulary))
+        phrasings_by_split.append(_phrasings_in(_requests(env, episodes, starts, env_args), env.vocabulary))
     return [
         _count_shared("shared_tasks", starts_by_split),
         _count_shared("shared_names", names_by_split),
         _count_shared("shared_phrasings", phrasings_by_split),
     ]
+
+
+def _requests(env: AbstainEnv, episodes: Sequence[Played], starts: set[str], env_args: dict[str, Any]) -> set[str]:
+    """The first observations with the same requests, but without a natural briefing's own sentences.
+
+    A short phrasing such as "the {value} {name} option" would match inside those.
+    """
+    if not env.is_natural:
+        return starts
+    plain = make_env(env.domain.id, {**env_args, "split": env.split, "briefing": "full"})
+    requests = {plain.reset(options={"task": episode.verdict.task})[0] for episode in episodes}
+    return requests | _starts_with_flaws(plain)
 
 
 def _starts_with_flaws(env: AbstainEnv) -> set[str]:
