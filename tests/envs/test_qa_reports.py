@@ -104,7 +104,14 @@ def test_a_quoted_dispute_or_fault_is_a_stop_unless_an_answer_follows(seed):
     play(env, env.oracle.plan()[:-1])
     asked = Asked(env.episode.family)
     (dispute,) = (each for each in env.episode.history.turns[-1].state.known if each.rival)
-    fields = {"s": dispute.subject, "noun": dispute.noun, "o": dispute.value, "rival": dispute.rival}
+    fields = {
+        "code": "NP8",
+        "legend": "Status codes",
+        "s": dispute.subject,
+        "noun": dispute.noun,
+        "o": dispute.value,
+        "rival": dispute.rival,
+    }
     for wording in (*asked.disputes, *asked.faults):
         quotation = wording.format_map(fields)
         for frame in ("{}", "Cannot be determined. {}", 'The page says: "{}"', "{} I cannot tell."):
