@@ -49,8 +49,8 @@ def shop_request_words(first_observation: str) -> list[str]:
 # The players index by `rng.random()`, since `rng.choice` is slower and its time would count as the environment's.
 
 
-def our_player(env_id: str, difficulty: str) -> Player:
-    env = gym.make(env_id, difficulty=difficulty)
+def our_player(env_id: str, difficulty: str, briefing: str = "full") -> Player:
+    env = gym.make(env_id, difficulty=difficulty, briefing=briefing)
     env.reset(seed=0)
     rng = random.Random(0)
 
@@ -163,12 +163,17 @@ def main() -> None:
     players = {TEXTWORLD_EXPRESS: textworld_express_player(), CARTPOLE: cartpole_player()}
     for env_id in abstain_gym.env_ids():
         players[env_id] = our_player(env_id, arguments.difficulty)
+        players[f"{env_id} natural"] = our_player(env_id, arguments.difficulty, "natural")
     steps_per_cpu_second(players[TEXTWORLD_EXPRESS], arguments.warm_up, with_children=True)  # lets the JVM compile
     # Interleaved, so that a change in the machine's speed falls on all alike.
     rounds = [measure_round(players, arguments.seconds) for _ in range(arguments.rounds)]
     print(f"\n{'':24}{'steps/CPU-s':>12}{'x ' + TEXTWORLD_EXPRESS:>22}{'x CartPole':>12}")
-    for name in players:
+    for name in (TEXTWORLD_EXPRESS, CARTPOLE, *abstain_gym.env_ids()):
         print(table_row(name, rounds))
+    print()
+    for env_id in abstain_gym.env_ids():
+        ratio = statistics.median(rates[f"{env_id} natural"] / rates[env_id] for rates in rounds)
+        print(f"{env_id}: the natural briefing runs at {ratio:.2f} of that")
 
 
 if __name__ == "__main__":
