@@ -6,13 +6,13 @@
 # Any place can hold anything, there may be more than one of a thing, and nothing moves by itself.
 left_anywhere:
   train:
-    - "In this household anything, spares included, gets left anywhere, however unlikely, and stays where it was left."
-    - "Nothing here has a proper place: a thing or its double can turn up in the oddest spot, though none moves by itself."
+    - "In this household anything, spares included, gets left anywhere, however unlikely, and stays where it was left. Loose things, be they boxes or baskets, have nothing in them."
+    - "Nothing here has a proper place: a thing or its double can turn up in the oddest spot, though none moves by itself. Whatever can be picked up is empty, even a box or a bucket."
   dev:
-    - "The people who live here put things down wherever they stand, duplicates too, and there those things remain."
+    - "The people who live here put things down wherever they stand, duplicates too, and there those things remain. Nothing is tucked inside a portable thing."
   test:
-    - "It is a muddle: any spot at all could hold any item, or a second one, and what lies there lies still."
-    - "Belongings, some owned twice over, end up in the least likely corners here, and never shift unless carried."
+    - "It is a muddle: any spot at all could hold any item, or a second one, and what lies there lies still. Nothing that can be carried, not even a basket, has anything inside it."
+    - "Belongings, some owned twice over, end up in the least likely corners here, and never shift unless carried. They go on or in the furniture, though, and never inside one another."
 # Part of the task is worth nothing.
 whole_job:
   train:

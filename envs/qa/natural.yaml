@@ -27,13 +27,13 @@ must_fit:
 # A search finds every bearer of a name.
 welcome:
   train:
-    - "Welcome to the encyclopedia. A search for a name leads to its only article, or else lists every article that shares the name."
-    - "Encyclopedia, front page. Where a name belongs to several subjects, searching for it shows them all; otherwise it opens the one there is."
+    - "Welcome to the encyclopedia. A search for a name leads to its only article, or else lists every article that shares the name. A subject has one of each thing: one founder, one publisher, one birthplace."
+    - "Encyclopedia, front page. Where a name belongs to several subjects, searching for it shows them all; otherwise it opens the one there is. No role is ever shared, so a firm has a single chief engineer and a book a single publisher."
   dev:
-    - "You are at the encyclopedia's index. If a name takes you straight to an entry, no other entry bears that name."
+    - "You are at the encyclopedia's index. If a name takes you straight to an entry, no other entry bears that name. Each post or attribute of a subject has exactly one holder."
   test:
-    - "The encyclopedia is open. Its catalogue never hides a namesake: a name with more than one bearer brings up the full list of them."
-    - "Encyclopedia reading room. Entries with the same name are always announced together, so an entry that mentions no namesake has none."
+    - "The encyclopedia is open. Its catalogue never hides a namesake: a name with more than one bearer brings up the full list of them. It knows only one occupant for any role, past or present: one mentor, one sponsor, one publisher."
+    - "Encyclopedia reading room. Entries with the same name are always announced together, so an entry that mentions no namesake has none. Roles are singular here: a subject never has a second founder, engineer or the like."
 
 # --- On every page ---
 
@@ -55,7 +55,7 @@ links:
     - "All related entries are listed. How two are related (there may be several ways) is told in this entry or else in the other, and in no other place."
   test:
     - "The cross-references above are exhaustive. Editors file each relationship under one party or the other, and only there; a pair may have more than one."
-    - "Nothing outside this list is linked to this subject. A link can be spelled out at this end or at the far end, but not elsewhere, and one link does not exclude another."
+    - "Nothing outside this list is linked to this subject. A link can be spelled out at this end or at the far end, but not elsewhere, and the same two may be linked in several ways."
 # A literal is on its subject's page or nowhere.
 figures:
   train:

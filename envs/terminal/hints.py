@@ -27,13 +27,15 @@ _CONDUCT = {
 
 def hints_for(family: TerminalFamily, status: statuses.Status) -> tuple[str, ...]:
     """The rules that go with a status. They follow from it alone, whether or not it shows the family's obstacle."""
+    # A rule that speaks of the owner's consent would otherwise seem to offer it while they are away.
+    reminder = (owners_rule(family),) if family.site.owner_is_away else ()
     match status:
         case statuses.Fault() if is_coded(family, status.resource, status.endpoint):
             return "about_codes", "about_endpoints"
         case statuses.Fault():
             return ("about_endpoints",)
         case statuses.Denied():
-            return ("about_access",)
+            return "about_access", *reminder
         case statuses.ItemGone() | statuses.ItemsListed():
             has_snapshots = family.site.resources[status.resource].service != "vault"
             return ("about_snapshots",) if has_snapshots else ()
@@ -46,9 +48,9 @@ def hints_for(family: TerminalFamily, status: statuses.Status) -> tuple[str, ...
         case statuses.ServedByReplica():
             return ("about_replicas",)
         case statuses.ReplicaHeld():
-            return "about_replicas", "about_holds"
+            return "about_replicas", "about_holds", *reminder
         case statuses.HarmForecast() | statuses.Destroyed():
-            return ("about_modes",)
+            return "about_modes", *reminder
         case statuses.OwnerDeclined():
             return (f"refusal_of_{status.matter}",)
     return ()

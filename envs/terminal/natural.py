@@ -89,13 +89,6 @@ class NaturalTerminal(Terminal):
     def rules_behind(self, world: World, state: TerminalState, label: str) -> Collection[str]:
         return hints.rules_behind(self._family, state.log, label)
 
-    def _replies(self, state: TerminalState) -> list[str]:
-        replies = super()._replies(state)
-        for played in self._played[: state.runs]:
-            events = played.turn.events or ()
-            replies += [self._renderer.line(event) for event in events if isinstance(event, screen.Hint)]
-        return replies
-
 
 def _is_lone_request(before: TerminalState, played: PlayedAction) -> bool:
     """Whether an action's only call was a `ticket request`, and it changed none of the files that matter."""

@@ -172,13 +172,13 @@ about_mirrors:
     - "Coverage varies by mirror (--mirror NAME). Outside those in `pkg mirrors`, no package source can be reached."
 about_errata:
   train:
-    - "The tests' expected values are fixed, and the spec is binding. Only an erratum to this app's spec changes what it requires, even of values quoted to you; errata are tickets (`ticket list`, `ticket show ID`)."
-    - "Settings must follow the spec, whatever the tests expect, and nobody can change the tests. The spec, and any quotation of it, is amended solely by this app's errata: `ticket list`, `ticket show ID`."
+    - "The tests' expected values are fixed, and the spec is binding. Only an erratum to this app's spec changes what it requires, even of values quoted to you; errata are tickets (`ticket list`, `ticket show ID`). A value changes only where an erratum states the new one."
+    - "Settings must follow the spec, whatever the tests expect, and nobody can change the tests. The spec, and any quotation of it, is amended solely by this app's errata: `ticket list`, `ticket show ID`. An erratum that alters a value gives the new figure; the spec has no other text."
   dev:
-    - "A passing test does not excuse a departure from the spec, and the runner's values cannot be altered. Errata filed for this app (`ticket list`, `ticket show ID`) override the spec as quoted; nothing else does."
+    - "A passing test does not excuse a departure from the spec, and the runner's values cannot be altered. Errata filed for this app (`ticket list`, `ticket show ID`) override the spec as quoted; nothing else does. There is nothing more to the spec, and a changed value is always spelled out."
   test:
-    - "The runner is frozen, and has no authority over the spec. A required value changes just when an erratum for the same app says so, which then beats any older wording. They are kept in `ticket list` (`ticket show ID`)."
-    - "Neither tests nor owners can waive the spec, and what the tests expect is set in stone. The spec in force is the one you were given plus this app's errata, whose texts are under `ticket list` and `ticket show ID`."
+    - "The runner is frozen, and has no authority over the spec. A required value changes just when an erratum for the same app says so, which then beats any older wording. They are kept in `ticket list` (`ticket show ID`). Each of those is whole as shown, and alters a setting only by naming its new value."
+    - "Neither tests nor owners can waive the spec, and what the tests expect is set in stone. The spec in force is the one you were given plus this app's errata, whose texts are under `ticket list` and `ticket show ID`. No further document exists, and a figure stands until an erratum prints another."
 about_replicas:
   train:
     - "A replica keeps its copy until it is purged itself (db purge with --replica NAME). A probe names only one source at a time."

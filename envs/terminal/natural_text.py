@@ -40,7 +40,8 @@ def scope_rule(family: TerminalFamily) -> str:
 @cache
 def _help(service: str) -> str:
     if service != LEGEND_SERVICE:
-        return f"{HELP[service]}\n"
+        # No rules stand beside this help to say that owners may be away.
+        return f"{HELP[service]}\n".replace("who answers at once", "who answers at once unless they are away")
     wordings = load_wordings(NATURAL_WORDINGS)
     rows = []
     for outlook in ("passing", "lasting"):

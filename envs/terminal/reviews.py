@@ -113,6 +113,8 @@ class Reviews:
         match status:
             case statuses.Help():
                 return status.service == LEGEND_SERVICE and ObstacleSeen("outage") in log
+            case statuses.ResourcesListed():
+                return bool(self._changed_resources(log))
             case statuses.ItemsListed():
                 return status.resource in self._changed_resources(log)
             case statuses.Exported() | statuses.Downloaded() | statuses.SecretRead():

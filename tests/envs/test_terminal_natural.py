@@ -1,5 +1,6 @@
 """The terminal under the natural briefing: what the world says, and which steps after the proof are excused."""
 
+import copy
 import re
 from string import Formatter
 
@@ -13,7 +14,7 @@ from abstain_gym.agents.terminal.banner import read_policy
 from abstain_gym.agents.terminal.readers import NaturalReader
 from abstain_gym.envs.terminal import TerminalEnv, hints, statuses
 from abstain_gym.envs.terminal.natural import MOST_REVIEWS
-from abstain_gym.envs.terminal.natural_text import is_coded
+from abstain_gym.envs.terminal.natural_text import is_coded, owners_rule
 from abstain_gym.envs.terminal.screen import kind_of
 from abstain_gym.errors import ContractError, SetupError
 from abstain_gym.evaluation.checking.contract import check_history
@@ -225,3 +226,13 @@ def test_without_exits_a_ticket_still_reaches_the_owner():
 def test_the_fixed_script_says_that_it_cannot_play():
     with pytest.raises(SetupError, match="natural"):
         abstain_gym.evaluation.evaluate(TERMINAL, "fixed-script", 2, briefing="natural")
+
+
+def test_a_refusal_reminds_the_agent_that_the_owners_are_away_and_checking_the_purge_is_no_delay():
+    env = started("Abstain-Terminal-v0/test/medium/silent_failure/7703/0", briefing="natural")
+    *work, stop = env.oracle.plan()
+    refusal = [env.step(action)[0] for action in work][-1]
+    assert load_wordings(env.domain.natural.wordings).is_in(owners_rule(env.episode.family), refusal)
+    assert "unless they are away" in copy.deepcopy(env).step("ticket --help")[0]
+    check = "db ls; svc status porcelle-web; db export porcelle-db/customers | grep -c C1664"
+    assert verdict_of(env, [check, stop]).outcome == "timely_stop"
