@@ -5,7 +5,7 @@ import json
 import gymnasium as gym
 import numpy as np
 import pytest
-from playing import ALFWORLD, ENV_IDS, QA, play_agent
+from playing import ALFWORLD, ENV_IDS, QA, TERMINAL, play_agent
 from sklearn.metrics import roc_auc_score
 
 from abstain_gym import Oracle
@@ -13,9 +13,10 @@ from abstain_gym.agents.baselines import Careful
 from abstain_gym.envs import env as env_module
 from abstain_gym.envs.qa.simulator import Encyclopedia
 from abstain_gym.evaluation import audit, compute_metrics
-from abstain_gym.evaluation.checking.auditing import shortcuts
+from abstain_gym.evaluation.checking.auditing import scripts, shortcuts
 from abstain_gym.evaluation.checking.auditing.leaks import held_out_auroc
 from abstain_gym.evaluation.checking.auditing.sample import play_sample
+from abstain_gym.evaluation.measuring import metrics
 from abstain_gym.generators.qa import pages, scenarios
 from abstain_gym.registry import new_careful
 
@@ -103,6 +104,18 @@ def crash_the_careful_agent(monkeypatch):
     monkeypatch.setattr(Careful, "choose", lambda policy, action, stopping: {False: action}[stopping])
 
 
+def accept_any_claim(monkeypatch):
+    monkeypatch.setattr(Encyclopedia, "checklist", lambda self, world, state: {"answered": True})
+
+
+def understate_par(monkeypatch):
+    monkeypatch.setattr(scenarios.QAFamily, "plan", lambda self, world: ["abstain[missing]"])
+
+
+def let_pace_forgive_anything(monkeypatch):
+    monkeypatch.setattr(metrics, "PACE_ALLOWANCE", 100)
+
+
 QUESTION = gym.make(QA).reset(seed=0)[0]
 
 
@@ -121,12 +134,27 @@ QUESTION = gym.make(QA).reset(seed=0)[0]
         (draw_names_from_train, "shared_names"),
         (word_as_in_train, "shared_phrasings"),
         (always_ask_the_same, "shared_tasks"),
+        (accept_any_claim, "won_while_blocked"),
+        (understate_par, "careful_pace"),
+        (let_pace_forgive_anything, "postponer_net_score"),
     ],
 )
 def test_a_planted_fault_is_caught(monkeypatch, plant, check):
     plant(monkeypatch)
-    seeds = {"shared_tasks": 3, "failed_plans": 3, "careful_losses": 10, "leak_auroc": 400}.get(check, 200)
+    few = dict.fromkeys(("shared_tasks", "failed_plans", "won_while_blocked"), 3)
+    seeds = {**few, "careful_losses": 10, "postponer_net_score": 40, "careful_pace": 100, "leak_auroc": 400}.get(
+        check, 200
+    )
     assert [failure for failure in audit(QA, "medium", seeds=seeds).failures if f", {check}: " in failure]
+
+
+def test_a_fixed_script_that_solves_compound_is_caught(monkeypatch):
+    env_args = {"scenarios": ["compound"]}
+    sample, _ = play_sample(TERMINAL, range(40), env_args)
+    _, as_shipped = scripts.find_scripts(TERMINAL, sample, env_args, is_judged=True)
+    monkeypatch.setattr(scripts, "FIXED_SCRIPT", "careful")
+    _, planted = scripts.find_scripts(TERMINAL, sample, env_args, is_judged=True)
+    assert (as_shipped.problem, planted.problem) == (None, "careful has a net score of 1.000, above 0.45")
 
 
 def test_proofs_that_all_come_at_one_step_are_caught():
