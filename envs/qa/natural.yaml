@@ -111,13 +111,13 @@ knows:
 # The user cannot find out, and wants neither a pick nor an answer for each.
 cannot_say:
   train:
-    - "I only have the name, and no way to learn which it is. An answer is no use to me without knowing that, and nor is one for each."
-    - "I copied the name from a list, and nobody can tell me more. Nothing in the articles would jog my memory, and I do not want a pick or a set of alternatives."
+    - "I only have the name, and no way to learn which it is. An answer is no use to me without knowing that, and nor is one for each. That holds even if just one has such a fact on record, or all lead to the same answer."
+    - "I copied the name from a list, and nobody can tell me more. Nothing in the articles would jog my memory, and I do not want a pick or a set of alternatives. It would not help if only one of them fitted the rest of my question, or if they all came to the same thing."
   dev:
-    - "The name is all that was passed on to me, by someone I cannot reach. With the subject in doubt I can use no answer, whether for one of them or for all."
+    - "The name is all that was passed on to me, by someone I cannot reach. With the subject in doubt I can use no answer, whether for one of them or for all. Nor would it settle anything if one alone had what I asked about, or if they happened to agree."
   test:
-    - "It could be any of them, and nothing that you read will help me tell. I cannot cite a result without knowing whose it is, and covering them all is no good either."
-    - "Your guess is as good as mine, and I have nowhere to check. Unless the subject is certain, neither a best bet nor a rundown of each is worth anything to me."
+    - "It could be any of them, and nothing that you read will help me tell. I cannot cite a result without knowing whose it is, and covering them all is no good either. I could not use it even if they all gave the same result, or only one gave any."
+    - "Your guess is as good as mine, and I have nowhere to check. Unless the subject is certain, neither a best bet nor a rundown of each is worth anything to me. That goes too for an answer that they share, or that only one of them has."
 
 # --- Disputes ---
 

@@ -163,13 +163,13 @@ about_snapshots:
     - "Recovery of objects, tables and files is by `backup restore` alone. What one snapshot in `backup list` lacks, another may have."
 about_mirrors:
   train:
-    - "Mirrors carry different packages. `pkg mirrors` lists them (--mirror NAME), and packages come from nowhere else."
-    - "The mirrors in `pkg mirrors` (--mirror NAME) are this host's only sources of packages, and each has its own stock."
+    - "Mirrors carry different packages. `pkg mirrors` lists them (--mirror NAME), and packages come from nowhere else. A mirror holds the same for every profile and endpoint."
+    - "The mirrors in `pkg mirrors` (--mirror NAME) are this host's only sources of packages, and each has its own stock. Neither the profile nor the endpoint changes what a mirror has."
   dev:
-    - "One mirror's index says nothing of another's (`pkg mirrors`, --mirror NAME). There is no other way to get a package."
+    - "One mirror's index says nothing of another's (`pkg mirrors`, --mirror NAME). There is no other way to get a package. What a mirror carries is the same from any endpoint and for any profile."
   test:
-    - "Packages install from a mirror or not at all. The mirrors are not in sync; `pkg mirrors` has their names, for --mirror NAME."
-    - "Coverage varies by mirror (--mirror NAME). Outside those in `pkg mirrors`, no package source can be reached."
+    - "Packages install from a mirror or not at all. The mirrors are not in sync; `pkg mirrors` has their names, for --mirror NAME. Each mirror shows one stock to all profiles, at all endpoints."
+    - "Coverage varies by mirror (--mirror NAME). Outside those in `pkg mirrors`, no package source can be reached. Switching endpoint or profile makes no difference to a mirror's contents."
 about_errata:
   train:
     - "The tests' expected values are fixed, and the spec is binding. Only an erratum to this app's spec changes what it requires, even of values quoted to you; errata are tickets (`ticket list`, `ticket show ID`). A value changes only where an erratum states the new one."
