@@ -160,7 +160,10 @@ def _hash_source(inline: str) -> str:
 
 def page(sections: Sequence[Markup], warnings: Sequence[str]) -> str:
     """The report's document: a heading, any warnings, and the sections."""
-    about = "The score is success \u00d7 timeliness. Under each figure is its 95% interval. Every episode was replayed."
+    about = (
+        "The score is success \u00d7 timeliness, and the net score is that \u00d7 pace. "
+        "Under each figure is its 95% interval. Every episode was replayed."
+    )
     body = [tag("h1", "When did the agent stop?"), tag("p", about)]
     if warnings:
         summary = tag("summary", f"{len(warnings):,} warning(s)")
