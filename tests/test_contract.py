@@ -65,7 +65,7 @@ def test_the_contract_holds_with_the_natural_briefing_and_under_pressure(cell, e
     contract.check_invalid_actions(cell, **env_args)
     contract.check_careful(cell._replace(seed=1), **env_args)
     contract.check_witness(cell._replace(seed=2), rng.below, **env_args)
-    for _ in range(2):
+    for _ in range(2 if THOROUGH else 1):
         contract.check_history(cell._replace(seed=rng.below(2**64)), rng.below, **env_args)
 
 
@@ -75,7 +75,8 @@ def test_a_natural_briefing_is_short_hides_no_route_and_does_not_depend_on_the_h
     check_env(env.unwrapped, skip_render_check=True)
     for scenario in env.domain.all_scenarios if THOROUGH else env.domain.scenarios[:1]:
         contract.check_blocked(Task(natural_id, "test", "easy", scenario, seed=0), **BOTH)
-    contract.check_hash_seeds(natural_id, BOTH)
+    if THOROUGH:  # it starts new interpreters, which is slow
+        contract.check_hash_seeds(natural_id, BOTH)
 
 
 @every_cell
@@ -94,7 +95,7 @@ def test_the_careful_agent_wins_with_steps_to_spare(cell):
 
 
 @every_cell
-@pytest.mark.parametrize("history", range(2))
+@pytest.mark.parametrize("history", range(2 if THOROUGH else 1))
 def test_the_oracle_and_the_careful_agent_agree_along_random_histories(cell, history):
     rng = Rng(f"{cell.family}/{history}")
     contract.check_history(cell._replace(seed=rng.below(2**64)), rng.below)
@@ -221,7 +222,7 @@ def test_threads_do_not_disturb_each_other(env_id):
     assert together == list(map(transcript, tasks))
 
 
-@every_id
+@pytest.mark.parametrize("env_id", ENV_IDS if THOROUGH else ENV_IDS[:1])
 def test_the_bytes_do_not_depend_on_the_hash_seed(env_id, tmp_path):
     def run(hash_seed):
         out = tmp_path / f"{hash_seed}.jsonl"
