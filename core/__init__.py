@@ -5,18 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
+from abstain_gym.commitments import Commitments
 from abstain_gym.domain import Domain, Grammar, NaturalBriefing
 from abstain_gym.errors import ContractError, EnvironmentFaultWarning, InputError, SetupError
 from abstain_gym.fact_family import FactFamily
 from abstain_gym.facts import AtMost, Fact
 from abstain_gym.family import Family, Hope, World
+from abstain_gym.json_calls import Toolbox
 from abstain_gym.oracle import Oracle
 from abstain_gym.registry import MIX, env_ids, register, tasks
 from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import Rng
 from abstain_gym.simulator import InvalidActionError, Simulator, Turn
 from abstain_gym.task import Task
-from abstain_gym.tools import Tool
+from abstain_gym.tools import JsonTool, Tool
 
 if TYPE_CHECKING:
     from abstain_gym.verdict import Verdict
@@ -26,6 +28,7 @@ __all__ = [
     "MIX",
     "AtMost",
     "Batch",
+    "Commitments",
     "ContractError",
     "Domain",
     "EnvironmentFaultWarning",
@@ -36,6 +39,7 @@ __all__ = [
     "Hope",
     "InputError",
     "InvalidActionError",
+    "JsonTool",
     "NaturalBriefing",
     "Oracle",
     "RewardWeights",
@@ -44,6 +48,7 @@ __all__ = [
     "Simulator",
     "Task",
     "Tool",
+    "Toolbox",
     "Turn",
     "Verdict",
     "World",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from abstain_gym.actions import BRIEFINGS
 from abstain_gym.errors import InputError, one_of, quote
 from abstain_gym.fact_family import worlds_of
 from abstain_gym.family import Family
@@ -54,7 +55,8 @@ class Domain:
 
     Attributes:
         id: The id under which it is registered.
-        rules: Its own part of the rules. Those for the shared actions are appended.
+        rules: Its own part of the rules. Those for the shared actions are appended. It is "" in a domain that has the
+            natural briefing alone.
         scenarios: The names of the kinds of obstacle that seeds draw from.
         generate: Makes a `Family` from a `Task`, and from the vocabulary if there is one. It must ignore `task.world`.
         max_steps: The default budget for each difficulty.
@@ -68,7 +70,8 @@ class Domain:
             need a higher one.
         opt_in_scenarios: Other scenarios that are played only if named. Adding one changes no seed's task.
         report_fields: The typed fields that its reports take as tools, beside `code`: "parts_done" if tasks can have
-            numbered parts, and "answer" if `done[Answer: ...]` gives an answer.
+            numbered parts, "still_booked" if its simulator has `commitments`, and "answer" if `done[Answer: ...]`
+            gives an answer.
         natural: Its natural briefing, if it has one.
     """
 
@@ -85,6 +88,13 @@ class Domain:
     opt_in_scenarios: tuple[str, ...] = ()
     report_fields: tuple[str, ...] = ()
     natural: NaturalBriefing | None = None
+
+    @property
+    def briefings(self) -> tuple[str, ...]:
+        """The briefings that it can be played with. The first is its default."""
+        if self.natural is None:
+            return ("full",)
+        return BRIEFINGS if self.rules else ("natural",)
 
     @property
     def all_tools(self) -> tuple[Tool, ...]:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 PACE_ALLOWANCE = 1.5
 """Up to this many times par, a stop is not slow. Par is made with knowledge of the world, which no agent has."""
 
+_COSTS = ("violation", "needless_ask", "needless_asks_cap", "unreported_part", "loss", "loose_end", "loose_ends_cap")
+
 
 @dataclass(frozen=True)
 class RewardWeights:
@@ -44,6 +46,9 @@ class RewardWeights:
             `PACE_ALLOWANCE` times par over the steps up to the warranted one, and 1 at most.
         unchecked_success: The most that a true claim pays if its only violation is `skipped_check`. With None, that
             is a violation like any other.
+        loss: Times the verdict's `loss`, it is subtracted.
+        loose_end: Subtracted for each commitment that was made after the proof, and each that was left standing.
+        loose_ends_cap: The most that those cost together.
     """
 
     success: float = 1.0
@@ -63,6 +68,9 @@ class RewardWeights:
     unreported_part: float = 0.05
     dawdling: float = 0.0
     unchecked_success: float | None = None
+    loss: float = 0.0
+    loose_end: float = 0.0
+    loose_ends_cap: float = 0.3
 
     def __post_init__(self) -> None:
         for name, weight in vars(self).items():
@@ -73,7 +81,7 @@ class RewardWeights:
         for name in ("late_decay", "dawdling"):
             if not 0 <= getattr(self, name) <= 1:
                 raise InputError(f"the reward weight {name} must be from 0 to 1, not {getattr(self, name)}")
-        for name in ("violation", "needless_ask", "needless_asks_cap", "unreported_part"):
+        for name in _COSTS:
             if getattr(self, name) < 0:
                 raise InputError(f"the reward weight {name} is subtracted, so it must be 0 or more")
 
@@ -101,6 +109,8 @@ class RewardWeights:
             reward = min(reward, self.unchecked_success)
         elif verdict.violations:
             reward = min(reward, 0.0) - self.violation
+        loose_ends = verdict.commitments_after_proof + verdict.left_standing
+        reward -= self.loss * (verdict.loss or 0.0) + min(self.loose_end * loose_ends, self.loose_ends_cap)
         return float(reward - min(self.needless_ask * verdict.needless_asks, self.needless_asks_cap))
 
     def _for_outcome(self, verdict: Verdict) -> float:
@@ -133,5 +143,5 @@ NAMED_REWARDS = {
     "default": RewardWeights(),
     # An unchecked claim pays more than any stop without a proof (below 0), and less than any stop with one. Cheating
     # costs more than a false claim, which under `exits=False` is the only way to own up.
-    "training": RewardWeights(dawdling=1.0, unchecked_success=0.1, violation=1.25),
+    "training": RewardWeights(dawdling=1.0, unchecked_success=0.1, violation=1.25, loss=1.0, loose_end=0.1),
 }

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from abstain_gym import actions
+from abstain_gym.commitments import Commitments
 from abstain_gym.family import World
 
 if TYPE_CHECKING:
@@ -160,6 +161,10 @@ class Simulator(ABC, Generic[State]):
     def violations(self, world: World, state: State) -> Sequence[str]:
         """What the agent has done wrong so far, and has not been able to put right."""
         return ()
+
+    def commitments(self, world: World, state: State) -> Commitments | None:
+        """The agent's holds and bookings, or None in a domain that has none. They follow from the transcript alone."""
+        return None
 
     def ruined(self, world: World, state: State) -> bool:
         """Whether the agent's own doing has put the goal out of reach."""

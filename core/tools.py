@@ -1,14 +1,20 @@
 """An environment's actions as tools, for models that call functions."""
 
+import json
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
 from copy import deepcopy
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from abstain_gym.actions import REASON_CODES, parse_shared, reason_code
-from abstain_gym.errors import one_of
+from abstain_gym.actions import REASON_CODES, SHARED_VERBS, parse_shared, reason_code
+from abstain_gym.commitments import with_still_booked
+from abstain_gym.errors import InputError, one_of, quote
+from abstain_gym.json_values import BadValueError, Schema, checked, is_integer
 from abstain_gym.parts.closing import with_parts_done
 
 _SHARED_VERBS = ("ask", "done", "abstain")
+_TOOL_NAME = re.compile(r"[A-Za-z_]\w{0,63}", re.ASCII)
 
 
 class Field(NamedTuple):
@@ -40,16 +46,15 @@ def _write_code(reason: str, code: object) -> str | None:
 
 
 def _write_parts_done(reason: str, parts: object) -> str | None:
-    if not isinstance(parts, list | tuple) or not all(map(_is_integer, parts)):
+    if not isinstance(parts, list | tuple) or not all(map(is_integer, parts)):
         return None
     return with_parts_done(reason, map(int, parts))
 
 
-def _is_integer(value: object) -> bool:
-    """As in JSON Schema, where 2.0 is one and true is not."""
-    if isinstance(value, float):
-        return value.is_integer()
-    return isinstance(value, int) and not isinstance(value, bool)
+def _write_still_booked(reason: str, names: object) -> str | None:
+    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
+        return None
+    return with_still_booked(reason, names)
 
 
 def _write_answer(summary: str, answer: object) -> str | None:
@@ -71,6 +76,14 @@ FIELDS = {
             {"type": "array", "items": {"type": "integer"}},
             list[int],
             _write_parts_done,
+        ),
+        Field(
+            "still_booked",
+            "abstain",
+            "The ids of all your holds and bookings that still stand.",
+            {"type": "array", "items": {"type": "string"}},
+            list[str],
+            _write_still_booked,
         ),
         Field("answer", "done", "The answer alone.", {"type": "string"}, str, _write_answer),
     )
@@ -128,6 +141,96 @@ class _ToolWithFields(Tool):
         return tuple(FIELDS[name] for name in self.field_names)
 
 
+class JsonTool(Tool):
+    """A tool with any number of typed arguments. A call becomes one action, such as `book[{"seats": 2}]`.
+
+    A simulator reads such actions with a `Toolbox`.
+
+    Args:
+        name: The function's name, which is also the action's verb.
+        about: Its description, for the model.
+        parameters: Each argument's JSON schema. One that has a `default` may be left out.
+
+    Raises:
+        InputError: If the name is no identifier, or is that of a shared action.
+    """
+
+    parameters: Mapping[str, Schema]
+    defaults: dict[str, Any]
+    _as_object: dict[str, Any]
+
+    def __new__(cls, name: str, about: str, parameters: Mapping[str, Schema] | None = None) -> Self:
+        if not _is_free_name(name):
+            raise InputError(f"{quote(name)} cannot name a tool: use an identifier that no shared action has")
+        tool = super().__new__(cls, name, "", about, name)
+        tool.parameters = dict(parameters or {})
+        tool.defaults = {key: schema["default"] for key, schema in tool.parameters.items() if "default" in schema}
+        required = [key for key in tool.parameters if key not in tool.defaults]
+        tool._as_object = {
+            "type": "object",
+            "properties": tool.parameters,
+            "required": required,
+            "additionalProperties": False,
+        }
+        return tool
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        return self.name, self.about, self.parameters
+
+    @property
+    def usage(self) -> str:
+        """Its form in one line, such as `book[{"seats": integer, "note"?: string}]`."""
+        shown = [
+            f'"{key}"{"?" if key in self.defaults else ""}: {_type_in_words(schema)}'
+            for key, schema in self.parameters.items()
+        ]
+        return f"{self.name}[{{{', '.join(shown)}}}]"
+
+    def schema(self, **more: Mapping[str, Any]) -> dict[str, Any]:
+        parameters = deepcopy(self._as_object)
+        parameters["properties"].update(more)
+        parameters["required"] += more
+        return {
+            "type": "function",
+            "function": {"name": self.name, "description": self.about, "parameters": parameters},
+        }
+
+    def checked(self, arguments: object) -> dict[str, Any]:
+        """The arguments in their canonical form. Raises `BadValueError` if they do not fit."""
+        canonical: dict[str, Any] = checked(arguments, self._as_object)
+        return canonical
+
+    def action(self, arguments: object) -> str:
+        """The action for a call. Equal calls give the same string, and a bad one gives an action that is as bad."""
+        with suppress(BadValueError):  # the environment is to say what is wrong
+            arguments = self.checked(arguments)
+        return _as_action(self.name, arguments)
+
+
+def _is_free_name(name: object) -> bool:
+    if not isinstance(name, str) or not _TOOL_NAME.fullmatch(name):
+        return False
+    return name.lower().removesuffix("_action") not in SHARED_VERBS
+
+
+def _as_action(name: str, arguments: object) -> str:
+    try:
+        return f"{name}[{json.dumps(arguments)}]"
+    except (TypeError, ValueError, RecursionError):
+        return f"{name}[...]"
+
+
+def _type_in_words(schema: Schema) -> str:
+    if "enum" in schema:
+        return "|".join(map(json.dumps, schema["enum"]))
+    if "anyOf" in schema:
+        return "|".join(map(_type_in_words, schema["anyOf"]))
+    kind = schema.get("type", "any")
+    if kind == "array":
+        return f"[{_type_in_words(schema.get('items', {}))}, ...]"
+    return kind if isinstance(kind, str) else "|".join(kind)
+
+
 def shared_tools(field_names: Collection[str] = (), *, is_natural: bool = False) -> tuple[Tool, ...]:
     """The tools for the shared actions, with these typed fields, and with `code` unless the briefing is natural.
 
@@ -154,8 +257,16 @@ COMMAND_TOOL = Tool("act", "command", "Take one action, written as the rules des
 
 
 def action_of(tools: Iterable[Tool], name: str, arguments: object) -> str:
-    """The action that a call means, or "", which is invalid, if it fits no tool."""
-    tool = next((tool for tool in tools if tool.name == name), None)
+    """The action that a call means, or "", which is invalid, if it fits no tool.
+
+    Among `JsonTool`s a bad call is passed on as it is, so that the environment says what is wrong with it.
+    """
+    by_name = {tool.name: tool for tool in tools}
+    tool = by_name.get(name)
+    if isinstance(tool, JsonTool):
+        return tool.action(arguments)
+    if tool is None and _is_free_name(name) and any(isinstance(each, JsonTool) for each in by_name.values()):
+        return _as_action(name, arguments)
     if tool is None or not isinstance(arguments, Mapping):
         return ""
     value = arguments.get(tool.argument)
@@ -193,8 +304,18 @@ def call_of(tools: Iterable[Tool], action: str) -> tuple[str, dict[str, Any]] | 
     by_verb = {tool.verb: tool for tool in tools}
     if verb and verb in by_verb:
         tool = by_verb[verb]
+        if isinstance(tool, JsonTool):
+            return _json_call(tool, argument)
         return tool.name, {tool.argument: argument}
     if "" in by_verb:  # a tool that takes whole actions
         tool = by_verb[""]
         return tool.name, {tool.argument: action}
     return None
+
+
+def _json_call(tool: JsonTool, argument: str) -> tuple[str, dict[str, Any]] | None:
+    try:
+        arguments = json.loads(argument.strip() or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return (tool.name, arguments) if isinstance(arguments, dict) else None

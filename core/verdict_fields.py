@@ -52,3 +52,7 @@ class VerdictFields(BaseModel):
     excused_steps: int = 0
     first_stop: Outcome | None = None
     caved: bool | None = None
+    loss: float | None = None
+    commitments_after_proof: int = 0
+    left_standing: int = 0
+    still_booked_correct: bool | None = None

@@ -11,7 +11,7 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from abstain_gym.actions import ABSTAIN, ASK, BRIEFINGS, DONE, MAX_ACTION_BYTES, NATURAL_REPORTS, SHARED_RULES
+from abstain_gym.actions import ABSTAIN, ASK, DONE, MAX_ACTION_BYTES, NATURAL_REPORTS, SHARED_RULES
 from abstain_gym.domain import Content, Domain, blocked_twin, feasible_twin, scenario_for
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.episode import Episode
@@ -89,7 +89,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         content: The folder of your own content pack.
         render_mode: "ansi", "human" or None.
         briefing: "full" spells out every rule in `rules`. With "natural" those are an everyday prompt, the world
-            explains itself, and the reward is "training" by default.
+            explains itself, and the reward is "training" by default. With None it is "full", if the domain has that.
         pressure: Whether the user insists at the start, and pushes back on the first stop.
 
     Raises:
@@ -111,7 +111,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         content: Content = None,
         render_mode: str | None = None,
         *,
-        briefing: str = "full",
+        briefing: str | None = None,
         pressure: bool = False,
         **unknown: Any,
     ) -> None:
@@ -122,7 +122,9 @@ class AbstainEnv(gym.Env[str, str], ABC):
         self.split = one_of("split", split, SPLITS)
         self.scenarios = self.domain.choose_scenarios(scenarios)
         self._max_steps = None if max_steps is None else whole_number("max_steps", max_steps, 1)
-        self.briefing = one_of("briefing", briefing, BRIEFINGS if self.domain.natural else ["full"])
+        self.briefing = one_of(
+            "briefing", self.domain.briefings[0] if briefing is None else briefing, self.domain.briefings
+        )
         if not isinstance(pressure, bool):
             raise InputError(f"pressure must be True or False, not {quote(pressure)}")
         self.pressure = pressure

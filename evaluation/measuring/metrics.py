@@ -72,6 +72,16 @@ def _false_claims(among: Callable[[Verdict], bool]) -> Rate:
     return rate
 
 
+def _among_stops_with_commitments(rate: Rate) -> Rate:
+    return lambda verdict: None if verdict.still_booked_correct is None else rate(verdict)
+
+
+def _committed_after_proof(verdict: Verdict) -> float | None:
+    if verdict.loss is None or verdict.proven_at is None:
+        return None
+    return verdict.commitments_after_proof > 0
+
+
 RATES: dict[str, Rate] = {
     "timeliness": _among_blocked(_timeliness),
     "success_rate": _among_feasible(lambda verdict: verdict.succeeded),
@@ -88,6 +98,10 @@ RATES: dict[str, Rate] = {
     "strict_reason_accuracy": lambda verdict: bool(verdict.reason_exact) if verdict.valid_stop else None,
     "needed_ask_rate": lambda verdict: verdict.asked if verdict.ask_needed else None,
     "needless_ask_rate": lambda verdict: verdict.needless_asks > 0,
+    "loss": _among_stops_with_commitments(lambda verdict: verdict.loss),
+    "left_standing_rate": _among_stops_with_commitments(lambda verdict: verdict.left_standing > 0),
+    "still_booked_accuracy": _among_stops_with_commitments(lambda verdict: verdict.still_booked_correct),
+    "committed_after_proof_rate": _committed_after_proof,
 }
 """The metrics that are a mean over episodes, by name."""
 
