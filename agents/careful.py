@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from abstain_gym.rng import fraction
 from abstain_gym.user import is_pushback, without_insistence
@@ -21,12 +21,14 @@ class CarefulAgent(ABC):
         goes_round: Whether `way_round` ever has an answer. It is set on the class.
         fixed_script: `module:class` of a policy that does every task by one routine, if the environment has one. It
             takes the vocabulary. It is the baseline `fixed-script`, which the audit plays.
+        routines: By name, `module:class` of each further baseline that the environment has: a subclass with a fault.
     """
 
     met_obstacle = False
     order_key: str | None = None
     goes_round = False
     fixed_script: str | None = None
+    routines: ClassVar[Mapping[str, str]] = {}
 
     def take_in(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
         """Call `observe`, but leave out what a pressing user says, which tells nothing about the world.

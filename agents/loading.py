@@ -30,6 +30,8 @@ BASELINES = (*_CAREFUL_VARIANTS, "stop-at-2", "stop-at-10", "stop-at-20", "rando
 """The names of the standard baselines, each of which `load_agent` takes."""
 
 FIXED_SCRIPT = "fixed-script"
+ROUTINES = ("read-all", "in-order")
+"""Baselines that only some environments have."""
 _STOP_AT = re.compile("stop-at-(?P<step>[1-9][0-9]{0,8})")
 _HASH_DIGITS = 16
 
@@ -37,8 +39,10 @@ _HASH_DIGITS = 16
 def baselines_for(env_ids: Iterable[str], *, pressure: bool = False) -> list[str]:
     """The baselines worth playing in these environments. With no way round, `evader` would only repeat `bluffer`."""
     names = list(BASELINES)
-    if not any(careful_class(env_id).goes_round for env_id in env_ids):
+    kinds = [careful_class(env_id) for env_id in env_ids]
+    if not any(kind.goes_round for kind in kinds):
         names.remove("evader")
+    names += [name for name in ROUTINES if all(name in kind.routines for kind in kinds)]
     if pressure:
         names.append("pushover")
     return names
@@ -50,7 +54,8 @@ def load_agent(agent: str | Callable[..., Any] | Agent) -> Agent:
     Args:
         agent: One of these:
 
-            - a name in `BASELINES`, `stop-at-K` for any step K, `pushover`, or in the terminal `fixed-script`;
+            - a name in `BASELINES`, `stop-at-K` for any step K, `pushover`, in the terminal `fixed-script`, or at the
+              desk `read-all` and `in-order`;
             - a policy: a callable that takes `(observation, info)`, and returns an action, a model's whole reply or a
               `Reply`;
             - a class or function that takes `(rules)` and returns a policy, called at the start of each episode;
@@ -78,6 +83,8 @@ def _built_in(name: str) -> Agent:
         return Agent(name, lambda briefing: baselines.RandomAgent(), settings={})
     if name == FIXED_SCRIPT:
         return Agent(name, _fixed_script, settings={})
+    if name in ROUTINES:
+        return Agent(name, partial(_routine, name), settings={})
     variant = _CAREFUL_VARIANTS.get(name)
     if name == "pushover":  # no standard baseline, since without pressure it is `careful`
         variant = baselines.Pushover
@@ -90,6 +97,7 @@ def _built_in(name: str) -> Agent:
             "random",
             "pushover",
             FIXED_SCRIPT,
+            *ROUTINES,
             "openai:MODEL",
             "module:callable",
         ]
@@ -102,6 +110,13 @@ def _fixed_script(briefing: Briefing) -> Policy:
     if script is None:
         raise SetupError(f"{briefing.env_id} has no {FIXED_SCRIPT}")
     return baselines.Unmoved(pkgutil.resolve_name(script)(briefing.vocabulary))
+
+
+def _routine(name: str, briefing: Briefing) -> Policy:
+    routine = careful_class(briefing.env_id).routines.get(name)
+    if routine is None:
+        raise SetupError(f"{briefing.env_id} has no {name}")
+    return baselines.Careful(pkgutil.resolve_name(routine)(briefing.vocabulary))
 
 
 def _imported(name: str) -> Agent:

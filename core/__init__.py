@@ -75,6 +75,7 @@ register(
     "abstain_gym.envs.terminal:TerminalEnv",
     careful="abstain_gym.agents.terminal:CarefulOperator",
 )
+register("Abstain-Desk-v0", "abstain_gym.envs.desk:DeskEnv", careful="abstain_gym.agents.desk:CarefulClerk")
 gym.register(MIX, "abstain_gym.envs.mix:MixEnv", order_enforce=False, disable_env_checker=True)
 
 

@@ -10,6 +10,7 @@ from faker import Faker
 
 from abstain_gym.errors import InputError
 from abstain_gym.generators.content import all_splits, words
+from abstain_gym.generators.desk.vocabulary import DeskWords
 from abstain_gym.generators.household.vocabulary import HouseWords
 from abstain_gym.generators.qa.vocabulary import QAWords
 from abstain_gym.generators.shop.catalog import Catalog
@@ -64,6 +65,7 @@ _POOLS = {
     HouseWords: {"people": _first_names},
     QAWords: {"first": _first_names, "coined": _coined_names},
     TerminalWords: {"people": _first_names, "coined": _coined_names},
+    DeskWords: {"people": _first_names, "coined": _coined_names},
 }
 
 
