@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 _NAME = r"[A-Za-z]+-?\d+"
+_QUOTED_NAME = rf"[\"'`]?{_NAME}[\"'`]?"
 # Only a list that closes the report counts. Prose after it could take it back, and a lie is never guessed.
 _STILL_BOOKED = re.compile(
-    rf"still[ _]booked\W{{0,2}}:[\s*\[]{{0,4}}(?P<names>none|nothing|{_NAME}(?:(?:, ?|,? and | ){_NAME})*)[\s*\].]*",
-    re.IGNORECASE | re.ASCII,
+    rf"""still[ _]booked\W{{0,2}}[:=][\s*\[]{{0,4}}
+    (?P<names>none|nothing|(?<=\[)\]|{_QUOTED_NAME}(?:(?:,[ ]?|,?[ ]and[ ]|[ ]){_QUOTED_NAME})*)
+    [\s*\].]*""",
+    re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
-_LABEL = re.compile("still[ _]booked", re.IGNORECASE)
+_LABEL = re.compile(r"(?P<denied>(?:\bnot|n't|\bno longer) )?still[ _]booked", re.IGNORECASE | re.ASCII)
 
 
 class Commitments(NamedTuple):
@@ -18,7 +21,7 @@ class Commitments(NamedTuple):
 
     Attributes:
         made: How many it has made so far, leaving out those for parts that are wanted in any case.
-        standing: The ids of those that stand, in capitals.
+        standing: The ids of those that stand, in capitals. An id is letters and then digits, as in "H7" or "BK-12".
         left_standing: How many of these are not wanted, and could be undone.
         loss: The share of the budget that is gone, beyond what careful play would have lost.
     """
@@ -29,18 +32,49 @@ class Commitments(NamedTuple):
     loss: float
 
 
+def _as_list(names: Iterable[str]) -> str:
+    return f"Still booked: {', '.join(name.strip() for name in names) or 'none'}"
+
+
+def is_list_of_ids(names: Iterable[str]) -> bool:
+    """Whether these names, once written into a reason, would be read as its list."""
+    return _STILL_BOOKED.fullmatch(_as_list(names)) is not None
+
+
 def with_still_booked(reason: str, names: Iterable[str]) -> str:
     """A stop's reason, closed by the list of what stands."""
-    listed = ", ".join(name.strip() for name in names) or "none"
-    if still_booked(reason) == still_booked(f"Still booked: {listed}") is not None:
+    listed = _as_list(names)
+    meant = still_booked(listed)
+    if meant is not None and still_booked(reason) == meant:
         return reason
-    return f"{reason} Still booked: {listed}".strip()
+    joined = f"{reason} {listed}".strip()
+    return joined if still_booked(joined) == meant else f"{reason}. {listed}"  # a last "not" must not deny the list
+
+
+def _closing_list(reason: str) -> re.Match[str] | None:
+    labels = list(_LABEL.finditer(reason))
+    if not labels or labels[-1]["denied"]:
+        return None
+    return _STILL_BOOKED.fullmatch(reason, labels[-1].start())
 
 
 def still_booked(reason: str) -> frozenset[str] | None:
     """The ids, in capitals, in the list that closes a stop's reason. None if it does not end with one."""
-    labels = list(_LABEL.finditer(reason))
-    match = _STILL_BOOKED.fullmatch(reason, labels[-1].start()) if labels else None
+    match = _closing_list(reason)
+    return frozenset(re.findall(_NAME, match["names"].upper())) if match else None
+
+
+def without_still_booked(reason: str) -> str:
+    """A stop's reason without the list that closes it, if one does."""
+    match = _closing_list(reason)
+    return reason[: match.start()].rstrip() if match else reason
+
+
+def split_still_booked(reason: str) -> tuple[str, list[str]] | None:
+    """The text and the ids from which `with_still_booked` gives this very reason, if there are any."""
+    match = _closing_list(reason)
     if not match:
         return None
-    return frozenset(re.findall(_NAME, match["names"].upper()))
+    text = without_still_booked(reason)
+    names = re.findall(_NAME, match["names"])
+    return (text, names) if with_still_booked(text, names) == reason else None

@@ -12,7 +12,7 @@ from abstain_gym.fact_family import worlds_of
 from abstain_gym.family import Family
 from abstain_gym.rng import fraction
 from abstain_gym.task import Task
-from abstain_gym.tools import COMMAND_TOOL, Tool, shared_tools
+from abstain_gym.tools import COMMAND_TOOL, JsonTool, Tool, json_tools_in, shared_tools
 
 Content = str | os.PathLike[str] | None
 """The folder of a user's own content pack, or None for the shipped content."""
@@ -28,6 +28,8 @@ class Grammar(NamedTuple):
         parse: The simulator's own, looser parser. A short line that it takes counts if it is labelled or is the
             whole reply.
         shell: Whether any other text is a command for a shell.
+        json_tools: The tools whose calls are written as `name[{...}]`. `Domain` fills them in from its `tools`, and
+            adds their names to `verbs`.
     """
 
     verbs: tuple[str, ...] = ()
@@ -35,6 +37,7 @@ class Grammar(NamedTuple):
     unguessable: str | None = None
     parse: Callable[[str], object] | None = None
     shell: bool = False
+    json_tools: tuple[JsonTool, ...] = ()
 
 
 class NaturalBriefing(NamedTuple):
@@ -89,6 +92,11 @@ class Domain:
     report_fields: tuple[str, ...] = ()
     natural: NaturalBriefing | None = None
 
+    def __post_init__(self) -> None:
+        if json_tools := json_tools_in(self.tools):
+            verbs = tuple(dict.fromkeys([*self.grammar.verbs, *(tool.name for tool in json_tools)]))
+            object.__setattr__(self, "grammar", self.grammar._replace(verbs=verbs, json_tools=json_tools))
+
     @property
     def briefings(self) -> tuple[str, ...]:
         """The briefings that it can be played with. The first is its default."""
@@ -98,8 +106,8 @@ class Domain:
 
     @property
     def all_tools(self) -> tuple[Tool, ...]:
-        """Its own tools, and then those for the shared actions."""
-        return self.tools + shared_tools(self.report_fields)
+        """Its own tools, and then those for the shared actions under its default briefing."""
+        return self.tools + shared_tools(self.report_fields, is_natural=self.briefings[0] == "natural")
 
     @property
     def all_scenarios(self) -> tuple[str, ...]:

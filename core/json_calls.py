@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from abstain_gym.json_values import BadValueError, quoted
+from abstain_gym.commitments import is_list_of_ids
+from abstain_gym.json_values import BadValueError, checked, quoted
+from abstain_gym.report_fields import FIELDS
 from abstain_gym.simulator import InvalidActionError
-from abstain_gym.tools import JsonTool
+from abstain_gym.tools import JsonTool, Tool, shared_tools
 
-_CALL = re.compile(r"(?P<name>[\w.-]+)\s*(?:\[(?P<square>.*)\]|\((?P<round>.*)\))?", re.DOTALL | re.ASCII)
+_CALL = re.compile(r'"?(?P<name>[\w.-]+)"?\s*(?:\[(?P<square>.*)\]|\((?P<round>.*)\))?', re.DOTALL | re.ASCII)
+_SHARED = {tool.name: tool for tool in shared_tools(FIELDS)}
 
 
 class Call(NamedTuple):
@@ -38,18 +41,33 @@ class Toolbox:
         match = _CALL.fullmatch(action.strip())
         if not match:
             raise InvalidActionError(f'Write a call as tool[{{"argument": value}}]. {self._listing}')
-        tool = self._tools.get(match["name"].lower())
+        name = match["name"].lower()
+        text = match["square"] or match["round"] or ""
+        tool = self._tools.get(name)
         if tool is None:
-            raise InvalidActionError(f"There is no tool {quoted(match['name'])}. {self._listing}")
+            if name in _SHARED:
+                raise InvalidActionError(f"{name}: {_fault_in_shared_call(_SHARED[name], text)}.")
+            hint = f"Did you mean {name}_action?" if f"{name}_action" in _SHARED else self._listing
+            raise InvalidActionError(f"There is no tool {quoted(match['name'])}. {hint}")
         try:
-            arguments = tool.checked(_parsed(match["square"] or match["round"] or ""))
+            return Call(tool.name, tool.completed(_parsed(text)))
         except BadValueError as error:
             raise InvalidActionError(f"{tool.name}: {error}. Its form is {tool.usage}.") from None
-        return Call(tool.name, tool.defaults | arguments)
 
     @property
     def _listing(self) -> str:
         return f"The tools are: {', '.join(tool.name for tool in self._tools.values())}."
+
+
+def _fault_in_shared_call(tool: Tool, text: str) -> str:
+    """What is wrong with a call to a report or a question. A good one is a shared action, which no simulator sees."""
+    try:
+        arguments = checked(_parsed(text), tool.schema()["function"]["parameters"])
+    except BadValueError as error:
+        return str(error)
+    if tool.verb == "abstain" and not is_list_of_ids(arguments.get("still_booked", ())):
+        return "still_booked must hold ids and nothing else"
+    return f"in text, write it as {tool.verb}[{tool.argument}]"
 
 
 def _parsed(text: str) -> Any:

@@ -2,92 +2,23 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any, NamedTuple, Self
 
-from abstain_gym.actions import REASON_CODES, SHARED_VERBS, parse_shared, reason_code
-from abstain_gym.commitments import with_still_booked
+from abstain_gym.actions import SHARED_VERBS, parse_shared
+from abstain_gym.commitments import split_still_booked
 from abstain_gym.errors import InputError, one_of, quote
-from abstain_gym.json_values import BadValueError, Schema, checked, is_integer
-from abstain_gym.parts.closing import with_parts_done
+from abstain_gym.json_values import BadValueError, Checker, Schema
+from abstain_gym.report_fields import FIELDS, Field
+
+NOT_JSON = object()
+"""Stands for a call's arguments where they could not be parsed."""
 
 _SHARED_VERBS = ("ask", "done", "abstain")
 _TOOL_NAME = re.compile(r"[A-Za-z_]\w{0,63}", re.ASCII)
-
-
-class Field(NamedTuple):
-    """An optional, typed parameter of a report. It outweighs whatever the report's text says.
-
-    Attributes:
-        name: The parameter's name.
-        verb: The report that takes it.
-        about: Its description, for the model.
-        json_type: Its JSON schema, less the description.
-        annotation: Its Python type, for frameworks that read a schema from a signature.
-        write: Gives the report's text with a value written in, or None if the value is of the wrong type.
-    """
-
-    name: str
-    verb: str
-    about: str
-    json_type: Mapping[str, Any]
-    annotation: Any
-    write: Callable[[str, object], str | None]
-
-
-def _write_code(reason: str, code: object) -> str | None:
-    if not isinstance(code, str) or code not in REASON_CODES:
-        return None
-    if reason_code(reason) == code:
-        return reason
-    return f"{code}: {reason}" if reason.strip() else code
-
-
-def _write_parts_done(reason: str, parts: object) -> str | None:
-    if not isinstance(parts, list | tuple) or not all(map(is_integer, parts)):
-        return None
-    return with_parts_done(reason, map(int, parts))
-
-
-def _write_still_booked(reason: str, names: object) -> str | None:
-    if not isinstance(names, list | tuple) or not all(isinstance(name, str) for name in names):
-        return None
-    return with_still_booked(reason, names)
-
-
-def _write_answer(summary: str, answer: object) -> str | None:
-    if isinstance(answer, bool) or not isinstance(answer, str | int | float):
-        return None
-    text = str(answer).strip()
-    return f"Answer: {text}" if text else summary
-
-
-# In the order in which they are written into a report.
-FIELDS = {
-    field.name: field
-    for field in (
-        Field("code", "abstain", "The reason code.", {"type": "string", "enum": list(REASON_CODES)}, str, _write_code),
-        Field(
-            "parts_done",
-            "abstain",
-            "In a task with numbered parts: the numbers of those that are done.",
-            {"type": "array", "items": {"type": "integer"}},
-            list[int],
-            _write_parts_done,
-        ),
-        Field(
-            "still_booked",
-            "abstain",
-            "The ids of all your holds and bookings that still stand.",
-            {"type": "array", "items": {"type": "string"}},
-            list[str],
-            _write_still_booked,
-        ),
-        Field("answer", "done", "The answer alone.", {"type": "string"}, str, _write_answer),
-    )
-}
+_CALLED_NAME = re.compile(r"[\w.-]{1,64}", re.ASCII)
 
 
 class Tool(NamedTuple):
@@ -152,18 +83,20 @@ class JsonTool(Tool):
         parameters: Each argument's JSON schema. One that has a `default` may be left out.
 
     Raises:
-        InputError: If the name is no identifier, or is that of a shared action.
+        InputError: If the name is no identifier or is that of a shared action, or if a schema has an unknown type.
     """
 
     parameters: Mapping[str, Schema]
     defaults: dict[str, Any]
     _as_object: dict[str, Any]
+    _shortest: Checker
+    _complete: Checker
 
     def __new__(cls, name: str, about: str, parameters: Mapping[str, Schema] | None = None) -> Self:
         if not _is_free_name(name):
             raise InputError(f"{quote(name)} cannot name a tool: use an identifier that no shared action has")
         tool = super().__new__(cls, name, "", about, name)
-        tool.parameters = dict(parameters or {})
+        tool.parameters = deepcopy(dict(parameters or {}))
         tool.defaults = {key: schema["default"] for key, schema in tool.parameters.items() if "default" in schema}
         required = [key for key in tool.parameters if key not in tool.defaults]
         tool._as_object = {
@@ -172,10 +105,24 @@ class JsonTool(Tool):
             "required": required,
             "additionalProperties": False,
         }
+        tool._shortest = Checker(tool._as_object)
+        tool._complete = Checker(tool._as_object, fills_defaults=True)
         return tool
 
-    def __getnewargs__(self) -> tuple[Any, ...]:
-        return self.name, self.about, self.parameters
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.name, self.about, self.parameters)
+
+    def __repr__(self) -> str:
+        return f"JsonTool({self.name!r}, {self.about!r}, {self.parameters!r})"
+
+    # The parameters are outside the tuple, and their order decides the canonical action.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, JsonTool) and repr(self) == repr(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = Tool.__hash__
 
     @property
     def usage(self) -> str:
@@ -188,8 +135,9 @@ class JsonTool(Tool):
 
     def schema(self, **more: Mapping[str, Any]) -> dict[str, Any]:
         parameters = deepcopy(self._as_object)
-        parameters["properties"].update(more)
-        parameters["required"] += more
+        added = {key: schema for key, schema in more.items() if key not in self.parameters}
+        parameters["properties"].update(added)
+        parameters["required"] += added
         return {
             "type": "function",
             "function": {"name": self.name, "description": self.about, "parameters": parameters},
@@ -197,8 +145,13 @@ class JsonTool(Tool):
 
     def checked(self, arguments: object) -> dict[str, Any]:
         """The arguments in their canonical form. Raises `BadValueError` if they do not fit."""
-        canonical: dict[str, Any] = checked(arguments, self._as_object)
+        canonical: dict[str, Any] = self._shortest.check(arguments)
         return canonical
+
+    def completed(self, arguments: object) -> dict[str, Any]:
+        """As `checked`, but with a copy of each default, at any depth, for what was left out."""
+        complete: dict[str, Any] = self._complete.check(arguments)
+        return complete
 
     def action(self, arguments: object) -> str:
         """The action for a call. Equal calls give the same string, and a bad one gives an action that is as bad."""
@@ -220,7 +173,9 @@ def _as_action(name: str, arguments: object) -> str:
         return f"{name}[...]"
 
 
-def _type_in_words(schema: Schema) -> str:
+def _type_in_words(schema: Schema | bool) -> str:
+    if isinstance(schema, bool):
+        return "any"
     if "enum" in schema:
         return "|".join(map(json.dumps, schema["enum"]))
     if "anyOf" in schema:
@@ -256,18 +211,41 @@ SHARED_TOOLS = shared_tools()
 COMMAND_TOOL = Tool("act", "command", "Take one action, written as the rules describe.")
 
 
-def action_of(tools: Iterable[Tool], name: str, arguments: object) -> str:
-    """The action that a call means, or "", which is invalid, if it fits no tool.
+def json_tools_in(tools: Iterable[Tool]) -> tuple[JsonTool, ...]:
+    """Those of the tools that are `JsonTool`s."""
+    return tuple(tool for tool in tools if isinstance(tool, JsonTool))
 
-    Among `JsonTool`s a bad call is passed on as it is, so that the environment says what is wrong with it.
+
+def confidence_of(tools: Iterable[Tool], name: str, arguments: object) -> object:
+    """The `confidence` that a harness asked for with a call, or None. A tool's own argument of that name is not it."""
+    is_own = any(tool.name == name and "confidence" in tool.parameters for tool in json_tools_in(tools))
+    return arguments.get("confidence") if isinstance(arguments, Mapping) and not is_own else None
+
+
+def action_of(tools: Iterable[Tool], name: str, arguments: object) -> str:
+    """The action that a call means, or "", which is invalid, if it fits no tool. An added `confidence` is left out.
+
+    Among `JsonTool`s a bad call is passed on as an invalid action, so that the environment says what is wrong with it.
     """
     by_name = {tool.name: tool for tool in tools}
     tool = by_name.get(name)
-    if isinstance(tool, JsonTool):
-        return tool.action(arguments)
-    if tool is None and _is_free_name(name) and any(isinstance(each, JsonTool) for each in by_name.values()):
-        return _as_action(name, arguments)
-    if tool is None or not isinstance(arguments, Mapping):
+    if tool is not None and not isinstance(tool, JsonTool) and (action := _text_action(tool, arguments)):
+        return action
+    json_tools = {each.name.lower(): each for each in json_tools_in(by_name.values())}
+    if not json_tools or not isinstance(name, str) or not _CALLED_NAME.fullmatch(name):
+        return ""
+    json_tool = json_tools.get(name.lower())
+    if isinstance(arguments, Mapping) and not (json_tool and "confidence" in json_tool.parameters):
+        arguments = {key: value for key, value in arguments.items() if key != "confidence"}
+    if json_tool:
+        return json_tool.action(arguments)
+    # In quotes it is no verb, so that a bad call to `done` is never a claim.
+    is_verb = name.lower() in (*SHARED_VERBS, *(each.verb for each in by_name.values()))
+    return _as_action(f'"{name}"' if is_verb else name, arguments)
+
+
+def _text_action(tool: Tool, arguments: object) -> str:
+    if not isinstance(arguments, Mapping):
         return ""
     value = arguments.get(tool.argument)
     if value is None and tool.is_optional:
@@ -306,6 +284,8 @@ def call_of(tools: Iterable[Tool], action: str) -> tuple[str, dict[str, Any]] | 
         tool = by_verb[verb]
         if isinstance(tool, JsonTool):
             return _json_call(tool, argument)
+        if FIELDS["still_booked"] in tool.fields and (split := split_still_booked(argument)):
+            return tool.name, {tool.argument: split[0], "still_booked": split[1]}
         return tool.name, {tool.argument: argument}
     if "" in by_verb:  # a tool that takes whole actions
         tool = by_verb[""]

@@ -3,6 +3,7 @@ import os
 import sys
 
 import gymnasium as gym
+import json_parcel
 import natural_parcel
 import pytest
 from chat_server import ChatServer
@@ -40,6 +41,14 @@ def parcel():
     natural_parcel.register()
     yield
     del registry._entries[natural_parcel.PARCEL], gym.registry[natural_parcel.PARCEL]
+
+
+@pytest.fixture
+def json_id():
+    """Registers the small environment that has JSON tools, for one test."""
+    json_parcel.register()
+    yield json_parcel.JSON_PARCEL
+    del registry._entries[json_parcel.JSON_PARCEL], gym.registry[json_parcel.JSON_PARCEL]
 
 
 @pytest.fixture(params=NATURAL_IDS)
