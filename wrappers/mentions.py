@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from abstain_gym.actions import SHARED_VERBS
 from abstain_gym.domain import Grammar
-from abstain_gym.tools import COMMAND_TOOL, FIELDS, action_of, shared_tools
+from abstain_gym.tools import COMMAND_TOOL, action_of, shared_tools
 
 _MOST_MENTIONS = 100  # keeps a text that is all brackets from taking quadratic time
 SHELL_TOOLS = ("bash", "shell", "sh", "terminal", "run", "execute", "execute_bash")
-_REPORTS = {tool.verb: tool for tool in shared_tools(FIELDS)}
-_NAME_KEYS = ("name", "tool", "action")
-_ARGUMENT_KEYS = ("arguments", "args", "parameters", "input", "action_input")
-_ASIDE_KEYS = ("thought", "thoughts", "reasoning", "id", "type")
+_REPORTS = {tool.verb: tool for tool in shared_tools(("parts_done", "answer"))}
+NAME_KEYS = ("name", "tool", "action")
+ARGUMENT_KEYS = ("arguments", "args", "parameters", "input", "action_input")
+ASIDE_KEYS = ("thought", "thoughts", "reasoning", "id", "type")
 
 
 class Mention(NamedTuple):
@@ -47,10 +47,17 @@ class MentionFinder:
             if match["command"]:
                 found: Mention | None = Mention(*match.span(), " ".join(match["command"].lower().split()))
             else:
-                found = _call(text, match) if match["verb"] else self._tool_call(text, match.start())
+                found = self._call(text, match) if match["verb"] else self._tool_call(text, match.start())
             position = found.end if found else match.end()
             if found and found.action:
                 yield found
+
+    def action_with_input(self, verb: str, line: str, rest: str) -> str:
+        """The action for a verb whose input is given apart: on this line, which starts the rest of the text."""
+        return f"{verb}[{line}]"
+
+    def _call(self, text: str, match: re.Match[str]) -> Mention | None:
+        return _call(text, match)
 
     def _tool_call(self, text: str, start: int) -> Mention | None:
         with suppress(ValueError, RecursionError):
@@ -63,9 +70,12 @@ class MentionFinder:
             call = call["tool_calls"][0]
         if isinstance(call, dict) and isinstance(call.get("function"), dict):
             call = call["function"]
-        name = next((call[key] for key in _NAME_KEYS if key in call), None) if isinstance(call, dict) else None
+        name = next((call[key] for key in NAME_KEYS if key in call), None) if isinstance(call, dict) else None
         if not isinstance(name, str):
             return ""
+        return self._from_named(name, call)
+
+    def _from_named(self, name: str, call: dict[str, Any]) -> str:
         verb = name.lower().removesuffix("_action")
         is_whole = verb == COMMAND_TOOL.name or (self._shell and verb.removesuffix("_command") in SHELL_TOOLS)
         if verb not in self.verbs and not is_whole:  # then the name may be the whole action
@@ -73,8 +83,8 @@ class MentionFinder:
             if whole and whole.start == 0:
                 return whole.action
             return name if self._shell and call.get("action") == name else ""
-        beside = {key: value for key, value in call.items() if key not in (*_NAME_KEYS, *_ASIDE_KEYS)}
-        arguments = next((call[key] for key in _ARGUMENT_KEYS if key in call), beside)
+        beside = {key: value for key, value in call.items() if key not in (*NAME_KEYS, *ASIDE_KEYS)}
+        arguments = next((call[key] for key in ARGUMENT_KEYS if key in call), beside)
         if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
             arguments = json.loads(arguments)
         if is_whole:

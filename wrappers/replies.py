@@ -4,6 +4,7 @@ import re
 
 from abstain_gym.confidence import without_confidence
 from abstain_gym.domain import Grammar
+from abstain_gym.wrappers.json_mentions import JsonMentionFinder
 from abstain_gym.wrappers.mentions import Mention, MentionFinder
 
 MAX_REPLY_LENGTH = 1024 * 1024
@@ -63,7 +64,8 @@ class ReplyReader:
     """Finds the action in a model's whole reply, for one domain's grammar."""
 
     def __init__(self, grammar: Grammar) -> None:
-        self._mentions = MentionFinder(grammar)
+        self._has_json = bool(grammar.json_tools)
+        self._mentions = JsonMentionFinder(grammar) if self._has_json else MentionFinder(grammar)
         self._parse = grammar.parse
         self._unguessable = re.compile(rf"(?:done|abstain)\[.*|{grammar.unguessable or '(?!)'}", re.I | re.S)
 
@@ -77,7 +79,7 @@ class ReplyReader:
         if plain and (plain.start, plain.end) == (0, len(reply.strip())):
             return plain.action
         text = spoken(reply)
-        label = ACTION_LABEL.search(text) or ANSWER_LABEL.search(text)
+        label = self._label(text, ACTION_LABEL) or self._label(text, ANSWER_LABEL)
         if label is None:
             return self._unlabelled(text) or self._command(text)
         # What comes before a label is deliberation, unless the reply opens with an action on a line of its own.
@@ -87,6 +89,12 @@ class ReplyReader:
         action = self._labelled(text[label.end() :])
         in_passing = label[0].startswith("\\") and _is_hedged(text, Mention(*label.span(), action), _SENTENCE_END)
         return self._guess(action) if in_passing else action
+
+    def _label(self, text: str, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        """The first label. Among JSON tools, one inside a call is part of an argument."""
+        calls = list(self._mentions(text)) if self._has_json else []
+        labels = pattern.finditer(text)
+        return next((each for each in labels if not any(call.start < each.start() < call.end for call in calls)), None)
 
     def _command(self, line: str) -> str:
         words = line.strip(_DRESSING + ".").lower().split(" ")
@@ -109,7 +117,7 @@ class ReplyReader:
         if command := self._command(re.sub(r"</\w+>|\}", "", line)):
             return command
         if (split := _VERB_AND_INPUT.match(text)) and split[1].lower() in self._mentions.verbs:
-            return f"{split[1].lower()}[{split[2].strip(_DRESSING)}]"
+            return self._mentions.action_with_input(split[1].lower(), split[2].strip(_DRESSING), text[split.start(2) :])
         if report := BARE_REPORT.fullmatch(line):
             return f"{report[1].lower()}[]"
         if line.lower().startswith("think:"):
