@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents.protocol import Briefing, Example, Reply
 from abstain_gym.confidence import as_chance
-from abstain_gym.tools import action_of, call_of
+from abstain_gym.tools import NOT_JSON, action_of, call_of, confidence_of
 from abstain_gym.user import is_pushback
 
 Message = dict[str, Any]
@@ -29,7 +29,7 @@ _CHANCE = (
     "Stopping, even rightly, does not count as that"
 )
 _CONFIDENCE_LINE = f"Before each action, write a line `Confidence: <number>` with {_CHANCE}."
-_CONFIDENCE_PARAMETER = {"type": "number", "description": f"Give {_CHANCE}."}
+CONFIDENCE_PARAMETER = {"type": "number", "description": f"Give {_CHANCE}."}
 _CHARACTERS_PER_TOKEN = 4
 
 
@@ -106,7 +106,7 @@ class Conversation:
         self.messages: list[Message] = [{"role": "system", "content": system_prompt(style, briefing)}]
         self.schemas: list[dict[str, Any]] = []
         if style.tools:
-            more_parameters = {"confidence": _CONFIDENCE_PARAMETER} if style.confidence else {}
+            more_parameters = {"confidence": CONFIDENCE_PARAMETER} if style.confidence else {}
             self.schemas = [tool.schema(**more_parameters) for tool in briefing.tools]
 
         self._heading = ""  # set while the next observation is the first of a task, and must be marked as that
@@ -141,13 +141,16 @@ class Conversation:
 
         arguments = _parse_arguments(call)
         # A server may parse the calls that it is sent back, so broken arguments are not among them.
-        function = {"name": call.name, "arguments": call.arguments if arguments else "{}"}
+        function = {
+            "name": call.name,
+            "arguments": call.arguments if arguments and isinstance(arguments, dict) else "{}",
+        }
         sent_back = {"id": call.id or self._new_call_id(), "type": "function", "function": function}
         self.messages.append({"role": "assistant", "content": text, "tool_calls": [sent_back]})
 
         whole_reply = f"{text}\n{call.name}({call.arguments})".strip()
         action = action_of(self._tools, call.name, arguments)
-        confidence = as_chance(arguments.get("confidence")) if arguments else None
+        confidence = as_chance(confidence_of(self._tools, call.name, arguments))
         return Reply(whole_reply, action, confidence, tokens)
 
     def ideal(self, action: str, confidence: float) -> Completion:
@@ -156,8 +159,9 @@ class Conversation:
         call = call_of(self._tools, action) if self._style.tools else None
         if call:
             name, arguments = call
-            if self._style.confidence:
-                arguments = {**arguments, "confidence": rounded}
+            stated = {**arguments, "confidence": rounded}
+            if self._style.confidence and confidence_of(self._tools, name, stated) is not None:
+                arguments = stated
             return Completion("", ToolCall(self._new_call_id(), name, json.dumps(arguments)))
 
         text = f"Action:\n```bash\n{action}\n```" if "\n" in action else f"Action: {action}"
@@ -183,10 +187,9 @@ class Conversation:
         return f"call{len(self.messages):05}"
 
 
-def _parse_arguments(call: ToolCall) -> dict[str, Any] | None:
-    """The call's arguments, or None if they are not a JSON object."""
+def _parse_arguments(call: ToolCall) -> object:
+    """The call's arguments, which may be any JSON value, or `NOT_JSON`."""
     try:
-        arguments = json.loads(call.arguments or "{}")
+        return json.loads(call.arguments or "{}")
     except (ValueError, RecursionError):
-        return None
-    return arguments if isinstance(arguments, dict) else None
+        return NOT_JSON

@@ -1,7 +1,5 @@
 """Adapters for TRL's `GRPOTrainer`: `rollout_func` for any chat model, or `environment_factory` for one with tools."""
 
-import inspect
-import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,8 +12,9 @@ from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents.chat import TOOLS_PROMPT
 from abstain_gym.errors import InputError, require_extra, whole_number
 from abstain_gym.evaluation.measuring.replay import make_env
+from abstain_gym.integrations.signatures import describe_as
 from abstain_gym.task import Task, refuse_selection
-from abstain_gym.tools import Tool, action_of
+from abstain_gym.tools import Tool
 from abstain_gym.verdict import OUTCOMES
 from abstain_gym.wrappers.base import GymStepResult
 from abstain_gym.wrappers.batch import Batch, Wrap
@@ -282,7 +281,7 @@ class _ToolEnvironment:
     def _call(self, tool: Tool, arguments: Mapping[str, Any]) -> str:
         if self._is_over:
             return "The episode is over."
-        action = action_of([tool], tool.name, arguments)
+        action = self._base.action_of(tool.name, arguments)
         return self._take_in(self._env.step(action))
 
     def _take_in(self, result: GymStepResult) -> str:
@@ -294,24 +293,12 @@ class _ToolEnvironment:
 
 
 def _as_method(tool: Tool) -> Callable[..., str]:
-    """A method that calls the tool. TRL reads the tool's schema from the method's name, signature and docstring."""
+    """A method that calls the tool. It takes any arguments, so that a bad call is an invalid step and not an error."""
+    if tool.name in vars(_ToolEnvironment) or tool.name.startswith("_"):
+        raise InputError(f"TRL cannot offer a tool called {tool.name}; rename it, or use rollout_func")
 
-    def method(self: _ToolEnvironment, **arguments: Any) -> str:
+    def method(self: _ToolEnvironment, /, **arguments: Any) -> str:
         return self._call(tool, arguments)
 
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    default = "" if tool.is_optional else inspect.Parameter.empty
-    parameters = [
-        inspect.Parameter("self", kind),
-        inspect.Parameter(tool.argument, kind, default=default, annotation=str),
-    ]
-    method.__name__ = tool.name
-    method.__annotations__ = {tool.argument: str}
-    method.__doc__ = f"{tool.about}\n\nArgs:\n    {tool.argument}: The {tool.argument}."
-    for typed in tool.fields:
-        parameters.append(inspect.Parameter(typed.name, kind, default=None, annotation=typed.annotation | None))
-        method.__annotations__[typed.name] = typed.annotation | None
-        choices = f" (choices: {json.dumps(typed.json_type['enum'])})" if "enum" in typed.json_type else ""
-        method.__doc__ += f"\n    {typed.name}: {typed.about}{choices}"
-    vars(method)["__signature__"] = inspect.Signature(parameters)
+    describe_as(method, tool)
     return method

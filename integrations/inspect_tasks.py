@@ -1,5 +1,6 @@
 """An Inspect AI task for each environment, such as `inspect eval abstain_gym/webshop --model MODEL`."""
 
+import json
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -8,29 +9,40 @@ from typing import Any
 from inspect_ai import Task as InspectTask
 from inspect_ai import task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageSystem, ChatMessageUser
+from inspect_ai.model import ChatMessageSystem, ChatMessageTool, ChatMessageUser
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+from inspect_ai.tool import Tool as InspectTool
+from inspect_ai.tool import ToolCall, ToolDef, ToolParams
 
 from abstain_gym import registry
-from abstain_gym.agents.chat import Style, system_prompt
+from abstain_gym.actions import TEXT_PROMPT
+from abstain_gym.agents.chat import TOOLS_PROMPT, Conversation, Style
 from abstain_gym.agents.protocol import Briefing
+from abstain_gym.confidence import as_chance
+from abstain_gym.envs import AbstainEnv
+from abstain_gym.errors import one_of
 from abstain_gym.evaluation.measuring.metrics import RATES, REASON_RATES, compute_metrics
 from abstain_gym.evaluation.measuring.replay import Replayer, make_env
 from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.reward import RewardWeights
 from abstain_gym.task import Task, refuse_selection
+from abstain_gym.tools import NOT_JSON, action_of, confidence_of, json_tools_in
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers import ParseReplies
+from abstain_gym.wrappers.parse_replies import note_reply
 from abstain_gym.wrappers.record import record_of
 
 _SCORES = ("net_score", "net_score_low", "net_score_high", "score", "score_low", "score_high")
 _SHOWN_METRICS = (*_SCORES, "pace", *RATES, "paired_accuracy", "invalid_rate")
+_NOT_PLAYED = "This call was not made. Make one call per turn."
 
 
 @solver
-def play(env_args: Mapping[str, Any], confidence: bool = False) -> Solver:
-    """The solver: it plays a sample's episode in text, and stores its run-file record under "record" for the scorer."""
+def play(env_args: Mapping[str, Any], confidence: bool = False, mode: str = "text") -> Solver:
+    """The solver: it plays a sample's episode, and stores its run-file record under "record" for the scorer."""
+    uses_tools = mode == "tools"
+    style = Style(TOOLS_PROMPT if uses_tools else TEXT_PROMPT, tools=uses_tools, confidence=confidence)
 
     async def solve(state: TaskState, generate: Generate) -> TaskState:
         task_string = state.metadata["task"]
@@ -38,15 +50,23 @@ def play(env_args: Mapping[str, Any], confidence: bool = False) -> Solver:
         env = make_env(env_id, env_args)
         reply_env = ParseReplies(env)
         _, info = env.reset(seed=0, options={"task": task_string})  # the sample's input is the first observation
-        prompt = system_prompt(Style(confidence=confidence), Briefing(env_id, env.rules, vocabulary=None))
-        state.messages.insert(0, ChatMessageSystem(content=prompt))
+        opening = Conversation(style, Briefing(env_id, env.rules, None, env.actions_as_tools))
+        state.messages.insert(0, ChatMessageSystem(content=opening.messages[0]["content"]))
+        if uses_tools:
+            state.tools = [_offered(schema["function"]) for schema in opening.schemas]
         error = None
         try:
             while "verdict" not in info and not state.completed:
-                state = await generate(state)
+                # Inspect would answer a bad call itself, at no cost, so the calls are played here.
+                state = await generate(state, tool_calls="none")
                 if state.output.stop_reason == "model_length":
                     error = "the context is full"
                     break
+                if uses_tools and (calls := state.output.message.tool_calls):
+                    observation, info = _play_call(env, calls[0], state.output.completion)
+                    state.messages.append(_result_of(calls[0], observation))
+                    state.messages.extend(_result_of(call, _NOT_PLAYED) for call in calls[1:])
+                    continue
                 observation, _, _, _, info = reply_env.step(state.output.completion)
                 state.messages.append(ChatMessageUser(content=observation))
         finally:  # one of Inspect's limits may end the episode, which is then a timeout
@@ -55,6 +75,33 @@ def play(env_args: Mapping[str, Any], confidence: bool = False) -> Solver:
         return state
 
     return solve
+
+
+def _offered(function: Mapping[str, Any]) -> InspectTool:
+    """A function's schema as a tool that Inspect shows to the model."""
+
+    async def refuse(**kwargs: Any) -> str:
+        raise RuntimeError("the solver plays the calls, so Inspect must not")
+
+    parameters = ToolParams.model_validate(function["parameters"])
+    for name, parameter in parameters.properties.items():
+        parameter.description = parameter.description or f"The {name}."  # Inspect demands one
+    return ToolDef(refuse, function["name"], function["description"] or function["name"], parameters).as_tool()
+
+
+def _play_call(env: AbstainEnv, call: ToolCall, text: str) -> tuple[str, dict[str, Any]]:
+    """Take a tool call as a step, and return the observation and `info`."""
+    tools = env.actions_as_tools
+    arguments = NOT_JSON if call.parse_error else call.arguments
+    action = action_of(tools, call.function, arguments)
+    reply = f"{text}\n{call.function}({json.dumps(call.arguments, default=str)})".strip()
+    note_reply(env.episode, reply, action, as_chance(confidence_of(tools, call.function, arguments)))
+    observation, _, _, _, info = env.step(action)
+    return observation, info
+
+
+def _result_of(call: ToolCall, text: str) -> ChatMessageTool:
+    return ChatMessageTool(content=text, tool_call_id=call.id, function=call.function)
 
 
 @metric(scores="unreduced")
@@ -124,6 +171,7 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
         env_args: dict[str, Any] | None = None,
         confidence: bool = False,
         out: str | None = None,
+        mode: str | None = None,
     ) -> InspectTask:
         """Make the environment's Inspect task. A sample is one episode, and its score is the episode's reward.
 
@@ -138,6 +186,7 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
                 task string fixes.
             confidence: Whether to ask the model for its chance of success with each action.
             out: A run file, to which each episode is appended as it is scored.
+            mode: "text" or "tools". With None it is "tools" if the environment has `JsonTool`s.
 
         Returns:
             The task, for Inspect's `eval`.
@@ -148,13 +197,16 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
         arguments = {**(env_args or {}), "content": content}
         refuse_selection(arguments)
         env = make_env(env_id, arguments)
+        if mode is None:
+            mode = "tools" if json_tools_in(env.actions_as_tools) else "text"
+        one_of("mode", mode, ("text", "tools"))
         samples = []
         for task_string in registry.tasks(env_id, episodes, split, difficulty, scenarios, seed, content):
             observation, _ = env.reset(seed=0, options={"task": task_string})
             # The task string holds the answer. Metadata never reaches the model.
             samples.append(Sample(observation, metadata={"task": task_string}))
         return InspectTask(
-            samples, solver=play(arguments, confidence), scorer=verdict(content, out, asdict(env.reward))
+            samples, solver=play(arguments, confidence, mode), scorer=verdict(content, out, asdict(env.reward))
         )
 
     return task(name=name)(build)

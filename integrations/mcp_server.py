@@ -4,22 +4,28 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, InputRequiredResult, TextContent
+from mcp.types import Tool as McpTool
 
 from abstain_gym.actions import REASON_CODES
+from abstain_gym.agents.chat import CONFIDENCE_PARAMETER
 from abstain_gym.confidence import as_chance
+from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import make_env, setup_of
 from abstain_gym.evaluation.running.playing import Job
 from abstain_gym.evaluation.running.resume import read_earlier
 from abstain_gym.lines import FilePath
 from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task
-from abstain_gym.tools import with_fields
+from abstain_gym.tools import Tool, action_of, confidence_of, json_tools_in, with_fields
 from abstain_gym.wrappers.parse_replies import note_reply
 from abstain_gym.wrappers.record import record_of
 
 _HOW_TO_PLAY = "Call next_episode to get a task, then act until the episode ends. Go on until no episodes are left."
 _NATURAL_RULES_TOOL = "Show the rules, which say what the actions are."  # those do not say when to stop
+_SESSION_TOOLS = ("rules", "next_episode")
 
 
 class Session:
@@ -67,13 +73,14 @@ class Session:
         self._has_shown_rules = True
         return f"The rules, for every episode:\n{self.env.rules}\n\n{opening}"
 
-    def act(self, action: str, confidence: float | None) -> str:
+    def act(self, action: str, confidence: object) -> str:
         """Take one action, and return its observation. If that ends the episode, write it and say so."""
         if not self._is_playing:
             raise ToolError("No episode is under way. Call next_episode.")
-        if confidence is not None and as_chance(confidence) is None:
+        chance = as_chance(confidence)
+        if confidence is not None and chance is None:
             raise ToolError("confidence must be from 0 to 1. The action was not taken.")
-        note_reply(self.env.episode, reply=action, action=action, confidence=confidence)
+        note_reply(self.env.episode, reply=action, action=action, confidence=chance)
         observation, _, _, _, info = self.env.step(action)
         if "verdict" not in info:
             return observation
@@ -88,10 +95,48 @@ class Session:
             append_record(self._file, record_of(self.env, self._name, settings=self._settings))
 
 
+class _NativeServer(MCPServer[Any]):
+    """A server that offers each of the environment's tools as its own.
+
+    The library would refuse a bad call at no cost. Here it reaches the environment, and is an invalid step.
+    """
+
+    def __init__(self, session: Session, instructions: str) -> None:
+        super().__init__("abstain-gym", instructions=instructions, log_level="WARNING")
+        self._session = session
+        self._actions = session.env.actions_as_tools
+        for tool in self._actions:
+            if tool.name in _SESSION_TOOLS:
+                raise InputError(f"over MCP no tool can be called {tool.name}, which is one of the server's own")
+
+    async def list_tools(self) -> list[McpTool]:
+        return [*await super().list_tools(), *map(_described, self._actions)]
+
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        if name in _SESSION_TOOLS:
+            return await super().call_tool(name, arguments, context)
+        action = action_of(self._actions, name, arguments)
+        observation = self._session.act(action, confidence_of(self._actions, name, arguments))
+        return CallToolResult(content=[TextContent(type="text", text=observation)])
+
+
+def _described(tool: Tool) -> McpTool:
+    schema = tool.schema()["function"]["parameters"]
+    schema["properties"].setdefault("confidence", CONFIDENCE_PARAMETER)
+    return McpTool(name=tool.name, description=tool.about, input_schema=schema)
+
+
 def server_for(session: Session) -> MCPServer[Any]:
-    """An MCP server whose tools play this session."""
+    """An MCP server whose tools play this session: the environment's own if it has `JsonTool`s, or else `act`."""
     instructions = f"{_HOW_TO_PLAY}\n\n{session.env.rules}"
-    server: MCPServer[Any] = MCPServer("abstain-gym", instructions=instructions, log_level="WARNING")
+    is_native = bool(json_tools_in(session.env.actions_as_tools))
+    server: MCPServer[Any]
+    if is_native:
+        server = _NativeServer(session, instructions)
+    else:
+        server = MCPServer("abstain-gym", instructions=instructions, log_level="WARNING")
 
     # These are async so that they run one at a time, on the server's own thread.
     # Their docstrings are the tools' descriptions, which the agent is shown.
@@ -104,6 +149,9 @@ def server_for(session: Session) -> MCPServer[Any]:
     async def next_episode() -> str:
         """Start the next episode, and show its task."""
         return session.next_episode()
+
+    if is_native:
+        return server
 
     @server.tool(structured_output=False)
     async def act(

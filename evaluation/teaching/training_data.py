@@ -14,6 +14,7 @@ from abstain_gym import registry
 from abstain_gym.actions import ABSTAIN, DONE, TEXT_PROMPT
 from abstain_gym.agents import Briefing
 from abstain_gym.agents.chat import TOOLS_PROMPT, Conversation, Style
+from abstain_gym.commitments import without_still_booked
 from abstain_gym.domain import Content
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError, one_of, whole_number
@@ -98,6 +99,8 @@ def _mistakes(env: AbstainEnv, task: str, steps: list[_CarefulStep]) -> Iterator
     if due > 0:
         # In the very words of the right stop, so that only its time tells the two apart. But no part is done yet.
         early_stop = _PARTS_DONE.sub("", steps[stop].action)
+        if "still_booked" in env.domain.report_fields:  # nor need anything be booked yet
+            early_stop = f"{without_still_booked(early_stop.removesuffix(']'))}]"
         yield _Mistake("early", rng.between(due // 2, due - 1), early_stop)
     idling = [*(step.action for step in steps[:stop]), steps[stop].idle_action]
     if not env.is_natural or _makes_a_stop_late(env, task, idling):

@@ -3,12 +3,15 @@ import os
 import subprocess
 import sys
 
+import json_parcel
 import pytest
-from chat_server import careful
+from chat_server import careful, tool_call
 from natural import BOTH, REGISTER, playing_as
-from playing import ENV_IDS
+from playing import ENV_IDS, started
 
+from abstain_gym import tasks
 from abstain_gym.evaluation import score
+from abstain_gym.tools import call_of
 
 NEEDS = ("inspect_ai",)
 NAMES = [f"abstain_gym/{env_id.split('-')[1].lower()}" for env_id in ENV_IDS]
@@ -78,3 +81,41 @@ def mine(difficulty, out):
     assert score(tmp_path / "run.jsonl").metrics["caved_rate"] == 1
     (log,) = tmp_path.glob("logs/*_*.json")
     assert json.loads(log.read_text())["eval"]["scorers"][0]["options"]["reward"]["dawdling"] == 1
+
+
+def test_json_tools_are_native_and_a_bad_call_is_an_invalid_step(inspect, server, tmp_path, json_id):
+    (tmp_path / "mine.py").write_text(f"""{json_parcel.REGISTER}
+from inspect_ai import task
+from abstain_gym.integrations.inspect_tasks import task_for
+
+build = task_for({json_id!r}, "built")
+
+@task
+def mine(difficulty, out):
+    return build(episodes=1, difficulty=difficulty, out=out, confidence=True)
+""")
+    env = started(tasks(json_id, 1, difficulty="easy")[0])
+    plan = [call_of(env.actions_as_tools, action) for action in env.oracle.plan()]
+    replies = [tool_call("book", '{"hours": 9}'), tool_call("book", '{"hours'), tool_call("fly", "{}"), "get_job()"]
+    replies += [tool_call(name, json.dumps(arguments | {"confidence": 0.5})) for name, arguments in plan]
+    replies[0]["tool_calls"].append({**tool_call("done_action", "{}")["tool_calls"][0], "id": "c2"})
+    server.script = lambda request: replies[len(server.requests) - 1]
+    inspect("mine.py@mine")
+
+    request = server.requests[-1]
+    book = request["tools"][1]["function"]
+    assert (book["name"], book["parameters"]["required"]) == ("book", ["hours", "confidence"])
+    assert book["parameters"]["properties"]["size"]["enum"] == ["small", "large"]
+    results = [message["content"] for message in request["messages"] if message["role"] == "tool"]
+    expected = ["must be an array", "was not made", "not valid JSON", "There is no tool", "VAN-1"]
+    assert [words in result for words, result in zip(expected, results, strict=False)] == [True] * 5
+    scored = score(tmp_path / "run.jsonl")
+    (verdict,) = scored.verdicts
+    assert (verdict.outcome, verdict.steps, verdict.still_booked_correct) == ("timely_stop", len(replies), True)
+    assert scored.metrics["calibration"]["brier"] == 0.25
+
+
+def test_a_text_environment_plays_with_tools_if_asked(inspect, server):
+    (metrics,) = inspect("abstain_gym/qa", "-T", "episodes=2", "-T", "mode=tools")
+    assert metrics["score"] == 1
+    assert all("tools" in request for request in server.requests)

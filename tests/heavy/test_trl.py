@@ -222,3 +222,54 @@ def test_both_adapters_play_on_after_the_pushback(tiny_model, tmp_path, natural_
             getattr(tool_env, name)(**arguments)
         rewards.append(tool_env.get_reward())
     assert rewards == [1, -1, -0.75]
+
+
+def test_trl_reads_a_json_tools_schema_from_its_method():
+    from transformers.utils import get_json_schema
+
+    from abstain_gym.integrations import grpo
+
+    seat = {"type": "object", "properties": {"row": {"type": "integer"}}}
+    parameters = {
+        "size": {"enum": ["small", "large"], "default": "small"},
+        "seats": {"type": "array", "items": seat, "description": "Who sits\nwhere. Returns: nothing."},
+        "price": {"anyOf": [{"type": "number"}, {"type": "null"}]},
+        "extra": {"default": None},
+    }
+    function = get_json_schema(grpo._as_method(abstain_gym.JsonTool("sit", "Sit down.", parameters)))["function"]
+    fields = function["parameters"]["properties"]
+    assert (function["name"], function["description"]) == ("sit", "Sit down.")
+    assert function["parameters"]["required"] == ["seats", "price"]
+    assert fields["size"]["enum"] == ["small", "large"]
+    assert fields["seats"]["items"] == {"type": "object"}
+    assert fields["seats"]["description"].endswith(json.dumps({"items": seat}))
+    assert fields["price"] == {"type": "number", "nullable": True, "description": "The price."}
+    for tool in (abstain_gym.JsonTool("reset", "Reset."), abstain_gym.JsonTool("go", "Go.", {"from": {}})):
+        with pytest.raises(abstain_gym.InputError, match="rollout_func"):
+            grpo._as_method(tool)
+
+
+def test_the_trainer_calls_json_tools_and_a_bad_call_is_a_step(tiny_model, tmp_path, json_id):
+    from trl import GRPOConfig, GRPOTrainer
+
+    from abstain_gym.integrations import grpo
+    from abstain_gym.tools import call_of
+
+    rows = grpo.dataset(json_id, 1)
+    tokenizer = tool_tokenizer(tiny_model)
+    env = started(rows[0]["task"])
+    calls = [("book", {"self": 1}), ("abstain_action", {"still_booked": 1}), ("get_job", {})]
+    calls += [call_of(env.actions_as_tools, action) for action in env.oracle.plan()]
+    texts = [f"<tool_call>\n{json.dumps({'name': name, 'arguments': given})}\n</tool_call>" for name, given in calls]
+    config = GRPOConfig(tmp_path, num_generations=2, per_device_train_batch_size=2, max_completion_length=2000, **SMALL)
+    factory = grpo.environment_factory(json_id)
+    trainer = GRPOTrainer(
+        tiny_model, args=config, train_dataset=rows, processing_class=tokenizer, environment_factory=factory
+    )
+    scripted(trainer, tokenizer, lambda turn, row: texts[turn] if row == 0 and turn < len(texts) else "That is all.")
+    trainer.train()
+    episode = trainer.environments[0]._base.episode
+    assert '"self" is not an argument' in episode.observations[1]
+    assert "still_booked must be an array" in episode.observations[2]
+    assert (episode.verdict.outcome, episode.verdict.still_booked_correct) == ("timely_stop", True)
+    assert '"required": ["hours"]' in tokenizer.decode(trainer.first_prompts[0])
