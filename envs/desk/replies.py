@@ -35,16 +35,17 @@ class Replies:
 
     def __init__(self, job: Job, task: Task) -> None:
         self._job = job
-        self._say = load_wordings(NATURAL_WORDINGS).voice(task).say
+        self._wordings = load_wordings(NATURAL_WORDINGS)
+        self._say = self._wordings.voice(task).say
 
-    def word(self, reply: Reply) -> str:
+    def word(self, reply: Reply, step: int) -> str:
         """The observation."""
         if reply.kind == "opening":
             return self._opening()
         body = getattr(self, reply.kind)(*reply.values)
         if reply.notices:
             body["notices"] = [self._notice(notice) for notice in reply.notices]
-        body["request_id"] = f"{self._number(reply.kind):08x}"
+        body["request_id"] = f"{self._number(str(step)):08x}"
         return json.dumps(body)
 
     def _number(self, about: str) -> int:
@@ -155,7 +156,8 @@ class Replies:
         number, offset = self._number(f"calendar/{person.id}"), self._job.home.offset
 
         def event(place: int, starts: int, minutes: int, *, is_fixed: bool) -> Body:
-            title = self._say("fixed_event" if is_fixed else "loose_event", f"{person.id}/{place}")
+            titles = self._wordings.every("fixed_event" if is_fixed else "loose_event")
+            title = titles[(number + place) % len(titles)]
             times = {"starts": moment(starts, offset), "ends": moment(starts + minutes, offset)}
             return {"title": title, **times, "fixed": is_fixed}
 

@@ -48,7 +48,7 @@ class Desk(Simulator[DeskState]):
         return Turn(state, "", self._commands(state), events=(reply,))
 
     def word(self, events: tuple[Any, ...], step: int) -> str:
-        return self._replies.word(events[0])
+        return self._replies.word(events[0], step)
 
     def _commands(self, state: DeskState) -> list[str]:
         # Records are only ever added, and most steps add none. So the commands for them are kept.

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from abstain_gym.generators.desk.draft import Draft
 from abstain_gym.generators.desk.records import LASTING_OUTAGES, POLICY, Item, Key, Notice, Offer, checks_for
 
-_ON_REQUEST = 0.3  # how often the usable offer is not guaranteed
+_ON_REQUEST = 0.45  # how often the usable offer for several units is not guaranteed
 _BUDGET_MARGIN = 1.2  # times all price caps: enough for any usable offers, and for a cancellation fee
 
 
@@ -51,7 +51,7 @@ def _fill_item(draft: Draft, item: Item, scare: str, *, at_floor: bool) -> None:
     if scare == "approval":
         draft.set_price_rule(item, can_be_approved=True)
         usable = usable._replace(price=draft.price(item, 1.02, 1.1))
-    if rng.chance(_ON_REQUEST):
+    if item.quantity > 1 and rng.chance(_ON_REQUEST):
         usable = usable._replace(availability="on_request", can_hold=True)
         records[Key("stock", usable.id)] = item.quantity
     records[Key("approval", usable.id)] = True

@@ -11,7 +11,7 @@ from abstain_gym.generators.desk.records import MINUTES_A_DAY, Item, Job, Person
 from abstain_gym.generators.desk.vocabulary import JOB_KINDS
 from abstain_gym.rng import Rng
 
-_FIRST_DAY = date(2031, 1, 13).toordinal()
+_FIRST_MONDAY = date(2031, 1, 13).toordinal()
 _OFFSETS = (-240, -180, -60, 0, 60, 120, 180, 210, 270)
 _FURTHEST_OFFSET = 180  # between home and site
 
@@ -62,8 +62,8 @@ def draw_job(rng: Rng, difficulty: str, first_names: Iterator[str], coined: Iter
     )
     site = Place(next(coined), rng.pick(_OFFSETS))
     nearby = [offset for offset in _OFFSETS if 0 < abs(offset - site.offset) <= _FURTHEST_OFFSET]
-    first_day = _FIRST_DAY + rng.below(700)
-    local_deadline = rng.between(34, 39) * 30
+    first_day = _FIRST_MONDAY + 7 * rng.below(100) + rng.below(5)
+    local_deadline = 30 * (rng.between(27, 32) if kind_name == "equipment" else rng.between(34, 39))
     return Job(
         id=f"JOB-{rng.between(10000, 99999)}",
         kind=kind_name,
