@@ -1,22 +1,30 @@
 """The registered environments. Their code is named by strings and loaded on first use."""
 
 import pkgutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 
 from abstain_gym.domain import Content, Domain, blocked_twin, feasible_twin, scenario_for
-from abstain_gym.errors import InputError, number_between, one_of, quote, whole_number
+from abstain_gym.errors import InputError, SetupError, number_between, one_of, quote, whole_number
 from abstain_gym.rng import Rng, fraction, weighted_index
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task, check_seed
 
 
 class Entry(NamedTuple):
-    """A registered environment's class and its careful agent's, each as `module:name`."""
+    """A registered environment's class and its careful agent's, as `register` takes them."""
 
-    env: str
-    careful: str
+    env: str | Callable[[], type]
+    careful: str | type | None
+
+
+class _NoCarefulAgent:
+    """What `CarefulAgent`'s class attributes are for an environment that has none."""
+
+    goes_round = False
+    fixed_script = None
 
 
 _entries: dict[str, Entry] = {}
@@ -26,17 +34,23 @@ MIX = "Abstain-Mix-v0"
 _MIXED = ("Abstain-WebShop-v0", "Abstain-ALFWorld-v0", "Abstain-TextWorld-v0", "Abstain-QA-v0")
 
 
-def register(env_id: str, entry_point: str, *, careful: str) -> None:
+def register(env_id: str, entry_point: str | Callable[[], type], *, careful: str | type | None = None) -> None:
     """Add an environment, so that `gym.make`, `evaluate` and the command take its id.
 
     Args:
         env_id: The same as its `Domain.id`.
-        entry_point: Its `AbstainEnv` subclass, as `module:name`.
-        careful: Its `CarefulAgent` subclass, as `module:name`.
+        entry_point: Its `AbstainEnv` subclass, as `module:name`; or a function of no arguments that returns it.
+        careful: Its `CarefulAgent` subclass, itself or as `module:name`. The baselines and the audit need one.
     """
+    # A pickled environment holds its creator, so that is made of the id alone.
+    creator = entry_point if isinstance(entry_point, str) else partial(_make, env_id)
     # The environment enforces the order of calls itself, so `gym.make` need not wrap it.
-    gym.register(env_id, entry_point, order_enforce=False, disable_env_checker=True)
+    gym.register(env_id, creator, order_enforce=False, disable_env_checker=True)
     _entries[env_id] = Entry(entry_point, careful)
+
+
+def _make(env_id: str, /, **env_args: Any) -> Any:
+    return env_class(env_id)(**env_args)
 
 
 def env_ids() -> list[str]:
@@ -50,11 +64,13 @@ def entry_of(env_id: str) -> Entry:
 
 def is_built_in(env_id: str) -> bool:
     """Whether the environment comes with this package."""
-    return entry_of(env_id).env.startswith("abstain_gym.")
+    env = entry_of(env_id).env
+    return isinstance(env, str) and env.startswith("abstain_gym.")
 
 
 def env_class(env_id: str) -> Any:
-    return pkgutil.resolve_name(entry_of(env_id).env)
+    env = entry_of(env_id).env
+    return pkgutil.resolve_name(env) if isinstance(env, str) else env()
 
 
 def domain_of(env_id: str) -> Domain:
@@ -62,12 +78,27 @@ def domain_of(env_id: str) -> Domain:
     return domain
 
 
+def has_careful(env_id: str) -> bool:
+    return entry_of(env_id).careful is not None
+
+
+def require_careful(env_id: str) -> None:
+    """Raise `SetupError` unless the environment has a careful agent."""
+    if not has_careful(env_id):
+        raise SetupError(
+            f"{env_id} has no careful agent, which the audit, worked examples and every baseline but random need; "
+            "give one as careful=, or use abstain_gym.check and an agent of your own"
+        )
+
+
 def careful_class(env_id: str) -> Any:
-    return pkgutil.resolve_name(entry_of(env_id).careful)
+    careful = entry_of(env_id).careful or _NoCarefulAgent
+    return pkgutil.resolve_name(careful) if isinstance(careful, str) else careful
 
 
 def new_careful(env_id: str, vocabulary: Any) -> Any:
     """A careful agent for one episode of that environment."""
+    require_careful(env_id)
     kind = careful_class(env_id)
     return kind() if vocabulary is None else kind(vocabulary)
 

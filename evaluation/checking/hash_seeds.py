@@ -8,6 +8,7 @@ import sys
 from typing import Any
 
 from abstain_gym.errors import ContractError
+from abstain_gym.evaluation.running.workers import packed_entry
 from abstain_gym.registry import entry_of, env_class, tasks
 
 _HASH_SEEDS = ("1", "2")
@@ -20,14 +21,12 @@ import importlib, json, sys
 job = json.loads(sys.argv[1])
 sys.path = job["path"]
 
-import abstain_gym
-
-module_name, _, _ = job["env"].partition(":")
-importlib.import_module(module_name)
-if job["env_id"] not in abstain_gym.env_ids():
-    abstain_gym.register(job["env_id"], job["env"], careful=job["careful"])
-
 from abstain_gym.evaluation.checking.hash_seeds import digest
+from abstain_gym.evaluation.running.workers import register_missing
+
+if job["module"]:
+    importlib.import_module(job["module"])
+register_missing({job["env_id"]: sys.stdin.buffer.read()})
 
 print(digest(job["env_id"], job["env_args"]))
 """
@@ -48,13 +47,20 @@ def digest(env_id: str, env_args: dict[str, Any]) -> str:
 def check_hash_seeds(env_id: str, env_args: dict[str, Any]) -> None:
     """Raise `ContractError` if the environment's digest differs between two processes with different hash seeds."""
     entry = entry_of(env_id)
-    if entry.env.startswith("__main__"):
+    module = entry.env.partition(":")[0] if isinstance(entry.env, str) else None
+    if module == "__main__":
         raise ContractError("define the environment in a module that another process can import")
     # These two may not be JSON, and neither changes the text of a given task.
     sent_args = {name: value for name, value in env_args.items() if name not in ("reward", "scenarios")}
-    job = {"path": sys.path, "env_id": env_id, "env": entry.env, "careful": entry.careful, "env_args": sent_args}
+    job = {"path": sys.path, "env_id": env_id, "module": module, "env_args": sent_args}
     command = [sys.executable, "-c", _PROGRAM, json.dumps(job, default=os.fspath)]
-    digests = {subprocess.check_output(command, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in _HASH_SEEDS}
+    packed = packed_entry(env_id)
+    digests = set()
+    for seed in _HASH_SEEDS:
+        run = subprocess.run(command, input=packed, capture_output=True, env={**os.environ, "PYTHONHASHSEED": seed})
+        if run.returncode:
+            raise ContractError(f"another process cannot play {env_id}:\n{run.stderr.decode(errors='replace')}")
+        digests.add(run.stdout)
     if len(digests) > 1:
         raise ContractError(
             "episodes depend on PYTHONHASHSEED; look for a set that is iterated over, or a call to hash"

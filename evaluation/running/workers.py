@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import cloudpickle
 
 from abstain_gym import registry
-from abstain_gym.errors import InputError
+from abstain_gym.errors import InputError, SetupError
 from abstain_gym.evaluation.measuring.replay import Scored
 from abstain_gym.evaluation.running.playing import Job, Player
 from abstain_gym.records import Record
@@ -39,15 +39,39 @@ class Cluster(NamedTuple):
     """How many it can run at once."""
 
 
-def _registered_envs() -> dict[str, registry.Entry]:
-    return {env_id: registry.entry_of(env_id) for env_id in registry.env_ids()}
+def packed_entry(env_id: str) -> bytes:
+    """An environment's registration, for `register_missing` in another process."""
+    try:
+        packed: bytes = cloudpickle.dumps(registry.entry_of(env_id))
+    except Exception as error:
+        return pickle.dumps(_unusable_entry(env_id, error))
+    return packed
 
 
-def _register_missing(entries: dict[str, registry.Entry]) -> None:
+def _registered_envs() -> dict[str, bytes]:
+    return {env_id: packed_entry(env_id) for env_id in registry.env_ids()}
+
+
+def register_missing(entries: dict[str, bytes]) -> None:
     """Register the parent's environments in a worker, which starts with the shipped ones alone."""
-    for env_id, entry in entries.items():
-        if env_id not in registry.env_ids():
+    for env_id, packed in entries.items():
+        if env_id in registry.env_ids():
+            continue
+        try:
+            entry = pickle.loads(packed)
+        except Exception as error:
+            entry = _unusable_entry(env_id, error)
+        if env_id not in registry.env_ids():  # unpacking may have imported the module that registers it
             registry.register(env_id, entry.env, careful=entry.careful)
+
+
+def _unusable_entry(env_id: str, error: Exception) -> registry.Entry:
+    """An entry that fails when it is used, so that one environment that cannot travel stops no run of another."""
+    return registry.Entry(partial(_refuse, f"{env_id} cannot be sent to other processes: {error}"), None)
+
+
+def _refuse(message: str) -> NoReturn:
+    raise SetupError(message)
 
 
 def _exit_with_parent() -> None:
@@ -58,11 +82,11 @@ def _exit_with_parent() -> None:
         os._exit(1)
 
 
-def _start_worker(entries: dict[str, registry.Entry]) -> None:
+def _start_worker(entries: dict[str, bytes]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     os.dup2(_STDERR, _STDOUT)  # whatever an agent prints stays out of the results
-    _register_missing(entries)
+    register_missing(entries)
 
 
 @contextmanager
@@ -92,7 +116,7 @@ def processes(count: int) -> Iterator[Cluster]:
 def _unpack_player(packed: bytes) -> Player:
     """The player that `play_on` packed. It is cached, so a worker makes its environments once and not every shard."""
     entries, new_player = pickle.loads(packed)
-    _register_missing(entries)
+    register_missing(entries)
     player: Player = new_player()
     return player
 
