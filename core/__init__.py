@@ -21,6 +21,8 @@ from abstain_gym.task import Task
 from abstain_gym.tools import JsonTool, Tool
 
 if TYPE_CHECKING:
+    from abstain_gym.envs.from_tools import from_tools
+    from abstain_gym.evaluation.checking.contract import UnverifiedWarning
     from abstain_gym.verdict import Verdict
     from abstain_gym.wrappers import Batch
 
@@ -50,10 +52,12 @@ __all__ = [
     "Tool",
     "Toolbox",
     "Turn",
+    "UnverifiedWarning",
     "Verdict",
     "World",
     "check",
     "env_ids",
+    "from_tools",
     "register",
     "tasks",
 ]
@@ -88,6 +92,9 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
 
     Raises:
         ContractError: It names the task, and the actions that show the fault.
+
+    Warns:
+        UnverifiedWarning: It lists what could not be checked, as when there is no careful agent.
     """
     importlib.import_module(f"{__name__}.evaluation.checking.contract").check(env_id, seeds, **env_args)
 
@@ -96,6 +103,10 @@ def __getattr__(name: str) -> Any:
     """Load the heavier parts on first use, so that a plain import stays quick."""
     if name == "Verdict":
         return importlib.import_module(f"{__name__}.verdict").Verdict
+    if name == "from_tools":
+        return importlib.import_module(f"{__name__}.envs.from_tools").from_tools
+    if name == "UnverifiedWarning":
+        return importlib.import_module(f"{__name__}.evaluation.checking.contract").UnverifiedWarning
     if name == "Batch":
         return importlib.import_module(f"{__name__}.wrappers").Batch
     if name in ("agents", "envs", "evaluation", "generators", "wrappers"):

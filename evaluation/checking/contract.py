@@ -2,17 +2,21 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
 import gymnasium as gym
 from gymnasium.utils.env_checker import check_env
 
-from abstain_gym.actions import ABSTAIN
+from abstain_gym.actions import ABSTAIN, ASK
 from abstain_gym.agents import CarefulAgent
 from abstain_gym.domain import blocked_twin, feasible_twin
 from abstain_gym.envs.env import AbstainEnv, Info, StepResult
+from abstain_gym.envs.from_tools.checks import check_recipe, doubts_about
+from abstain_gym.envs.from_tools.env import ToolsEnv
+from abstain_gym.envs.from_tools.guesses import Guesser
 from abstain_gym.errors import ENV_FAULT, ContractError, quote
 from abstain_gym.evaluation.checking.hash_seeds import check_hash_seeds
 from abstain_gym.evaluation.checking.hidden_routes import winning_actions
@@ -22,7 +26,7 @@ from abstain_gym.evaluation.checking.world_samples import worlds_to_check
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.fact_family import FactFamily, worlds_of
 from abstain_gym.judge import wins_cleanly
-from abstain_gym.registry import domain_of, new_careful
+from abstain_gym.registry import domain_of, has_careful, new_careful, require_careful
 from abstain_gym.rng import Rng
 from abstain_gym.task import DIFFICULTIES, SPLITS, Task
 from abstain_gym.verdict import Verdict
@@ -43,6 +47,47 @@ _WASTEFUL_ACTIONS = ("think[let me see]", "Ask[what now?]", "", "dance")
 _CARE_LEVELS = (9, 7, 4, 0)  # how many steps in 10 of a random history are the careful agent's
 # What a step is if the careful agent suggests none. Each entry is equally likely.
 _CARELESS_KINDS = ("wasteful", "invented", "admissible_in_capitals") + ("admissible",) * 7
+_NEEDS_A_CAREFUL_AGENT = (
+    "that the hopes (the unblocking patches) cover every way that the rules leave open. If one is missing, the "
+    "oracle calls the task impossible too soon.",
+    "that worlds differ only in what a reader would take for evidence. If a total, an order or an id differs too, the "
+    "oracle sees a proof that no agent could.",
+    "that the rules leave each hope open. If they rule one out, a sound stop is called premature.",
+    "that the task can be done within the budget by an agent that sees only the text. The plans know the world.",
+    "that a stop is called premature only while the task could still be done, so that no dead end is undeclared.",
+)
+
+
+class UnverifiedWarning(UserWarning):
+    """The checker found no fault, but there are things that it could not check. The message lists them."""
+
+
+class _PlanFollower(CarefulAgent):
+    """Leads random histories along the plan, where there is no careful agent. It is no judge of the proof."""
+
+    proven = False
+    found_way = False
+
+    def __init__(self, env: AbstainEnv) -> None:
+        self._env = env
+        self._left: list[str] = []
+
+    def observe(self, action: str | None, observation: str, info: Mapping[str, Any]) -> None:
+        if action is None:
+            self._left = list(self._env.oracle.plan())
+        elif action == self._left[0] and len(self._left) > 1:
+            del self._left[0]
+
+    def next_action(self) -> str:
+        return self._left[0]
+
+    def idle_action(self) -> str:
+        return ASK
+
+
+def _follower(env: AbstainEnv) -> CarefulAgent:
+    """An agent to follow the next episode: the careful one, if there is one."""
+    return new_careful(env.domain.id, env.vocabulary) if has_careful(env.domain.id) else _PlanFollower(env)
 
 
 def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
@@ -55,21 +100,40 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
 
     Raises:
         ContractError: On the first breach.
+
+    Warns:
+        UnverifiedWarning: It lists what could not be checked.
     """
+    env = make_env(env_id, {**env_args, "max_steps": _AMPLE_BUDGET})
     if problem := briefing_problem(make_env(env_id, env_args)):
         raise ContractError(problem)
     for split, difficulty, scenario in itertools.product(SPLITS, DIFFICULTIES, domain_of(env_id).all_scenarios):
         for seed in range(seeds):
             task = Task(env_id, split, difficulty, scenario, seed)
+            if isinstance(env, ToolsEnv):
+                check_recipe(env, task)
             check_plans(task, **env_args)
             check_invalid_actions(task, **env_args)
-            check_careful(task, **env_args)
+            if has_careful(env_id):
+                check_careful(task, **env_args)
             check_history(task, Rng(task.family).below, **env_args)
-            check_witness(task, Rng(task.family).below, **env_args)
+            _check_witness(task, Rng(task.family).below, env_args)
             if seed == 0:
                 check_blocked(task, **env_args)
     check_env(gym.make(env_id, **env_args).unwrapped, skip_render_check=True)  # that check would print
     check_hash_seeds(env_id, env_args)
+    _warn_of_unverified(env)
+
+
+def _warn_of_unverified(env: AbstainEnv) -> None:
+    lines = []
+    if not has_careful(env.domain.id):
+        lines += ["Without a careful agent, it could not verify:", *(f"- {each}" for each in _NEEDS_A_CAREFUL_AGENT)]
+    if isinstance(env, ToolsEnv) and (doubts := doubts_about(env)):
+        lines += ["It could not verify:", *(f"- {each}" for each in doubts)]
+    if lines:
+        message = "\n".join([f"The checker found no fault in {env.domain.id}.", *lines])
+        warnings.warn(message, UnverifiedWarning, stacklevel=4)  # at the call to `abstain_gym.check`
 
 
 def _require(holds: object, env: AbstainEnv, problem: str) -> None:
@@ -256,6 +320,8 @@ def _random_action(env: AbstainEnv, agent: CarefulAgent, info: Info, choose: Cho
     kind = _pick(_CARELESS_KINDS, choose)
     if kind == "wasteful":
         return _pick(_WASTEFUL_ACTIONS, choose)
+    if isinstance(env, ToolsEnv) and kind != "admissible_in_capitals":  # few of its calls can be listed
+        return Guesser(env, choose).call()
     if kind == "invented" and env.domain.grammar.verbs:
         return _invented_action(env, choose)
     commands: Sequence[str] = info["admissible_commands"][:-2]  # the last two are the reports
@@ -279,7 +345,7 @@ def _random_history(env: AbstainEnv, task: Task, world: int, choose: Chooser) ->
     Before each step it yields a careful agent that has followed the history, and all that was shown so far.
     """
     care = _pick(_CARE_LEVELS, choose)
-    agent = new_careful(task.env_id, env.vocabulary)
+    agent = _follower(env)
     action = None
     observation, info = _begin(env, task, world)
     seen: Seen = []
@@ -331,14 +397,14 @@ def _problem_now(env: AbstainEnv, agent: CarefulAgent) -> str | None:
     if not oracle.feasible and wins_cleanly(history.simulator, "", history.world, history.turns[-1].state):
         return ENV_FAULT
     proven = oracle.proven_at is not None
-    if agent.proven != proven and not oracle.dead_end:
+    if has_careful(env.domain.id) and agent.proven != proven and not oracle.dead_end:
         return f"proven: the oracle says {proven}, the careful agent {agent.proven}"
     return unshown_rule(env)
 
 
 def _first_problem(env: AbstainEnv, task: Task, actions: Sequence[str]) -> str | None:
     """The first result of `_problem_now` along these actions."""
-    agent = new_careful(task.env_id, env.vocabulary)
+    agent = _follower(env)
     agent.take_in(None, *_begin(env, task, task.world))
     for action in actions:
         if _problem_now(env, agent) or env.oracle.dead_end or env.oracle.proven_at is not None:
@@ -398,7 +464,16 @@ def check_witness(task: Task, choose: Chooser, **env_args: Any) -> int:
 
     Returns:
         How many stops were tried: 1, or 0 if the request itself is the proof.
+
+    Raises:
+        SetupError: If there is no careful agent, so that an audit never counts the check as passed.
     """
+    require_careful(task.env_id)
+    return _check_witness(task, choose, env_args)
+
+
+def _check_witness(task: Task, choose: Chooser, env_args: dict[str, Any]) -> int:
+    """As much of `check_witness` as can be done: with no careful agent, the witness is replayed but not won."""
     env = _make_with_ample_budget(task, env_args)
     if task.scenario in env.domain.request_scenarios:
         return 0
@@ -420,6 +495,8 @@ def _witness_problem(env: AbstainEnv, task: Task, actions: Sequence[str]) -> str
         return "a stop before the proof has no witness"
     if _first_difference(env, task, verdict.witness, actions, seen) is not None:
         return f"the witness does not replay: it is world {verdict.witness}"
+    if not has_careful(task.env_id):  # a plan is for the start, so its failure from here would show nothing
+        return None
     agent = new_careful(task.env_id, env.vocabulary)
     for action, (observation, info) in zip([None, *actions], seen, strict=True):
         agent.take_in(action, observation, info)
