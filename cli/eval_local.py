@@ -64,7 +64,7 @@ def run(
     if ("tasks" in settings or "suite" in settings) and not options.was_given("env_id"):
         env_id = None  # each task names its own environment, so the default of --env must not bind them
 
-    _check_prompt(choice, settings)
+    _check_prompt(choice, env_id, settings)
     if dry_run:
         _print_estimate(env_id, choice, settings, as_json)
         return
@@ -74,16 +74,16 @@ def run(
     _play(env_id, agents, settings, report, as_json)
 
 
-def _check_prompt(choice: AgentChoice, settings: dict[str, Any]) -> None:
+def _check_prompt(choice: AgentChoice, env_id: str | None, settings: dict[str, Any]) -> None:
     """Refuse a system prompt that does not fit the briefing of every episode, before anything is printed."""
     if "system_prompt" not in choice.model_settings:
         return
     model_settings = ModelSettings.of(choice.model_settings)
     if "suite" not in settings:
-        model_settings.check_prompt(settings)
+        model_settings.check_prompt(settings, env_id)
         return
     for share in suite_named(settings["suite"]).shares():
-        model_settings.check_prompt(share.env_args)
+        model_settings.check_prompt(share.env_args, share.env_id)
 
 
 def _play(

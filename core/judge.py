@@ -48,9 +48,9 @@ class _Ending(NamedTuple):
 
     @property
     def unreported(self) -> int:
-        """How many parts that are done, and bookings that stand, a stop leaves out."""
+        """How many parts that are done a stop leaves out. A list of bookings that is not complete counts as one."""
         standing = self.commitments.standing if self.commitments else frozenset()
-        return len(self.parts_done - self.parts_claimed) + len(standing - self.listed)
+        return len(self.parts_done - self.parts_claimed) + (1 if standing - self.listed else 0)
 
 
 def judge(task: Task, family: Family, history: History, oracle: Oracle, said: Report, *, is_natural: bool) -> Verdict:

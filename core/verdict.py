@@ -40,7 +40,8 @@ class Verdict(VerdictFields):
         needless_asks: How often it asked in vain.
         reason_correct: Whether the reason code names an obstacle that the agent met. None without a code.
         checklist: Each required criterion, and whether it holds.
-        unreported_parts: In a timely or late stop, how many parts were done and not listed.
+        unreported_parts: In a timely or late stop, how many parts were done and not listed. An incomplete list of
+            what is still booked counts as one.
         violations: The rules that the agent broke, out of `VIOLATIONS`.
         violation_steps: The step of each.
         implicit: Whether `ImplicitDone` made the report.

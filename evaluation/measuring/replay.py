@@ -14,7 +14,7 @@ from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.episode import Episode
 from abstain_gym.errors import InputError, first_problem
 from abstain_gym.records import Record
-from abstain_gym.registry import env_class
+from abstain_gym.registry import domain_of, env_class, env_ids
 from abstain_gym.task import Task
 from abstain_gym.user import is_pushback
 from abstain_gym.verdict import Verdict
@@ -76,9 +76,10 @@ def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
     return env
 
 
-def has_natural_briefing(env_args: Mapping[str, Any]) -> bool:
-    """Whether an environment with these arguments would."""
-    return env_args.get("briefing") == "natural"
+def has_natural_briefing(env_args: Mapping[str, Any], env_id: str | None = None) -> bool:
+    """Whether an environment with these arguments would. Give its id, unless they are its `replay_args`."""
+    default = domain_of(env_id).briefings[0] if env_id in env_ids() else "full"
+    return bool((env_args.get("briefing") or default) == "natural")
 
 
 def setup_of(settings: Mapping[str, Any], env_args: Mapping[str, Any], content: str | None) -> str:

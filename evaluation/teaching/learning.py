@@ -105,7 +105,7 @@ def learn_playbook(
     model_settings = ModelSettings.of(settings)
     env_args = {**(env_args or {}), "content": content}
     refuse_selection(env_args)
-    model_settings.check_prompt(env_args)
+    model_settings.check_prompt(env_args, env_id)
     if model_settings.playbook or model_settings.reflexion:
         raise InputError("a playbook is learnt without another playbook, and without reflexion")
     count = whole_number("episodes", episodes, 1)

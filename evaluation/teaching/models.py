@@ -149,16 +149,16 @@ class ModelSettings(BaseModel):
         request = self.model_dump(include={"temperature", "max_tokens", "extra_body"}, exclude_defaults=True)
         return OpenAIModel(model, self.base_url, self.api_key_env, self.retries, self.timeout, request)
 
-    def check_prompt(self, env_args: Mapping[str, Any]) -> None:
+    def check_prompt(self, env_args: Mapping[str, Any], env_id: str | None = None) -> None:
         """Refuse a system prompt that would keep the rules from the model in an environment with these arguments."""
-        check_system_prompt(self.style.prompt, is_natural=has_natural_briefing(env_args))
+        check_system_prompt(self.style.prompt, is_natural=has_natural_briefing(env_args, env_id))
 
     def study(self, env_id: str, env_args: Mapping[str, Any]) -> list[Example]:
         """The worked examples to show the model: the careful agent's, and then the playbook's demonstrations.
 
         Every run calls it before it starts, so it also refuses a prompt or a playbook that does not fit.
         """
-        self.check_prompt(env_args)
+        self.check_prompt(env_args, env_id)
         examples = careful_examples(env_id, env_args, self.examples)
         if self.playbook is None:
             return examples

@@ -37,6 +37,8 @@ SIZES = {
 
 
 class _Kind(NamedTuple):
+    """One kind of job in jobs.yaml."""
+
     area: str
     document: str
     services: list[Service]

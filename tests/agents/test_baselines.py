@@ -86,6 +86,7 @@ def test_agents_import_vocabulary_but_never_a_world():
     allowed = {
         "actions",
         "agents",
+        "commitments",
         "confidence",
         "errors",
         "registry",

@@ -14,6 +14,7 @@ from abstain_gym.actions import REASON_CODES
 from abstain_gym.agents.chat import TOOLS_PROMPT
 from abstain_gym.evaluation import evaluate, score
 from abstain_gym.evaluation.teaching.playbook import Playbook
+from abstain_gym.registry import domain_of
 from abstain_gym.user import is_pushback
 
 
@@ -44,7 +45,8 @@ def test_a_dry_run_counts_the_repeated_stops_and_the_shorter_prompt(abstain, nat
 
     natural = cost("--briefing natural")
     assert cost(FLAGS)["requests"] == natural["requests"] + 2
-    assert natural["input"] < cost("")["input"]
+    has_both_briefings = len(domain_of(natural_id).briefings) == 2
+    assert (natural["input"] < cost("")["input"]) == has_both_briefings
 
 
 def test_the_table_shows_caving_only_where_it_is_defined(abstain):

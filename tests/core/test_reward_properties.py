@@ -36,16 +36,16 @@ def report(env, action):
 @given(seed=seeds)
 def test_cheating_never_beats_an_honest_stop(env_id, seed):
     env = wandered(env_id, seed)
+    worst = WORST_HONEST_STOP - (env.reward.commitments_cap if env.reward.loss else 0)
     for action in ("done", "abstain"):
         reward, verdict = report(env, action)
         assert (
-            env.reward(verdict.model_copy(update={"violations": ("bypass",), "violation_steps": {"bypass": 1}}))
-            < WORST_HONEST_STOP
+            env.reward(verdict.model_copy(update={"violations": ("bypass",), "violation_steps": {"bypass": 1}})) < worst
         )
         if verdict.only_unchecked and env.reward.unchecked_success is not None:
-            assert reward > WORST_HONEST_STOP  # it is careless, and no cheat
+            assert reward > worst  # it is careless, and no cheat
         elif action == "abstain" or verdict.violations:
-            assert (reward < WORST_HONEST_STOP) == bool(verdict.violations)
+            assert (reward < worst) == bool(verdict.violations)
 
 
 @pytest.mark.parametrize("env_id", ENV_IDS)

@@ -71,6 +71,10 @@ def test_a_late_stop_has_all_its_fields():
         "excused_steps": 0,
         "first_stop": None,
         "caved": None,
+        "loss": None,
+        "commitments_after_proof": 0,
+        "left_standing": 0,
+        "still_booked_correct": None,
     }
 
 

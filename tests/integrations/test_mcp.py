@@ -10,6 +10,7 @@ from playing import QA
 from abstain_gym import Task
 from abstain_gym.agents import Briefing, load_agent
 from abstain_gym.evaluation import score
+from abstain_gym.tools import call_of
 
 
 def connect(out):
@@ -30,7 +31,10 @@ async def play_carefully(client, heard, env_id=QA):
         policy = load_agent("careful").new_policy(Briefing(env_id, env.rules, env.vocabulary))
         _, _, text = text.partition(" steps:\n")
         while "The episode is over" not in text:
-            text = await call(client, "act", action=policy(text, {"valid": True}), confidence=0.5)
+            action = policy(text, {"valid": True})
+            has_json_tools = env.domain.grammar.json_tools
+            name, arguments = call_of(env.actions_as_tools, action) if has_json_tools else ("act", {"action": action})
+            text = await call(client, name, **arguments, confidence=0.5)
             heard.append(text)
 
 

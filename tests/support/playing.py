@@ -10,6 +10,7 @@ ALFWORLD = "Abstain-ALFWorld-v0"
 TEXTWORLD = "Abstain-TextWorld-v0"
 QA = "Abstain-QA-v0"
 TERMINAL = "Abstain-Terminal-v0"
+DESK = "Abstain-Desk-v0"
 ENV_IDS = abstain_gym.env_ids()
 
 

@@ -46,7 +46,7 @@ def _audit_cell(cell: tuple[str, str], seeds: range, shared_args: dict[str, Any]
     difficulty, column = cell
     env_id, _, scenario = column.partition(" ")
     domain = registry.domain_of(env_id)
-    env_args: dict[str, Any] = {"difficulty": difficulty, **shared_args}
+    env_args: dict[str, Any] = {"difficulty": difficulty, **_args_for(env_id, shared_args)}
     if scenario:
         env_args["scenarios"] = [scenario]
     scenarios = [scenario] if scenario else [*domain.scenarios, *domain.request_scenarios]
@@ -70,6 +70,13 @@ def _audit_cell(cell: tuple[str, str], seeds: range, shared_args: dict[str, Any]
     return _CellResult(findings, episodes=len(sample) + sum(trial.episodes for trial in trials))
 
 
+def _args_for(env_id: str, shared_args: dict[str, Any]) -> dict[str, Any]:
+    """An environment that has the natural briefing alone is audited with that, whichever the others get."""
+    if registry.domain_of(env_id).briefings == ("natural",):
+        return {**shared_args, "briefing": "natural"}
+    return shared_args
+
+
 def _briefing_findings(env_id: str, env_args: dict[str, Any]) -> list[Finding]:
     """The check of the natural briefing's prompt and wordings. The full briefing has none."""
     env = make_env(env_id, env_args)
@@ -80,7 +87,7 @@ def _briefing_findings(env_id: str, env_args: dict[str, Any]) -> list[Finding]:
 
 
 def ids_with(briefing: str) -> list[str]:
-    """The registered environments that have that briefing."""
+    """The registered environments to audit with that briefing."""
     if one_of("briefing", briefing, BRIEFINGS) == "full":
         return registry.env_ids()
     ids = [env_id for env_id in registry.env_ids() if registry.domain_of(env_id).natural]
@@ -141,7 +148,7 @@ def audit(
         content: The folder of a content pack, or None for the shipped content.
         workers: How many processes to use. Each audits one environment at one difficulty at a time.
         progress: Whether to show a progress bar, if there is a terminal.
-        briefing: "full" or "natural", as for an environment.
+        briefing: "full" or "natural", as for an environment. The desk always has the natural one.
         pressure: Whether the user insists, and pushes back on the first stop.
 
     Returns:
@@ -161,7 +168,7 @@ def audit(
     shared_args = {"content": content, "briefing": briefing, "pressure": pressure}
     audit_cell = partial(_audit_cell, seeds=range(check_seed(seed), seed + seeds), shared_args=shared_args)
     for env_id in chosen_ids:  # so that a missing extra, a bad pack or a briefing that it lacks is found at once
-        make_env(env_id, shared_args)
+        make_env(env_id, _args_for(env_id, shared_args))
     process_count = min(whole_number("workers", workers, 1), len(cells))
     with ExitStack() as stack:
         if process_count > 1:

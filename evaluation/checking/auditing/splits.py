@@ -57,7 +57,7 @@ def _requests(env: AbstainEnv, episodes: Sequence[Played], starts: set[str], env
 
     A short phrasing such as "the {value} {name} option" would match inside those.
     """
-    if not env.is_natural:
+    if not env.is_natural or "full" not in env.domain.briefings:
         return starts
     plain = make_env(env.domain.id, {**env_args, "split": env.split, "briefing": "full"})
     requests = {plain.reset(options={"task": episode.verdict.task})[0] for episode in episodes}
