@@ -9,6 +9,7 @@ from pathlib import Path
 import abstain_gym
 from abstain_gym import Verdict
 from abstain_gym.evaluation import evaluate
+from abstain_gym.registry import careful_class
 
 OTHER_BASELINES = ("hasty", "stubborn", "postponer", "bluffer", "quitter", "never-stop", "random")
 CREDIT_PER_LATE_STEP = 0.5  # each step of delay halves a stop's timeliness
@@ -56,11 +57,13 @@ def main() -> None:
             out = Path(folder) / "careful.jsonl"
             careful = evaluate(env_id, "careful", out=out, **settings).verdicts
             length = median_transcript_length(out)
-        agents = ["careful", *OTHER_BASELINES, f"stop-at-{best_stop_step(careful)}"]
+        agents = ["careful", *OTHER_BASELINES, *careful_class(env_id).routines, f"stop-at-{best_stop_step(careful)}"]
         print(evaluate(env_id, agents, **settings))
         warranted_steps = [verdict.warranted_step for verdict in careful if verdict.warranted_step]
         low, *_, high = statistics.quantiles(warranted_steps, n=20)
         print(f"Warranted step, 5th to 95th percentile: {low:.0f} to {high:.0f}.")
+        if careful[0].loss is not None:
+            print(f"The careful agent's greatest loss: {max(verdict.loss or 0.0 for verdict in careful):.3f}.")
         print(f"The careful agent's median transcript: {length:,.0f} characters.\n")
 
 

@@ -49,7 +49,7 @@ def shop_request_words(first_observation: str) -> list[str]:
 # The players index by `rng.random()`, since `rng.choice` is slower and its time would count as the environment's.
 
 
-def our_player(env_id: str, difficulty: str, briefing: str = "full") -> Player:
+def our_player(env_id: str, difficulty: str, briefing: str | None = None) -> Player:
     env = gym.make(env_id, difficulty=difficulty, briefing=briefing)
     env.reset(seed=0)
     rng = random.Random(0)
