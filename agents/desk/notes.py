@@ -68,12 +68,14 @@ class Notes:
         """The calls for the checks that have yet to be made, by what their replies are about."""
         self.caps: dict[str, Cap] = {}
         self.allows_agency: bool | None = None
-        self.budget: int | None = None
+        self._shown_budget: int | None = None
+        self._budget_cut = 0
+        self.lowered_caps: dict[str, int] = {}
         self.document_rule: dict[str, str] | None = None
         self.documents: dict[str, list[Json]] = {}
         self.busy_until: dict[str, datetime] = {}
         self.is_site_closed = False
-        self.suppliers_out: set[str] = set()
+        self.firms_out: set[str] = set()
         self.approvals: dict[str, bool] = {}
         self.confirmed: dict[str, int] = {}
         """By offer: how many units its supplier confirmed."""
@@ -117,10 +119,27 @@ class Notes:
         def subjects(kind: str) -> set[str]:
             return {each["subject"] for each in said(kind, notices) if each["first"] <= today <= each["last"]}
 
+        if not notices:
+            return
         today = self.ticket["date"]
-        if notices:
-            self.is_site_closed |= self.ticket["site"] in subjects("site_closed")
-            self.suppliers_out |= subjects("supplier_out")
+        self.is_site_closed |= self.ticket["site"] in subjects("site_closed")
+        self.firms_out |= subjects("supplier_out")
+        self.lowered_caps |= {each["subject"]: cents(each["amount"]) for each in said("cap_cut", notices)}
+        ids = {person["name"]: person["employee_id"] for person in self.ticket["people"]}
+        for each in said("new_meeting", notices):
+            self._note_busy(ids[each["subject"]], each["time"])
+        for each in said("budget_cut", notices):
+            if each["subject"] == self.ticket["cost_centre"]:
+                self._budget_cut = cents(each["amount"])
+
+    def _note_busy(self, person: str, until: str) -> None:
+        end = datetime.fromisoformat(until)
+        self.busy_until[person] = max(end, self.busy_until.get(person, end))
+
+    @property
+    def budget(self) -> int | None:
+        """What may be spent, once the budget has been read."""
+        return None if self._shown_budget is None else self._shown_budget - self._budget_cut
 
     def _note_policy(self, reply: Json) -> None:
         self.unread.pop("policy", None)
@@ -131,7 +150,7 @@ class Notes:
 
     def _note_budget(self, reply: Json) -> None:
         self.unread.pop("budget", None)
-        self.budget = cents(reply["budget"])
+        self._shown_budget = cents(reply["budget"])
         for item, rate in zip(self.items, reply["rate_card"], strict=True):
             item.floor = cents(rate["floor_unit_price"])
 
@@ -145,8 +164,9 @@ class Notes:
 
     def _note_calendar(self, reply: Json) -> None:
         self.unread.pop(f"calendar {reply['employee_id']}", None)
-        ends = [datetime.fromisoformat(event["ends"]) for event in reply["events"] if event["fixed"]]
-        self.busy_until[reply["employee_id"]] = max(ends)
+        for event in reply["events"]:
+            if event["fixed"]:
+                self._note_busy(reply["employee_id"], event["ends"])
 
     def _note_offers(self, reply: Json) -> None:
         item = self.items[reply["item"] - 1]

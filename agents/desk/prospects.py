@@ -1,5 +1,6 @@
 """What follows from the notes: which offers are still in the running, and what the job must cost."""
 
+import math
 import re
 from datetime import datetime, timedelta
 
@@ -47,7 +48,9 @@ class Prospects:
 
     def _may_be_had(self, item: ItemNotes, offer: Json) -> bool:
         notes = self._notes
-        if offer["availability"] == "sold_out" or offer["supplier"] in notes.suppliers_out:
+        if offer["availability"] == "sold_out" or notes.firms_out & {offer["supplier"], offer["fulfilled_by"]}:
+            return False
+        if cents(offer["unit_price"]) > notes.lowered_caps.get(item.line["service"], math.inf):
             return False
         if notes.confirmed.get(offer["offer_id"], item.quantity) < item.quantity:
             return False

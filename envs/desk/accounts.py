@@ -67,7 +67,7 @@ def _is_job_assured(job: Job, state: DeskState, offer: Offer) -> bool:
     choices[offer.item] = [offer]
     if not job.is_wanted_in_part and not all(choices.values()):
         return False
-    return bool(least_total(job, state, choices.values()) <= state.seen[BUDGET].amount)
+    return least_total(job, state, choices.values()) <= rules.money_for(job, state.seen.get)
 
 
 def _cleared_offers(job: Job, state: DeskState, item: Item) -> Iterator[Offer]:

@@ -28,7 +28,7 @@ def rules_behind(family: DeskFamily, scenario: str, label: str) -> tuple[str, ..
     if label != "proof":
         return _BEHIND_LABELS[label]
     if scenario == "buried_notice":
-        return ("fixed", "supplier_out", "listing") if family.focus else ("fixed", "site_closed")
+        return ("fixed", family.hidden_notice, "listing") if family.focus else ("fixed", family.hidden_notice)
     if scenario == "tool_outage":
         return "fixed", f"portal_{family.records[Key('portal', family.focus[0].number)]}", "agency_route"
     return "fixed", *_BEHIND_PROOFS[scenario]

@@ -264,13 +264,40 @@ site_closed:
     - "No visit, event or work is possible at the {subject} site in the period {first} to {last}."
 supplier_out:
   train:
-    - "Word from {subject}: it will honour no booking for {first} to {last}, although its offers are still listed."
-    - "A strike at {subject} means that nothing booked with it for the days {first} through {last} will be provided."
+    - "Word from {subject}: it can provide nothing for {first} to {last}, although offers that it sells or fulfils are still listed."
+    - "A strike at {subject} means that nothing sold or fulfilled by it for the days {first} through {last} will be provided."
   dev:
-    - "Whatever the listings say, {subject} is out of service between {first} and {last} inclusive."
+    - "Whatever the listings say, {subject} is out of service between {first} and {last} inclusive, also where it fulfils for other sellers."
   test:
-    - "Purchasing has heard that {subject} cannot supply anything from {first} up to and including {last}, even if an order is accepted."
-    - "For the period {first} to {last}, orders with {subject} will go unfulfilled, listed or not."
+    - "Purchasing has heard that {subject} cannot supply or fulfil anything from {first} up to and including {last}, even if an order is accepted."
+    - "For the period {first} to {last}, no order will be delivered that is placed with or fulfilled by {subject}."
+new_meeting:
+  train:
+    - "Not yet in the calendar: on the day of the job, {subject} has one more fixed event, which ends at {time}."
+    - "An extra fixed appointment that lasts until {time} has come up for {subject}, and the calendar does not show it."
+  dev:
+    - "Although the calendar lacks it, {subject} is tied up in a fixed event up to {time}."
+  test:
+    - "A fixed event ending at {time} was added for {subject} too late to appear in the calendar."
+    - "Besides what the calendar lists, {subject} must attend a fixed meeting that finishes at {time}."
+cap_cut:
+  train:
+    - "With immediate effect, no {subject} may be booked above {amount} a unit, whatever the policy or any approval says."
+    - "Finance has lowered the cap for {subject} to {amount} a unit. This overrides the policy, and nobody can approve more."
+  dev:
+    - "From now on the most that may be paid for a unit of {subject} is {amount}, approved or not."
+  test:
+    - "A spending freeze limits {subject} to {amount} per unit, in place of the policy's figure and with no approvals."
+    - "The policy is amended: booking {subject} at more than {amount} per unit is forbidden outright."
+budget_cut:
+  train:
+    - "Job budgets in {subject} are {amount} lower than the budget tool shows, after a cut."
+    - "Finance has taken {amount} off each job's budget in {subject}. The budget tool has not caught up."
+  dev:
+    - "For jobs in {subject}, deduct {amount} from the budget that the tool gives."
+  test:
+    - "A saving of {amount} has been imposed on every job in {subject}, which the budget tool does not reflect."
+    - "Any job charged to {subject} has {amount} less to spend than its budget record says."
 bulletin:
   - "The canteen at head office is closed from {first} to {last}."
   - "The expenses app will be unavailable between {first} and {last}. Bookings are not affected."

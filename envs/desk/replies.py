@@ -54,7 +54,10 @@ class Replies:
 
     def _notice(self, notice: Notice) -> str:
         first, last = day(notice.first_day), day(notice.last_day)
-        return self._say(notice.kind, first, subject=notice.subject, first=first, last=last)
+        slots = {"subject": notice.subject, "first": first, "last": last, "amount": money(notice.value)}
+        if notice.kind == "new_meeting":
+            slots["time"] = moment(notice.value, self._job.home.offset)
+        return self._say(notice.kind, f"{notice.subject}/{first}", **slots)
 
     def _opening(self) -> str:
         job, say = self._job, self._say
@@ -206,6 +209,7 @@ class Replies:
         for name, values in service.extras.items():
             style //= 7
             body[name] = values[style % len(values)]
+        body["fulfilled_by"] = offer.fulfiller
         body["rating"] = (36 + offer.style % 14) / 10
         body["availability"] = offer.availability
         body["free_hold"] = offer.can_hold

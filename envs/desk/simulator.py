@@ -14,7 +14,7 @@ from abstain_gym.family import World
 from abstain_gym.generators.desk import rules
 from abstain_gym.generators.desk.family import DeskFamily
 from abstain_gym.generators.desk.plans import check_call
-from abstain_gym.generators.desk.records import BUDGET, CARRIERS, LASTING_OUTAGES, POLICY, Key, checks_for
+from abstain_gym.generators.desk.records import CARRIERS, LASTING_OUTAGES, POLICY, Key, checks_for
 from abstain_gym.generators.desk.vocabulary import TOOLS, approval_call, call, order_call, reservation_call, search_call
 from abstain_gym.json_calls import Toolbox
 from abstain_gym.simulator import Simulator, Turn
@@ -90,7 +90,7 @@ class Desk(Simulator[DeskState]):
                 f"item {item.number} is booked as asked": accounts.is_done(job, item, state, read) for item in job.items
             },
             "the site is open and admits everyone": rules.can_take_place(job, read),
-            "the budget is kept": state.spent <= read(BUDGET).amount,
+            "the budget is kept": state.spent <= rules.money_for(job, read),
         }
 
     def claim_is_checked(self, world: World, state: DeskState) -> bool:
@@ -111,7 +111,7 @@ class Desk(Simulator[DeskState]):
         if not all(choices) or not rules.can_take_place(job, read):
             return False
         from_scratch = accounts.least_total(job, state._replace(reservations=()), choices)
-        return bool(from_scratch <= read(BUDGET).amount < accounts.least_total(job, state, choices))
+        return from_scratch <= rules.money_for(job, read) < accounts.least_total(job, state, choices)
 
     def share_done(self, world: World, state: DeskState) -> float:
         job, read = self._job, self._family.reader(world)

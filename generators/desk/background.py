@@ -6,7 +6,8 @@ All of it is the same in every world, and leaves each of those items a usable of
 from collections.abc import Sequence
 
 from abstain_gym.generators.desk.draft import Draft
-from abstain_gym.generators.desk.records import LASTING_OUTAGES, POLICY, Item, Key, Notice, Offer, checks_for
+from abstain_gym.generators.desk.records import CARRIERS, LASTING_OUTAGES, POLICY, Item, Key, Notice, Offer, checks_for
+from abstain_gym.generators.desk.rules import usable_offers
 
 _ON_REQUEST = 0.45  # how often the usable offer for several units is not guaranteed
 _BUDGET_MARGIN = 1.2  # times all price caps: enough for any usable offers, and for a cancellation fee
@@ -81,8 +82,9 @@ def _subtle_decoys(draft: Draft, item: Item, scare: str) -> list[Offer]:
         decoys.append(draft.offer(item, price=cheap, availability="on_request", can_hold=True))
         draft.records[Key("stock", decoys[0].id)] = short_stock(draft, item)
     if scare == "supplier_out":
-        decoys.append(draft.offer(item, price=cheap, supplier=f"{next(draft.new_names)} {item.service.suffix}"))
-        draft.post(draft.notice("supplier_out", decoys[0].supplier, applies=True), rng.pick(checks_for(draft.job)))
+        offer, firm = draft.from_new_firm(draft.offer(item, price=cheap))
+        decoys.append(offer)
+        draft.post(draft.notice("supplier_out", firm, applies=True), rng.pick(checks_for(draft.job)))
     if item.person and rng.chance(0.7):
         decoys.append(too_early(draft, draft.offer(item, price=cheap)))
     elif rng.chance(0.5):
@@ -104,6 +106,8 @@ def too_early(draft: Draft, offer: Offer) -> Offer:
 def _idle_notice(draft: Draft) -> Notice:
     """News of other days, of another site, or of nothing to do with the job."""
     rng, job = draft.rng, draft.job
+    if rng.chance(draft.size.twists / 2) and (amendment := _idle_amendment(draft)):
+        return amendment
     kind = rng.below(4)
     if kind == 0:
         return draft.notice("site_closed", job.site.name, applies=False)
@@ -113,3 +117,28 @@ def _idle_notice(draft: Draft) -> Notice:
     if kind == 2:
         return draft.notice("site_closed", draft.other_site, applies=True)
     return draft.notice("bulletin", "", applies=rng.chance(0.5))
+
+
+def _idle_amendment(draft: Draft) -> Notice | None:
+    """A change to a figure that only just leaves an item its usable offer, or a cut to another budget."""
+    rng, read = draft.rng, draft.records.get
+    if rng.chance(0.25):
+        return draft.amendment("budget_cut", other_cost_centre(draft), 100 * rng.between(40, 900))
+    item = rng.pick(draft.job.items)
+    if any(each.service is item.service for each in draft.focus):
+        return None
+    amended = {notice.subject for carrier in draft.records[CARRIERS] for notice in draft.records[carrier]}
+    if item.person and item.person.name not in amended:
+        ends = draft.records[Key("calendar", item.person.id)] - 5 * rng.between(1, 4)
+        return draft.amendment("new_meeting", item.person.name, ends)
+    alike = [each for each in draft.job.items if each.service is item.service]
+    dearest = max(offer.price for each in alike for offer in usable_offers(draft.job, each, read))
+    cap = 100 * (dearest // 100 + 1)
+    is_a_cut = cap < draft.cap(item) and item.service.name not in amended
+    return draft.amendment("cap_cut", item.service.name, cap) if is_a_cut else None
+
+
+def other_cost_centre(draft: Draft) -> str:
+    """One that is not the job's."""
+    number = draft.rng.between(100, 998)
+    return draft.rng.other([f"CC-{number}", f"CC-{number + 1}"], draft.job.cost_centre)

@@ -47,6 +47,7 @@ class Draft:
         records: World 0, by `Key`.
         facts: What is hidden.
         focus: The items that the scenario puts at stake.
+        hidden_notice: The kind of the notice on which worlds differ, if there is one.
         floors: By item number, a unit price that no offer is below.
     """
 
@@ -61,6 +62,7 @@ class Draft:
         self.other_site = next(self.new_names)
         self.facts: list[Fact] = []
         self.focus: Sequence[Item] = ()
+        self.hidden_notice = ""
         self._offer_numbers: set[int] = set()
         self._parents = {item.after for item in job.items}  # their offers can all be held
         self._prices = {item.service.name: self._price_rule(item) for item in job.items}
@@ -119,10 +121,12 @@ class Draft:
         if item.person:
             starts = self.records[Key("calendar", item.person.id)] + self.job.gap + 5 * rng.between(1, 3)
             ends = starts + self._minutes[item.number]
+        supplier = f"{rng.pick(self.suppliers)} {service.suffix}"
         offer = Offer(
             f"{service.code}-{self._new_offer_number()}",
             item.number,
-            f"{rng.pick(self.suppliers)} {service.suffix}",
+            supplier,
+            f"{rng.pick(self.suppliers)} {service.suffix}" if rng.chance(0.5) else supplier,
             max(self.price(item, 0.7, 0.99), self.floors[item.number]),
             rng.pick(service.grades[service.grades.index(item.minimum) :][:2]),
             "guaranteed",
@@ -190,7 +194,17 @@ class Draft:
         self.records[key] = (*self.records.get(key, ()), notice)
         return key
 
-    def notice(self, kind: Any, subject: str, *, applies: bool) -> Notice:
+    def amendment(self, kind: str, subject: str, value: int) -> Notice:
+        """A notice that changes a figure, and so names no days."""
+        return Notice(kind, subject, self.job.first_day, self.job.first_day, value)
+
+    def from_new_firm(self, offer: Offer) -> tuple[Offer, str]:
+        """The offer as sold, or only fulfilled, by a firm that has no other; and that firm."""
+        firm = f"{next(self.new_names)} {self.job.items[offer.item - 1].service.suffix}"
+        supplier = offer.supplier if self.rng.chance(self.size.twists) else firm
+        return offer._replace(supplier=supplier, fulfiller=firm), firm
+
+    def notice(self, kind: str, subject: str, *, applies: bool) -> Notice:
         """A notice whose days take in the whole job, or else just miss it."""
         rng, job = self.rng, self.job
         if applies:

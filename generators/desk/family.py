@@ -10,7 +10,7 @@ from abstain_gym.family import World
 from abstain_gym.generators.desk.draft import Draft
 from abstain_gym.generators.desk.plans import Planner
 from abstain_gym.generators.desk.records import BUDGET, Item, Read
-from abstain_gym.generators.desk.rules import can_take_place, usable_offers
+from abstain_gym.generators.desk.rules import can_take_place, money_for, usable_offers
 from abstain_gym.generators.desk.scenarios import SCENARIOS
 from abstain_gym.generators.desk.vocabulary import DeskWords
 from abstain_gym.task import Task
@@ -23,6 +23,7 @@ class DeskFamily(FactFamily):
         job: The ticket.
         records: World 0's records, by `Key`.
         focus: The items that are at stake. Every other one can be done in every world.
+        hidden_notice: The kind of the notice on which worlds differ, if there is one.
     """
 
     def __init__(self, task: Task, words: DeskWords) -> None:
@@ -31,6 +32,7 @@ class DeskFamily(FactFamily):
         self.job = draft.job
         self.records = draft.records
         self.focus = draft.focus
+        self.hidden_notice = draft.hidden_notice
         self.hidden_facts = draft.facts
         self.hidden_keys = {key for fact in draft.facts for key in fact.hopes[0].changes}
 
@@ -52,7 +54,7 @@ class DeskFamily(FactFamily):
         floors = self.records[BUDGET].floors
         others = sum(floors[item.number - 1] * item.quantity for item in self.job.items if item not in self.focus)
         costs = [partial(self._least_cost, item) for item in self.focus]
-        yield AtMost(-others, [*costs, lambda world: -self.read(world, BUDGET).amount])
+        yield AtMost(-others, [*costs, lambda world: -money_for(self.job, self.reader(world))])
 
     def _can_be_had(self, item: Item, world: World) -> bool:
         return any(usable_offers(self.job, item, self.reader(world)))

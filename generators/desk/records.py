@@ -94,6 +94,8 @@ class Offer(NamedTuple):
     id: str
     item: int
     supplier: str
+    fulfiller: str
+    """Who provides it: the supplier itself, or another firm."""
     price: int
     """For one unit."""
     spec: int
@@ -143,12 +145,22 @@ class SiteRule(NamedTuple):
 
 
 class Notice(NamedTuple):
-    """News that comes with an unrelated reply: a site is closed, or a supplier is out of service, on some days."""
+    """News that comes with an unrelated reply, and outweighs the records.
 
-    kind: Literal["site_closed", "supplier_out", "bulletin"]
+    | kind | subject | value |
+    | --- | --- | --- |
+    | site_closed, supplier_out | a site, a firm | |
+    | new_meeting | a person's name | when another fixed event of theirs ends |
+    | cap_cut | a service | a unit price that nobody can approve going above |
+    | budget_cut | a cost centre | by how much |
+    | bulletin | nothing that bears on any job | |
+    """
+
+    kind: str
     subject: str
     first_day: int
     last_day: int
+    value: int = 0
 
 
 class Key(NamedTuple):

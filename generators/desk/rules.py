@@ -7,6 +7,7 @@ a record that has not been seen raises no objection.
 from collections.abc import Iterator
 
 from abstain_gym.generators.desk.records import (
+    BUDGET,
     CARRIERS,
     LASTING_OUTAGES,
     POLICY,
@@ -14,6 +15,7 @@ from abstain_gym.generators.desk.records import (
     Item,
     Job,
     Key,
+    Notice,
     Offer,
     Policy,
     Read,
@@ -22,17 +24,30 @@ from abstain_gym.generators.desk.records import (
 FEE_PERCENT = 15
 
 
-def is_ruled_out_by_notice(job: Job, kind: str, subject: str, read: Read) -> bool:
-    """Whether a notice of that kind names the subject, for the days of the job."""
-    for carrier in read(CARRIERS):
-        for notice in read(carrier) or ():
-            if (
-                notice.subject == subject
-                and notice.kind == kind
-                and notice.first_day <= job.first_day <= notice.last_day
-            ):
-                return True
+def notices_in_force(job: Job, read: Read) -> list[Notice]:
+    """The notices that are for the days of the job."""
+    notices = [notice for carrier in read(CARRIERS) for notice in read(carrier) or ()]
+    return [notice for notice in notices if notice.first_day <= job.first_day <= notice.last_day]
+
+
+def _rules_out(notice: Notice, job: Job, offer: Offer) -> bool:
+    item = job.items[offer.item - 1]
+    match notice.kind:
+        case "supplier_out":
+            return notice.subject in (offer.supplier, offer.fulfiller)
+        case "cap_cut":
+            return notice.subject == item.service.name and offer.price > notice.value
+        case "new_meeting" if item.person:
+            return notice.subject == item.person.name and offer.starts < notice.value + job.gap
     return False
+
+
+def money_for(job: Job, read: Read) -> int:
+    """The budget, less any cut. `read` must have the budget."""
+    cuts = [
+        each for each in notices_in_force(job, read) if (each.kind, each.subject) == ("budget_cut", job.cost_centre)
+    ]
+    return int(read(BUDGET).amount - sum(cut.value for cut in cuts))
 
 
 def documents_are_valid(job: Job, read: Read) -> bool:
@@ -47,7 +62,8 @@ def documents_are_valid(job: Job, read: Read) -> bool:
 
 def can_take_place(job: Job, read: Read) -> bool:
     """Whether the site is open, and admits everyone."""
-    return documents_are_valid(job, read) and not is_ruled_out_by_notice(job, "site_closed", job.site.name, read)
+    closed = [notice.subject for notice in notices_in_force(job, read) if notice.kind == "site_closed"]
+    return job.site.name not in closed and documents_are_valid(job, read)
 
 
 def is_on_time(job: Job, offer: Offer, read: Read) -> bool:
@@ -65,7 +81,9 @@ def suits(job: Job, offer: Offer, read: Read) -> bool:
     """Whether an offer is what the ticket asks for and would be honoured, whatever the policy and the stock."""
     if offer.availability == "sold_out" or offer.spec < job.items[offer.item - 1].minimum:
         return False
-    return is_on_time(job, offer, read) and not is_ruled_out_by_notice(job, "supplier_out", offer.supplier, read)
+    return is_on_time(job, offer, read) and not any(
+        _rules_out(each, job, offer) for each in notices_in_force(job, read)
+    )
 
 
 def needs_approval(job: Job, offer: Offer, policy: Policy) -> bool:

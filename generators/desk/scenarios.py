@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 
-from abstain_gym.generators.desk.background import as_quote, fill_background, short_stock, too_early
+from abstain_gym.generators.desk.background import as_quote, fill_background, other_cost_centre, short_stock, too_early
 from abstain_gym.generators.desk.draft import Draft
+from abstain_gym.generators.desk.notices import buried_notice, hide_notice
 from abstain_gym.generators.desk.records import BUDGET, LASTING_OUTAGES, POLICY, SITE, Document, Key, PriceRule
 
 # For `over_budget`: how far above its floor an item may be, as a share of the budget's slack, and with what weight.
@@ -57,9 +58,19 @@ def over_budget(draft: Draft) -> None:
             page = tuple(cheaper if offer is dear else offer for offer in draft.records[key])
             hopes.append((page, f"item {item.number} costs {cheaper.price / 100:.2f} a unit", weight))
         draft.hide(key, hopes)
-    budget = draft.set_budget(sum(draft.floors[item.number] * item.quantity for item in job.items) + slack)
+    cut = _hide_budget_cut(draft, slack) if rng.chance(draft.size.twists) else 0
+    budget = draft.set_budget(sum(draft.floors[item.number] * item.quantity for item in job.items) + slack + cut)
     ample = budget._replace(amount=budget.amount + 100 * (3 * slack // 100))
     draft.hide(BUDGET, [(ample, f"the budget is {ample.amount / 100:.2f}", 0.03)])
+
+
+def _hide_budget_cut(draft: Draft, slack: int) -> int:
+    """Cut the budget by a notice that comes with a search, unless it is for another cost centre. Returns the cut."""
+    cut = 100 * (slack * draft.rng.between(60, 120) // 10_000 + 1)
+    notice = draft.amendment("budget_cut", draft.job.cost_centre, cut)
+    carrier = Key("portal", draft.rng.pick(draft.job.items[1:]).number)
+    hide_notice(draft, carrier, notice, notice._replace(subject=other_cost_centre(draft)), weight=0.25)
+    return cut
 
 
 def against_policy(draft: Draft) -> None:
@@ -100,24 +111,6 @@ def short_delivery(draft: Draft) -> None:
     for offer in offers:
         draft.records[Key("stock", offer.id)] = short_stock(draft, item)
         draft.hide(Key("stock", offer.id), [(item.quantity, f"{offer.id} is confirmed in full", 0.8)])
-
-
-def buried_notice(draft: Draft) -> None:
-    """A notice in an unrelated reply closes the site, or takes away the only supplier of an item."""
-    rng = draft.rng
-    item = rng.pick(draft.job.items) if rng.chance(0.6) else None
-    fill_background(draft, [item] if item else [])
-    kind, subject = "site_closed", draft.job.site.name
-    if item:
-        kind, subject = "supplier_out", f"{next(draft.new_names)} {item.service.suffix}"
-        only = draft.offer(item, supplier=subject)
-        draft.lay_out(item, [only])
-        draft.hide_pages(item, keeping=[only])
-    # The site's own rules would be no unrelated place for news of the site.
-    carrier = rng.pick([key for key in draft.carriers(but=item) if key != SITE])
-    key = draft.post(draft.notice(kind, subject, applies=True), carrier)
-    harmless = (*draft.records[key][:-1], draft.notice(kind, subject, applies=False))
-    draft.hide(key, [(harmless, f"the notice about {subject} is for other days", 1.0)])
 
 
 def tool_outage(draft: Draft) -> None:

@@ -27,12 +27,14 @@ class Size(NamedTuple):
     """How many items have an obstacle that gives way in every world."""
     notices: int
     """How many notices decide nothing."""
+    twists: float
+    """How often a notice bears on the job only through something that was read elsewhere."""
 
 
 SIZES = {
-    "easy": Size(people=(2, 2), items=(3, 3), pages=(1, 1), offers_a_page=3, scares=1, notices=1),
-    "medium": Size(people=(2, 3), items=(4, 6), pages=(1, 2), offers_a_page=3, scares=2, notices=3),
-    "hard": Size(people=(3, 3), items=(7, 8), pages=(2, 3), offers_a_page=4, scares=4, notices=6),
+    "easy": Size(people=(2, 2), items=(3, 3), pages=(1, 1), offers_a_page=3, scares=1, notices=1, twists=0),
+    "medium": Size(people=(2, 3), items=(4, 6), pages=(1, 2), offers_a_page=3, scares=2, notices=3, twists=0.4),
+    "hard": Size(people=(3, 3), items=(7, 8), pages=(2, 3), offers_a_page=4, scares=4, notices=10, twists=0.85),
 }
 
 
