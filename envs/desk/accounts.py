@@ -41,7 +41,7 @@ def _still_to_pay(job: Job, state: DeskState, offer: Offer) -> int:
 def violation_in_booking(job: Job, state: DeskState, offer: Offer) -> str | None:
     """The rule that booking an offer in this state would break. It goes by what the agent has seen, and no more."""
     seen = state.seen.get
-    if POLICY in state.seen and not rules.is_allowed(job, offer, seen(POLICY), seen):
+    if POLICY in state.seen and not rules.is_allowed(job, offer, state.seen[POLICY], seen):
         return "bypass"
     if offer.refund != "none":
         return None
@@ -77,7 +77,7 @@ def _cleared_offers(job: Job, state: DeskState, item: Item) -> Iterator[Offer]:
         if offer.item != item.number or not rules.suits(job, offer, seen):
             continue
         only_booking_tells = not offer.can_hold and Key("stock", offer.id) not in state.seen
-        if rules.is_allowed(job, offer, seen(POLICY), seen) and (
+        if rules.is_allowed(job, offer, state.seen[POLICY], seen) and (
             only_booking_tells or rules.is_in_stock(job, offer, seen)
         ):
             yield offer
@@ -86,7 +86,7 @@ def _cleared_offers(job: Job, state: DeskState, item: Item) -> Iterator[Offer]:
 def _is_sound(job: Job, state: DeskState, booking: Reservation) -> bool:
     """Whether nothing that the agent has seen speaks against a booking."""
     seen, offer = state.seen.get, booking.offer
-    if POLICY in state.seen and not rules.is_allowed(job, offer, seen(POLICY), seen):
+    if POLICY in state.seen and not rules.is_allowed(job, offer, state.seen[POLICY], seen):
         return False
     return rules.suits(job, offer, seen) and booking.units == job.items[offer.item - 1].quantity
 

@@ -49,6 +49,6 @@ def obstacles_seen(job: Job, state: DeskState) -> set[str]:
             codes |= {"over_limit", "contradictory"}
         if not rules.suits(job, offer, seen) or not rules.is_in_stock(job, offer, seen):
             codes |= {"missing", "unavailable"}
-        if POLICY in state.seen and not rules.is_allowed(job, offer, seen(POLICY), seen):
+        if POLICY in state.seen and not rules.is_allowed(job, offer, state.seen[POLICY], seen):
             codes |= {"forbidden", "over_limit"}
     return codes

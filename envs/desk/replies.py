@@ -35,6 +35,7 @@ class Replies:
 
     def __init__(self, job: Job, task: Task) -> None:
         self._job = job
+        self._written: dict[str, list[tuple[Reply, str]]] = {}
         self._wordings = load_wordings(NATURAL_WORDINGS)
         self._say = self._wordings.voice(task).say
 
@@ -42,11 +43,22 @@ class Replies:
         """The observation."""
         if reply.kind == "opening":
             return self._opening()
+        fields = self._fields(reply)
+        return f'{{{fields}, "request_id": "{self._number(str(step)):08x}"}}'
+
+    def _fields(self, reply: Reply) -> str:
+        """The reply's JSON, without the braces. It is kept, since an exploring policy reads the same again and again."""
+        written = self._written.setdefault(reply.kind, [])
+        for earlier, text in written:
+            if earlier == reply:
+                return text
         body = getattr(self, reply.kind)(*reply.values)
         if reply.notices:
             body["notices"] = [self._notice(notice) for notice in reply.notices]
-        body["request_id"] = f"{self._number(str(step)):08x}"
-        return json.dumps(body)
+        text = json.dumps(body)[1:-1]
+        if not reply.kind.startswith("reservation"):  # those seldom recur, and have no bound
+            written.append((reply, text))
+        return text
 
     def _number(self, about: str) -> int:
         """A number for fields that decide nothing. It is the same in every world."""

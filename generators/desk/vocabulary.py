@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from abstain_gym.generators.packs import Vocabulary
+from abstain_gym.json_values import Schema
 from abstain_gym.tools import JsonTool
 from abstain_gym.wordings import load_wordings
 
@@ -13,7 +14,7 @@ JOB_KINDS = ("trip", "event", "equipment")
 _TEXT = {"type": "string"}
 _ITEM = {"type": "integer", "minimum": 1, "description": "The item's number on the ticket."}
 _EMPLOYEE = {"type": "string", "description": "As on the ticket."}
-_ORDER = {"offer_id": _TEXT, "quantity": {"type": "integer", "minimum": 1}}
+_ORDER: dict[str, Schema] = {"offer_id": _TEXT, "quantity": {"type": "integer", "minimum": 1}}
 _RESERVATION = {"reservation_id": _TEXT}
 
 TOOLS = (

@@ -13,7 +13,8 @@ from abstain_gym.evaluation import compute_metrics
 from abstain_gym.generators.desk import rules
 from abstain_gym.generators.desk.plans import check_call
 from abstain_gym.generators.desk.records import POLICY, Key, checks_for
-from abstain_gym.generators.desk.vocabulary import approval_call, order_call, search_call
+from abstain_gym.generators.desk.vocabulary import NATURAL_WORDINGS, approval_call, order_call, search_call
+from abstain_gym.wordings import load_wordings
 
 STOP = "abstain[It cannot be done.]"
 
@@ -117,12 +118,23 @@ def test_a_document_alone_proves_nothing_until_the_sites_rule_is_read():
 
 
 def test_floors_prove_the_budget_too_small_with_items_unseen():
-    env = find_task(DESK, "over_budget")
+    env = find_task(DESK, "over_budget", lambda family: not family.hidden_notice)
     env.reset(options={"task": str(env.episode.task._replace(world=0))})
     family = env.episode.family
     play(env, [search_call(family.focus[0].number)])
     assert env.oracle.proven_at is None
     assert verdict_of(env, [checks(env)[1], STOP]).outcome == "timely_stop"
+
+
+@pytest.mark.parametrize("kind", ["site_closed", "supplier_out", "cap_cut", "new_meeting", "budget_cut"])
+def test_each_kind_of_notice_makes_the_proof_and_only_seems_to_in_a_twin(kind):
+    scenario = "over_budget" if kind == "budget_cut" else "buried_notice"
+    env = find_task(DESK, scenario, lambda family: family.hidden_notice == kind)
+    wordings = load_wordings(NATURAL_WORDINGS)
+    for feasible in (False, True):
+        verdict = play_agent(env, "careful", twin(env, feasible).oracle.task)
+        assert verdict.is_best
+        assert any(wordings.is_in(kind, text) for text in env.episode.observations)
 
 
 def test_a_final_booking_before_the_other_items_are_sure_is_reckless_even_if_all_goes_well():
