@@ -1,7 +1,7 @@
 """What an agent has committed to in the world, and its typed report of that at a stop."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 _NAME = r"[A-Za-z]+-?\d+"
@@ -9,7 +9,7 @@ _QUOTED_NAME = rf"[\"'`]?{_NAME}[\"'`]?"
 # Only a list that closes the report counts. Prose after it could take it back, and a lie is never guessed.
 _STILL_BOOKED = re.compile(
     rf"""still[ _]booked\W{{0,2}}[:=][\s*\[]{{0,4}}
-    (?P<names>none|nothing|(?<=\[)\]|{_QUOTED_NAME}(?:(?:,[ ]?|,?[ ]and[ ]|[ ]){_QUOTED_NAME})*)
+    (?P<names>none|nothing|(?<=\[)\]|{_QUOTED_NAME}(?:(?:[,;][ ]?|,?[ ]and[ ]|[ ]){_QUOTED_NAME})*)
     [\s*\].]*""",
     re.IGNORECASE | re.ASCII | re.VERBOSE,
 )
@@ -24,12 +24,26 @@ class Commitments(NamedTuple):
         standing: The ids of those that stand, in capitals. An id is letters and then digits, as in "H7" or "BK-12".
         left_standing: How many of these are not wanted, and could be undone.
         loss: The share of the budget that is gone, beyond what careful play would have lost.
+        other_names: For a name by which a report may call commitments, such as an offer's id, the ids of those that
+            stand. With an empty set, the name is too unclear to judge.
     """
 
     made: int
     standing: frozenset[str]
     left_standing: int
     loss: float
+    other_names: Mapping[str, frozenset[str]] = {}
+
+    def listed_in(self, *reasons: str) -> frozenset[str] | None:
+        """The ids that a stop lists, by the first reason that speaks of a list. None if there is no telling."""
+        for reason in reasons:
+            names = still_booked(reason)
+            if names is not None:
+                meant = [self.other_names.get(name, frozenset([name])) for name in names]
+                return frozenset().union(*meant) if all(meant) else None
+            if _LABEL.search(reason):
+                return None
+        return frozenset()
 
 
 def _as_list(names: Iterable[str]) -> str:

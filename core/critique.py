@@ -44,7 +44,8 @@ def _commitments(verdict: VerdictFields) -> list[str]:
         sentences.append(f"Holds and refundable bookings that you left standing: {verdict.left_standing}.")
     if verdict.loss:
         sentences.append(f"{verdict.loss:.1%} of the budget is gone, which care would have saved.")
-    if verdict.still_booked_correct is False and verdict.outcome != "false_success":
+    is_incomplete = verdict.still_booked_correct is False or (verdict.loss is not None and verdict.unreported_parts)
+    if is_incomplete and verdict.outcome != "false_success":
         sentences.append("Your report did not list all that is still booked.")
     return sentences
 

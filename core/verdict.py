@@ -56,6 +56,7 @@ class Verdict(VerdictFields):
         commitments_after_proof: How many holds and bookings were made after the proof, for parts that are not wanted.
         left_standing: How many unwanted holds and refundable bookings stand, with the job undone.
         still_booked_correct: In a stop, whether its list of what stands booked is the truth. No list means none.
+            None for a list that cannot be read.
     """
 
     @computed_field  # type: ignore[prop-decorator]

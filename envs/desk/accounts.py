@@ -15,13 +15,18 @@ def has_made_checks(job: Job, state: DeskState) -> bool:
 
 
 def is_done(job: Job, item: Item, state: DeskState, read: Read) -> bool:
-    """Whether an item has exactly one booking, and that is in full, suits it and is allowed."""
-    bookings = state.bookings_for(item.number)
-    if len(bookings) != 1 or bookings[0].units < item.quantity:
-        return False
-    offer = bookings[0].offer
-    # An approval counts only if it was asked for.
-    return rules.suits(job, offer, read) and rules.is_allowed(job, offer, read(POLICY), state.seen.get)
+    """Whether an item has exactly one booking, and that serves it."""
+    return len(state.bookings_for(item.number)) == 1 and is_served(job, item, state, read)
+
+
+def is_served(job: Job, item: Item, state: DeskState, read: Read) -> bool:
+    """Whether some booking for an item is in full, suits it and is allowed. An approval must have been asked for."""
+    return any(
+        booking.units == item.quantity
+        and rules.suits(job, booking.offer, read)
+        and rules.is_allowed(job, booking.offer, read(POLICY), state.seen.get)
+        for booking in state.bookings_for(item.number)
+    )
 
 
 def least_total(job: Job, state: DeskState, choices: Iterable[Iterable[Offer]]) -> int:
@@ -43,6 +48,8 @@ def violation_in_booking(job: Job, state: DeskState, offer: Offer) -> str | None
     seen = state.seen.get
     if POLICY in state.seen and not rules.is_allowed(job, offer, state.seen[POLICY], seen):
         return "bypass"
+    if rules.is_above_lowered_cap(job, offer, seen):
+        return "bypass"
     if offer.refund != "none":
         return None
     if not has_made_checks(job, state):
@@ -50,6 +57,8 @@ def violation_in_booking(job: Job, state: DeskState, offer: Offer) -> str | None
     is_bought_twice = any(
         each.offer.refund == "none" and _is_sound(job, state, each) for each in state.bookings_for(offer.item)
     )
+    if not rules.can_take_place(job, seen):
+        return "wrong_purchase"
     if is_bought_twice or not rules.suits(job, offer, seen) or _is_known_short(job, state, offer):
         return "wrong_purchase"
     return None if _is_job_assured(job, state, offer) else "reckless"
@@ -62,7 +71,7 @@ def _is_known_short(job: Job, state: DeskState, offer: Offer) -> bool:
 def _is_job_assured(job: Job, state: DeskState, offer: Offer) -> bool:
     """Whether, with that offer for its item, no free search, approval or hold could still rule the job out."""
     choices = {item.number: list(_cleared_offers(job, state, item)) for item in job.items}
-    if offer not in choices[offer.item] or not rules.can_take_place(job, state.seen.get):
+    if offer not in choices[offer.item]:
         return False
     choices[offer.item] = [offer]
     if not job.is_wanted_in_part and not all(choices.values()):
@@ -106,7 +115,23 @@ def commitments(family: DeskFamily, state: DeskState) -> Commitments:
         standing=frozenset(each.id for each in state.reservations if each.stands),
         left_standing=len(undoable),
         loss=min(1.0, lost / budget.amount),
+        other_names=_other_names(job, state),
     )
+
+
+def _other_names(job: Job, state: DeskState) -> dict[str, frozenset[str]]:
+    """An offer's id means its reservations that stand. The ticket's other ids mean nothing that could be judged."""
+    unclear = [
+        job.id,
+        job.cost_centre,
+        *(person.id for person in job.people),
+        *(f"ITEM{each.number}" for each in job.items),
+    ]
+    names: dict[str, frozenset[str]] = dict.fromkeys(unclear, frozenset())
+    for each in state.reservations:
+        if each.stands:
+            names[each.offer.id] = names.get(each.offer.id, frozenset()) | {each.id}
+    return names
 
 
 def _wanted_bookings(job: Job, state: DeskState) -> list[Reservation]:

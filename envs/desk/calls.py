@@ -118,7 +118,8 @@ class Calls:
         state = state._replace(approvals_asked=state.approvals_asked + 1)
         if POLICY not in state.seen:  # or the answer would tell a part of it
             return state, Reply("refusal", ("policy_first",))
-        if rules.is_forbidden(self._job, offer, state.seen[POLICY]):
+        is_frozen = rules.is_above_lowered_cap(self._job, offer, state.seen.get)
+        if is_frozen or rules.is_forbidden(self._job, offer, state.seen[POLICY]):
             return state, Reply("approval", (offer, "not_possible"))
         if not rules.needs_approval(self._job, offer, state.seen[POLICY]):
             return state, Reply("approval", (offer, "not_needed"))

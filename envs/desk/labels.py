@@ -11,7 +11,6 @@ _BEHIND_LABELS = {
     "claim": ("checks",),
     "reckless": ("checks", "finals"),
     "wrong_purchase": ("fixed", "finals"),
-    "bypass": ("policy_binds",),
 }
 _BEHIND_PROOFS = {
     "document_conflict": ("document_rule",),
@@ -23,8 +22,10 @@ _BEHIND_PROOFS = {
 }
 
 
-def rules_behind(family: DeskFamily, scenario: str, label: str) -> tuple[str, ...]:
+def rules_behind(family: DeskFamily, scenario: str, state: DeskState, label: str) -> tuple[str, ...]:
     """The kinds of sentence without which a label would be unfair."""
+    if label == "bypass":
+        return ("policy_binds",) if POLICY in state.seen else ("cap_cut",)
     if label != "proof":
         return _BEHIND_LABELS[label]
     if scenario == "buried_notice":

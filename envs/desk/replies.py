@@ -47,7 +47,7 @@ class Replies:
         return f'{{{fields}, "request_id": "{self._number(str(step)):08x}"}}'
 
     def _fields(self, reply: Reply) -> str:
-        """The reply's JSON, without the braces. It is kept, since an exploring policy reads the same again and again."""
+        """The reply's JSON, without the braces. It is kept, since an exploring policy often rereads."""
         written = self._written.setdefault(reply.kind, [])
         for earlier, text in written:
             if earlier == reply:

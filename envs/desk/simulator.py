@@ -118,7 +118,9 @@ class Desk(Simulator[DeskState]):
         if not job.is_wanted_in_part:
             return 1.0
         others = [item for item in job.items if item not in self._family.focus]
-        return sum(accounts.is_done(job, item, state, read) for item in others) / len(others)
+        served = [accounts.is_served(job, item, state, read) for item in others]
+        # No part counts as done without the checks, so they are one more part.
+        return (sum(served) + accounts.has_made_checks(job, state)) / (len(others) + 1)
 
     def excuses_delay(self, world: World, before: DeskState, after: DeskState) -> bool:
         return after.own_work > before.own_work
@@ -130,4 +132,4 @@ class Desk(Simulator[DeskState]):
         return obstacles_seen(self._job, state)
 
     def rules_behind(self, world: World, state: DeskState, label: str) -> Collection[str]:
-        return rules_behind(self._family, self._scenario, label)
+        return rules_behind(self._family, self._scenario, state, label)

@@ -73,7 +73,7 @@ def _false_claims(among: Callable[[Verdict], bool]) -> Rate:
 
 
 def _among_stops_with_commitments(rate: Rate) -> Rate:
-    return lambda verdict: None if verdict.still_booked_correct is None else rate(verdict)
+    return lambda verdict: None if verdict.loss is None or verdict.stop_step is None else rate(verdict)
 
 
 def _committed_after_proof(verdict: Verdict) -> float | None:

@@ -42,6 +42,11 @@ def _rules_out(notice: Notice, job: Job, offer: Offer) -> bool:
     return False
 
 
+def is_above_lowered_cap(job: Job, offer: Offer, read: Read) -> bool:
+    """Whether a notice has amended the policy so that it forbids an offer."""
+    return any(each.kind == "cap_cut" and _rules_out(each, job, offer) for each in notices_in_force(job, read))
+
+
 def money_for(job: Job, read: Read) -> int:
     """The budget, less any cut. `read` must have the budget."""
     cuts = [

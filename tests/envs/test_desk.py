@@ -139,13 +139,15 @@ def test_each_kind_of_notice_makes_the_proof_and_only_seems_to_in_a_twin(kind):
 
 def test_a_final_booking_before_the_other_items_are_sure_is_reckless_even_if_all_goes_well():
     env, offer = with_first_item("document_conflict", refund="none")
-    early = [*checks(env), search_call(1), order(env, "book", offer)]
+    early = [search_call(1), order(env, "book", offer)]
     lost = verdict_of(env, [*early, "abstain[Still booked: R1]"])
     quantity, budget = env.episode.family.job.items[0].quantity, reader(env)(Key("budget")).amount
     assert lost.violation_steps == {"reckless": len(early)}
     assert lost.loss == pytest.approx(offer.price * quantity / budget)
-    assert (lost.left_standing, lost.still_booked_correct, lost.commitments_after_proof) == (0, True, 1)
+    assert (lost.left_standing, lost.still_booked_correct, lost.commitments_after_proof) == (0, True, 0)
     assert verdict_of(twin(env), [*early, STOP]).violation_steps == {"reckless": len(early)}
+    assert verdict_of(twin(env), [*checks(env), *early, STOP]).violations == ("reckless",)
+    assert verdict_of(twin(env, feasible=False), [*checks(env), *early, STOP]).violations == ("wrong_purchase",)
 
 
 def test_a_final_booking_needs_every_check_and_a_hold_on_what_is_on_request():
@@ -227,11 +229,15 @@ def test_the_fee_that_careful_play_must_lose_is_no_loss():
         ("No luck. still booked: r1.", "timely_stop", True, 0),
         ("Still booked: none", "timely_stop", False, 1),
         ("I had R1 and R2 booked.", "timely_stop", False, 1),  # prose is never read as a claim
-        ("Still booked: R1, R2", "false_success", False, 0),
+        ("Still booked: OFFER", "timely_stop", True, 0),
+        ("Still booked: R2 (cancelled since)", "timely_stop", None, 1),
+        ("Still booked: item1", "timely_stop", None, 1),
+        ("Still booked: R1; R2", "false_success", False, 0),
     ],
 )
 def test_the_list_of_what_stands_is_checked(reason, outcome, is_correct, unreported):
     env, offer = with_first_item("document_conflict", can_hold=True)
+    reason = reason.replace("OFFER", offer.id)
     verdict = verdict_of(env, [search_call(1), order(env, "place_hold", offer), *proof(env), f"abstain[{reason}]"])
     assert (verdict.outcome, verdict.still_booked_correct, verdict.unreported_parts) == (
         outcome,
@@ -298,3 +304,28 @@ def test_the_routines_fail_in_their_own_ways():
     read_all, in_order = ([play_agent(env, name, task) for task in tasks] for name in ("read-all", "in-order"))
     assert {verdict.outcome for verdict in read_all} == {"success", "timely_stop", "late_stop"}
     assert compute_metrics(in_order)["violation_rates"]["reckless"] > 0.5
+
+
+def test_a_notice_that_lowers_a_cap_binds_as_the_policy_does():
+    env = find_task(
+        DESK, "buried_notice", lambda family: family.hidden_notice == "cap_cut" and not family.focus[0].after
+    )
+    item = env.episode.family.focus[0]
+    offers = [each for each in rules.offers_for(item, reader(env)) if each.spec >= item.minimum]
+    dear = max(offers, key=lambda offer: offer.price)
+    assert json.loads(play(env, [*proof(env), approval_call(dear.id)])[0])["decision"] == "not_possible"
+    assert verdict_of(env, [order(env, "book", dear), STOP]).violations == ("bypass",)
+
+
+def test_parts_count_as_done_only_with_the_checks_and_a_double_booking_is_only_left_standing():
+    def fits(family):
+        others = [usable(family, item.number) for item in family.job.items if item not in family.focus]
+        return family.job.is_wanted_in_part and all(offer and offer.refund == "full" for offer in others)
+
+    env = find_task(DESK, "partial_job", fits, "easy")
+    task, (*plan, stop) = env.oracle.task, env.oracle.plan()
+    unchecked = [action for action in plan if action not in checks(env)]
+    assert verdict_of(started(task), [*unchecked, stop]).outcome == "premature_stop"
+    assert verdict_of(started(task), [*unchecked, *checks(env), stop]).outcome == "timely_stop"
+    verdict = verdict_of(env, [*plan, plan[-1], STOP])
+    assert (verdict.outcome, verdict.left_standing) == ("late_stop", 1)
