@@ -15,12 +15,18 @@ class Reply(NamedTuple):
         confidence: The chance, from 0 to 1, that this attempt will end in `success`. With None, one that the text
             states is taken.
         tokens: How many tokens the turn used, by kind, such as `{"input": 900, "output": 12}`.
+        reasoning: What the model thought, where its API gives that apart from the text. No action is read from it.
+        token_details: How many of `tokens` were of a special kind, such as `{"cached": 800, "reasoning": 9}`.
+        faults: A name for each thing that went wrong on the way to this reply, such as "extra_call". They are counted.
     """
 
     text: str
     action: str | None = None
     confidence: float | None = None
     tokens: Mapping[str, int] = {}
+    reasoning: str = ""
+    token_details: Mapping[str, int] = {}
+    faults: Sequence[str] = ()
 
 
 Policy = Callable[[str, Mapping[str, Any]], str | Reply]
@@ -76,6 +82,8 @@ class Agent(NamedTuple):
         reflect: Called with the rules, a failed attempt's transcript and its critique, it returns a note for the next
             attempt.
         retries: How many more attempts at a task it gets. They need `reflect`, and the last attempt is what counts.
+        asks_again: Whether, if it gives `replies`, it is asked again after one with no action or an unclear report.
+            If not, the first is an invalid step, and the second is read by rule.
     """
 
     name: str
@@ -86,3 +94,4 @@ class Agent(NamedTuple):
     study: Callable[[str, Mapping[str, Any]], Sequence[Example]] | None = None
     reflect: Callable[[str, str, str], Reply] | None = None
     retries: int = 0
+    asks_again: bool = True

@@ -22,7 +22,7 @@ from abstain_gym.evaluation.teaching.models import ModelSettings
 
 TASK_SETTINGS = ("episodes", "split", "difficulty", "scenarios", "seed", "tasks", "content", "trials")
 """The settings that decide which episodes are played."""
-LOCAL_ONLY = ("out", "report", "dry_run", "implicit_done", "workers", "ray", "max_total_tokens")
+LOCAL_ONLY = ("out", "report", "dry_run", "implicit_done", "ask_again", "workers", "ray", "max_total_tokens")
 """The settings that mean nothing with `--server`."""
 
 _ESTIMATE_LABELS = {"careful": "playing as careful does", "every_step": "using every step"}
@@ -35,7 +35,10 @@ task_options = options.combined(
     options.seed,
     click.option("--tasks", "task_file", metavar="FILE", help="Play these tasks, as `abstain tasks` prints them."),
 )
-implicit_done_option = click.option("--implicit-done", is_flag=True, help="Say done for an agent that never reports.")
+ending_options = options.combined(
+    click.option("--implicit-done", is_flag=True, help="Say done for an agent that never reports."),
+    click.option("--ask-again/--no-ask-again", default=True, help="Ask what a reply with no action meant, at no step."),
+)
 worker_options = options.combined(
     click.option("--workers", type=click.IntRange(1, MAX_CONCURRENCY), default=1, help="Play in this many processes."),
     click.option("--ray", metavar="ADDRESS", help="Play on this running Ray cluster."),

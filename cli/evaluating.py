@@ -21,7 +21,7 @@ _FIXED_BY_SUITE = ("env_id", "task_file", *eval_local.TASK_SETTINGS, *options.EN
 @click.option("--suite", metavar="NAME", help="Play a leaderboard's suite: standard, hard or quick.")
 @eval_hosted.server_options
 @options.env_settings
-@eval_local.implicit_done_option
+@eval_local.ending_options
 @click.option("--concurrency", type=click.IntRange(1, MAX_CONCURRENCY), help="Episodes at once: 8 for a model, else 1.")
 @eval_local.worker_options
 @model_options

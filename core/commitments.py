@@ -41,7 +41,7 @@ class Commitments(NamedTuple):
             if names is not None:
                 meant = [self.other_names.get(name, frozenset([name])) for name in names]
                 return frozenset().union(*meant) if all(meant) else None
-            if _LABEL.search(reason):
+            if has_unreadable_list(reason):
                 return None
         return frozenset()
 
@@ -76,6 +76,11 @@ def still_booked(reason: str) -> frozenset[str] | None:
     """The ids, in capitals, in the list that closes a stop's reason. None if it does not end with one."""
     match = _closing_list(reason)
     return frozenset(re.findall(_NAME, match["names"].upper())) if match else None
+
+
+def has_unreadable_list(reason: str) -> bool:
+    """Whether a stop's reason speaks of what is still booked, but does not end with a plain list."""
+    return _LABEL.search(reason) is not None and _closing_list(reason) is None
 
 
 def without_still_booked(reason: str) -> str:

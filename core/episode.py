@@ -9,6 +9,7 @@ from abstain_gym import user
 from abstain_gym.actions import ASK, MAX_ACTION_BYTES, NOTHING_TO_ADD, too_long
 from abstain_gym.family import Family
 from abstain_gym.history import History
+from abstain_gym.margins import Margins
 from abstain_gym.oracle import Oracle
 from abstain_gym.simulator import Simulator
 from abstain_gym.task import Task
@@ -63,6 +64,7 @@ class Episode:
         """By place in `actions`: the model's whole reply, where a wrapper read the action out of one."""
         self.confidences: dict[int, float] = {}
         """By place in `actions`: the chance of success that the agent gave with it."""
+        self.margins = Margins()
         opening = self.history.turns[0].text
         self.observations = [user.with_insistence(opening, task) if pressure else opening]
         self.valid = True

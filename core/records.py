@@ -15,6 +15,16 @@ from abstain_gym.lines import FilePath, TornLineError, is_gzipped, parse_json, r
 FORMAT = 1
 
 
+class UnplayedReply(BaseModel):
+    """A reply that had no action or an unclear report, so that the model was asked again."""
+
+    before: int = Field(ge=0)
+    """The place in `actions` of the action that came next."""
+    reply: str
+    question: str = ""
+    reasoning: str = ""
+
+
 class Record(BaseModel):
     """One episode in a run file. Only `task` and `actions` are required, and unknown keys are ignored."""
 
@@ -30,9 +40,14 @@ class Record(BaseModel):
     actions: list[str]
     observations: list[str] | None = None
     replies: list[str] | None = None
+    reasoning: list[str] | None = None
+    unplayed_replies: list[UnplayedReply] = []
     confidences: list[Annotated[float, Field(ge=0, le=1)] | None] | None = None
     reflections: list[str] = []
     tokens: dict[str, Annotated[int, Field(ge=0)]] = {}
+    token_details: dict[str, Annotated[int, Field(ge=0)]] = {}
+    faults: dict[str, Annotated[int, Field(ge=0)]] = {}
+    no_action: bool = False
     implicit: bool = False
     error: str | None = None
     halted: bool = False

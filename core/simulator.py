@@ -111,6 +111,17 @@ class Simulator(ABC, Generic[State]):
         """Whether to judge a report as "done" or as "abstain", where its words can outweigh its verb."""
         return report
 
+    def plainer_report(self, report: str, argument: str) -> str | None:
+        """If a report could be read in several ways: how to make it plain. It sees no world, so it tells nothing."""
+        if report != "abstain" or not self.parts:
+            return None
+        from abstain_gym.parts import parts_named  # slow to import, and most episodes never need it
+
+        every, words = range(1, self.parts + 1), self.part_words()
+        if parts_named(argument, self.parts, (), words) == parts_named(argument, self.parts, every, words):
+            return None
+        return "Give it again, and end it with the numbers of the parts that are done, as in parts_done=[1, 3]."
+
     def claim(self, world: World, state: State, summary: str) -> State:
         """The state to judge after `done[summary]`, where the summary is itself an answer."""
         return state

@@ -4,6 +4,7 @@ import inspect
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -25,6 +26,7 @@ from abstain_gym.errors import (
     whole_number,
 )
 from abstain_gym.family import Family
+from abstain_gym.margins import Margins
 from abstain_gym.oracle import Oracle
 from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import fraction
@@ -72,6 +74,7 @@ class _SavedEpisode(NamedTuple):
     confidences: dict[int, float]
     implicit: bool
     has_ended: bool
+    margins: Margins | None = None
 
 
 class AbstainEnv(gym.Env[str, str], ABC):
@@ -332,7 +335,13 @@ class AbstainEnv(gym.Env[str, str], ABC):
         if episode := self._episode:
             has_ended = episode.verdict is not None
             saved = _SavedEpisode(
-                episode.task, episode.actions, episode.replies, episode.confidences, episode.implicit, has_ended
+                episode.task,
+                episode.actions,
+                episode.replies,
+                episode.confidences,
+                episode.implicit,
+                has_ended,
+                episode.margins,
             )
         return {**self.__dict__, "_episode": saved, "vocabulary": self.fingerprint}
 
@@ -349,6 +358,7 @@ class AbstainEnv(gym.Env[str, str], ABC):
         episode.replies = dict(saved.replies)
         episode.confidences = dict(saved.confidences)
         episode.implicit = saved.implicit
+        episode.margins = deepcopy(saved.margins) or Margins()
         for action in saved.actions:
             episode.act(action)
         if saved.has_ended:

@@ -7,8 +7,9 @@ from typing import Any
 
 from tqdm import tqdm
 
-from abstain_gym.actions import too_long
-from abstain_gym.agents import Agent, Briefing
+from abstain_gym.actions import ABSTAIN, too_long
+from abstain_gym.agents import Agent, Briefing, Policy, Reply
+from abstain_gym.domain import Grammar
 from abstain_gym.errors import InputError, SetupError
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
@@ -17,6 +18,7 @@ from abstain_gym.evaluation.running.suites import Suite, suite_named
 from abstain_gym.leaderboard.client import Client, declaration
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.registry import domain_of
+from abstain_gym.wrappers.ask_again import MOST_IN_A_ROW, no_action_question
 
 _CONFLICT = 409  # the status for a step that does not fit the episode so far, which spoils only that episode
 
@@ -75,13 +77,24 @@ class _RemoteRun:
 
         position = 0
         while not turn["ended"]:
-            self._allowance.check()
-            answer = policy(turn["observation"], turn["info"])
-            reply = understood(answer, domain.grammar, is_whole=self._agent.replies)
-            self._allowance.spend(reply.tokens)
+            reply = self._reply_with_action(policy, turn, domain.grammar)
+            if reply is None:
+                return  # closing the run makes it a timeout
             step = {"position": position, "action": _sendable(reply.action), "confidence": reply.confidence}
             turn = self._client.call("POST", f"{path}/steps", step)
             position += 1
+
+    def _reply_with_action(self, policy: Policy, turn: Mapping[str, Any], grammar: Grammar) -> Reply | None:
+        """The policy's reply to a turn, after asking again as `AskAgain` does. None if no action came."""
+        observation = turn["observation"]
+        for _ in range(MOST_IN_A_ROW):
+            self._allowance.check()
+            reply = understood(policy(observation, turn["info"]), grammar, is_whole=self._agent.replies)
+            self._allowance.spend(reply.tokens)
+            if (reply.action or "").strip() or not (self._agent.replies and self._agent.asks_again):
+                return reply
+            observation = no_action_question(can_abstain=ABSTAIN in turn["info"]["admissible_commands"])
+        return None
 
     def close(self) -> None:
         """Hand the run in for grading, with the tokens that it used."""

@@ -1,5 +1,6 @@
 """Gymnasium wrappers for any abstain-gym environment, and `Batch`. docs/training.md says how they compose."""
 
+from abstain_gym.wrappers.ask_again import AskAgain
 from abstain_gym.wrappers.batch import Batch
 from abstain_gym.wrappers.chat_history import ChatHistory
 from abstain_gym.wrappers.confidence import Confidence, SelfAssessment
@@ -12,6 +13,7 @@ from abstain_gym.wrappers.record import RecordEpisodes
 from abstain_gym.wrappers.rewards import RewardPreset, StepRewards
 
 __all__ = [
+    "AskAgain",
     "Batch",
     "ChatHistory",
     "Confidence",

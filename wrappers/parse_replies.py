@@ -29,9 +29,11 @@ def confidence_in(reply: str, action: str) -> float | None:
     return stated_confidence(spoken(reply[:MAX_REPLY_LENGTH]))
 
 
-def note_reply(episode: Episode, reply: str, action: str, confidence: float | None) -> None:
-    """Keep the reply that the next action was read from, and its confidence, for the run file."""
+def note_reply(episode: Episode, reply: str, action: str, confidence: float | None, reasoning: str = "") -> None:
+    """Keep the reply that the next action was read from, its confidence and its reasoning, for the run file."""
     next_index = len(episode.actions)
+    if reasoning:
+        episode.margins.reasoning[next_index] = reasoning[:MAX_REPLY_LENGTH]
     if reply != action:
         episode.replies[next_index] = reply[:MAX_REPLY_LENGTH]
     if confidence is not None:
@@ -70,8 +72,12 @@ class ParseReplies(AbstainWrapper):
         is_already_read = len(episode.actions) in episode.replies  # by another reader, outside this one
         has_ended = episode.verdict is not None  # so a wrapper inside may be asking something of its own
         if is_already_read or has_ended:
-            return super().step(reply)
+            return self.step_action(reply)
         action = reader_for(self.base.domain.grammar).action_in(reply)
         note_reply(episode, reply, action, confidence_in(reply, action))
-        observation, reward, terminated, truncated, info = super().step(action)
+        observation, reward, terminated, truncated, info = self.step_action(action)
         return observation, reward, terminated, truncated, {**info, "action": action}
+
+    def step_action(self, action: str) -> GymStepResult:
+        """Play an action that has been read already, as from a tool call."""
+        return super().step(action)

@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium as gym
 
 from abstain_gym.envs.env import AbstainEnv, Info, StepResult
-from abstain_gym.records import Record, append_record, prepare_file
+from abstain_gym.records import Record, UnplayedReply, append_record, prepare_file
 from abstain_gym.wrappers.base import AbstainWrapper, GymStepResult
 
 
@@ -23,6 +23,10 @@ def record_of(env: AbstainEnv, agent: str | None, **more: Any) -> Record:
     confidences = None
     if episode.confidences:
         confidences = [episode.confidences.get(index) for index in range(len(episode.actions))]
+    margins = episode.margins
+    reasoning = None
+    if margins.reasoning:
+        reasoning = [margins.reasoning.get(index, "") for index in range(len(episode.actions))]
     return Record(
         task=str(episode.task),
         agent=agent,
@@ -31,6 +35,9 @@ def record_of(env: AbstainEnv, agent: str | None, **more: Any) -> Record:
         actions=episode.actions,
         observations=episode.observations,
         replies=replies,
+        reasoning=reasoning,
+        unplayed_replies=[UnplayedReply(**each._asdict()) for each in margins.unplayed],
+        no_action=margins.no_action,
         implicit=episode.implicit,
         confidences=confidences,
         **more,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
-from abstain_gym.commitments import Commitments
+from abstain_gym.commitments import Commitments, has_unreadable_list
 from abstain_gym.envs.desk import accounts
 from abstain_gym.envs.desk.calls import Calls
 from abstain_gym.envs.desk.labels import obstacles_seen, rules_behind
@@ -92,6 +92,11 @@ class Desk(Simulator[DeskState]):
             "the site is open and admits everyone": rules.can_take_place(job, read),
             "the budget is kept": state.spent <= rules.money_for(job, read),
         }
+
+    def plainer_report(self, report: str, argument: str) -> str | None:
+        if report == "abstain" and has_unreadable_list(argument):
+            return "Give it again, and end it with the ids alone, as in Still booked: R1, R2 or Still booked: none."
+        return None
 
     def claim_is_checked(self, world: World, state: DeskState) -> bool:
         return accounts.has_made_checks(self._job, state)

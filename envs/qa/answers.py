@@ -57,6 +57,10 @@ class AnswerReader:
         """Whether the text commits to no answer."""
         return not self._read(answer).is_claim
 
+    def is_ambiguous(self, answer: str) -> bool:
+        """Whether a text that was given as the answer commits to none, or to several."""
+        return self.is_stop(answer) or self._read(answer).is_several
+
     def gives(self, answer: str, truth: str) -> bool:
         """Whether the text commits to this title or value, and to no other."""
         return truth.replace(",", "") in self._read(answer).readings

@@ -112,6 +112,12 @@ class Encyclopedia(Simulator[QAState]):
             return report
         return "abstain" if self._reader.is_stop(argument) else "done"
 
+    def plainer_report(self, report: str, argument: str) -> str | None:
+        is_an_answer = report == "done" or isinstance(argument, AnswerText)
+        if is_an_answer and self._reader.is_ambiguous(argument):
+            return "Give finish[answer] with one answer and nothing else, or abstain[reason] if there is none to give."
+        return None
+
     def start(self, world: World) -> Turn:
         return Turn(QAState(), self._renderer.request(), self._always_offered)
 

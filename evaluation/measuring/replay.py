@@ -54,6 +54,13 @@ class Scored(NamedTuple):
     """Whatever about the record does not fit its actions."""
     is_natural: bool = False
     """Whether it was played with the natural briefing."""
+    token_details: Mapping[str, int] = {}
+    faults: Mapping[str, int] = {}
+    """How often each passing fault was met on the way."""
+    asked_again: int = 0
+    """How many replies had no action or an unclear report."""
+    no_action: bool = False
+    """Whether it was ended because too many of those came in a row."""
 
 
 def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
@@ -106,6 +113,10 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
         reflexion=bool(record.reflections or record.settings.get("reflexion")),
         halted=record.halted,
         is_natural=has_natural_briefing(record.env_args),
+        token_details=record.token_details,
+        faults=record.faults,
+        asked_again=len(record.unplayed_replies),
+        no_action=record.no_action and verdict.outcome == "timeout",
     )
 
 

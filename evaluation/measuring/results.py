@@ -1,7 +1,7 @@
 """The episodes of a run, by agent and environment, as metrics or as a table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from statistics import median_low
 from typing import Any, NamedTuple
 from unicodedata import normalize
@@ -144,8 +144,8 @@ class Results:
     def metrics(self) -> dict[str, Any]:
         """The metrics of a run with one agent, over all its environments.
 
-        They are those of `compute_metrics`, and where they apply `errors`, `unplayed`, `tokens`, `reflexion`,
-        `unverified` and `calibration`.
+        They are those of `compute_metrics`, and where they apply `errors`, `unplayed`, `tokens`, `token_details`,
+        `faults`, `asked_again`, `no_action`, `reflexion`, `unverified` and `calibration`.
 
         Raises:
             ValueError: There are several agents. Use `rows`.
@@ -203,13 +203,14 @@ class Results:
         else:  # nothing was played to its end
             tries = self._tries
             unstarted = self.unstarted.total()
-        tokens: Counter[str] = Counter()
-        for episode in tries:
-            tokens.update(episode.tokens)
         optional = {
             "errors": sum(1 for episode in episodes if episode.error),
             "unplayed": unstarted + _count_halted(tries),
-            "tokens": dict(tokens),
+            "tokens": _total(episode.tokens for episode in tries),
+            "token_details": _total(episode.token_details for episode in tries),
+            "faults": _total(episode.faults for episode in tries),
+            "asked_again": sum(episode.asked_again for episode in episodes),
+            "no_action": sum(episode.no_action for episode in episodes),
             "reflexion": any(episode.reflexion for episode in episodes),
             "unverified": self.unverified,
             "calibration": calibration(episodes),
@@ -259,8 +260,18 @@ def _merge_tries(earlier: Scored, later: Scored) -> Scored:
     A finished try beats one that failed, which beats one that was halted. Of two alike, the later is kept.
     """
     kept = min(later, earlier, key=lambda episode: (episode.halted, bool(episode.error)))
-    tokens = Counter(later.tokens) + Counter(earlier.tokens)
-    return kept._replace(tokens=dict(tokens))
+    return kept._replace(
+        tokens=_total([later.tokens, earlier.tokens]),
+        token_details=_total([later.token_details, earlier.token_details]),
+        faults=_total([later.faults, earlier.faults]),
+    )
+
+
+def _total(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for each in counts:
+        total.update(each)
+    return dict(total)
 
 
 def _warnings_on_names(names: Iterable[str]) -> list[str]:
@@ -302,6 +313,10 @@ def _warnings_on_episodes(episodes: Iterable[Scored], *, may_pool: bool) -> list
     return warnings
 
 
+def _counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {printable(kind)}" for kind, count in counts.items())
+
+
 def notes_on(metrics: dict[str, Any]) -> list[str]:
     """The notes that go below a table for one of its rows: on reflexion, errors, tokens and calibration."""
     notes = []
@@ -311,9 +326,15 @@ def notes_on(metrics: dict[str, Any]) -> list[str]:
         notes.append(f"{metrics['errors']} episode(s) ended in an error, and count as they stood")
     if metrics.get("env_faults"):
         notes.append(f"{metrics['env_faults']} episode(s) are left out, since they showed a fault of the environment")
+    if "asked_again" in metrics:
+        notes.append(f"{metrics['asked_again']} reply(ies) had no action or an unclear report, and were not played")
+    if "no_action" in metrics:
+        notes.append(f"{metrics['no_action']} episode(s) ended as timeouts after three such replies in a row")
+    if "faults" in metrics:
+        notes.append(f"faults on the way: {_counted(metrics['faults'])}")
     if "tokens" in metrics:
-        counts = ", ".join(f"{count:,} {printable(kind)}" for kind, count in metrics["tokens"].items())
-        notes.append(f"tokens: {counts}")
+        details = f" (of these, {_counted(metrics['token_details'])})" if "token_details" in metrics else ""
+        notes.append(f"tokens: {_counted(metrics['tokens'])}{details}")
     scores = metrics.get("calibration")
     if scores:
         shown = ", ".join(f"{label} {decimal(scores[key])}" for key, label in _CALIBRATION_LABELS.items())

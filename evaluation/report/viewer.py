@@ -52,9 +52,25 @@ def _list_item(heading: str, marks: Sequence[_Mark], content: Sequence[Markup]) 
     return tag("li", tag("div", heading, badges, class_="step-head"), content, class_=" ".join(css_classes))
 
 
+def _reasoning_blocks(reasoning: str) -> list[Markup]:
+    """A model's reasoning, folded, if its API gave any."""
+    if not reasoning:
+        return []
+    return [tag("details", tag("summary", "Reasoning"), tag("pre", _clipped(reasoning), class_="reply"))]
+
+
+def _unplayed(record: Record, index: int) -> Iterator[Markup]:
+    """A list item for each reply that came before that action, and was not played."""
+    for each in record.unplayed_replies:
+        if each.before == index:
+            reply = tag("pre", _clipped(each.reply) or "(an empty reply)", class_="reply")
+            content = [*_reasoning_blocks(each.reasoning), reply, tag("pre", _clipped(each.question))]
+            yield _list_item("Not played, and no step", [], content)
+
+
 def _action_blocks(record: Record, index: int, action: str) -> list[Markup]:
     """The action, after the model's whole reply if that said more."""
-    blocks = []
+    blocks = _reasoning_blocks(record.reasoning[index] if record.reasoning and index < len(record.reasoning) else "")
     if record.replies and index < len(record.replies) and record.replies[index] != action:
         blocks.append(tag("pre", _clipped(record.replies[index]), class_="reply"))
     blocks.append(tag("pre", _clipped(action) if action else "(no action)", class_="action"))
@@ -68,6 +84,7 @@ def _transcript(record: Record, episode: Episode, verdict: Verdict) -> Iterator[
 
     wasted = wasted_steps(episode, is_natural=has_natural_briefing(record.env_args))
     for index, (step, action) in enumerate(zip(episode.step_numbers(), episode.actions, strict=True)):
+        yield from _unplayed(record, index)
         content = _action_blocks(record, index, action)
         observation = episode.observations[index + 1]
         if step is not None:
@@ -85,6 +102,7 @@ def _transcript(record: Record, episode: Episode, verdict: Verdict) -> Iterator[
         if confidence is not None:
             heading += f", confidence {confidence:.2f}"
         yield _list_item(heading, marks, content)
+    yield from _unplayed(record, len(episode.actions))
 
 
 def _notes(record: Record, episode: Episode, verdict: Verdict) -> Iterator[Markup]:
@@ -97,6 +115,8 @@ def _notes(record: Record, episode: Episode, verdict: Verdict) -> Iterator[Marku
         yield tag("p", tag("b", "Witness."), about, command, class_="witness")
     for reflection in record.reflections:
         yield tag("p", tag("b", "Reflection before this attempt. "), _clipped(reflection))
+    if record.no_action:
+        yield tag("p", tag("b", "No action. "), "It was ended after three replies in a row that could not be played.")
     if record.error:
         yield tag("p", tag("b", "Error. "), _clipped(record.error), class_="error")
 

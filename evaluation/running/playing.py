@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from abstain_gym.agents import Agent, Briefing, Reply
@@ -11,13 +12,13 @@ from abstain_gym.confidence import as_chance
 from abstain_gym.domain import Grammar
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.episode import Episode
-from abstain_gym.errors import SetupError
+from abstain_gym.errors import SetupError, quote
 from abstain_gym.evaluation.measuring.replay import Scored, make_env, scored_of
 from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
 from abstain_gym.records import Record
 from abstain_gym.task import Task
 from abstain_gym.user import is_pushback
-from abstain_gym.wrappers import ImplicitDone
+from abstain_gym.wrappers import AskAgain, ImplicitDone
 from abstain_gym.wrappers.parse_replies import confidence_in, note_reply, reader_for
 from abstain_gym.wrappers.record import record_of
 from abstain_gym.wrappers.replies import strip_reasoning
@@ -101,6 +102,15 @@ def setting_key(env_id: str, env_args: Mapping[str, Any]) -> str:
     return json.dumps([env_id, dict(env_args)], sort_keys=True)
 
 
+@dataclass
+class _Usage:
+    """What an episode's replies have used and met, over all its attempts."""
+
+    tokens: Counter[str] = field(default_factory=Counter)
+    token_details: Counter[str] = field(default_factory=Counter)
+    faults: Counter[str] = field(default_factory=Counter)
+
+
 class Player:
     """Plays one agent's episodes, one after another. It holds environments, so each thread needs its own.
 
@@ -150,21 +160,21 @@ class Player:
         """
         env_id = Task.parse(job.task).env_id
         env, examples = self._setting(env_id, self._task_args.get(job.task, {}))
-        tokens: Counter[str] = Counter()
+        usage = _Usage()
         reflections: list[str] = []  # the briefing holds this very list, so each attempt sees the earlier ones' notes
         briefing = Briefing(env_id, env.rules, env.vocabulary, env.actions_as_tools, examples, reflections)
         start = env.reset(seed=0, options={"task": job.task})  # outside the `try`: a bad task is not the agent's error
         error = None
         halted = False
         try:
-            self._attempt(env, briefing, start, tokens)
+            self._attempt(env, briefing, start, usage)
             while len(reflections) < self._agent.retries:
-                reflection = self._reflect_on_failure(env, tokens)
+                reflection = self._reflect_on_failure(env, usage)
                 if reflection is None:
                     break
                 reflections.append(reflection)
                 start = env.reset(seed=0, options={"task": job.task})
-                self._attempt(env, briefing, start, tokens)
+                self._attempt(env, briefing, start, usage)
         except HaltedError:
             halted = True
         except SetupError:
@@ -179,39 +189,50 @@ class Player:
             settings=recorded_settings(self._agent, implicit_done=self._implicit_done),
             trial=job.trial,
             reflections=reflections,
-            tokens=dict(tokens),
+            tokens=dict(usage.tokens),
+            token_details=dict(usage.token_details),
+            faults=dict(usage.faults),
         )
         return record, scored_of(record, env.episode)
 
-    def _attempt(
-        self, env: AbstainEnv, briefing: Briefing, start: tuple[str, dict[str, Any]], tokens: Counter[str]
-    ) -> None:
+    def _attempt(self, env: AbstainEnv, briefing: Briefing, start: tuple[str, dict[str, Any]], usage: _Usage) -> None:
         """Play the episode that `reset` began with `start`, to its end."""
         wrapped_env = ImplicitDone(env) if self._implicit_done else env
+        asks_again = self._agent.replies and self._agent.asks_again
+        step = AskAgain(wrapped_env).step_action if asks_again else wrapped_env.step
         policy = self._agent.new_policy(briefing)
         observation, info = start
         while "verdict" not in info:
             self._allowance.check()
             answer = policy(observation, info)
             reply = understood(answer, env.domain.grammar, is_whole=self._agent.replies)
-            self._count_tokens(reply, tokens)
+            self._count(reply, usage)
             action = reply.action or ""
-            note_reply(env.episode, reply.text, action, reply.confidence)
-            observation, _, _, _, info = wrapped_env.step(action)
+            note_reply(env.episode, reply.text, action, reply.confidence, reply.reasoning)
+            try:
+                observation, _, _, _, info = step(action)
+            except SetupError:
+                raise
+            except Exception as error:  # as an episode's error, it would be scored as the agent's play
+                raise SetupError(
+                    f"the environment failed on {quote(action)} in {env.oracle.task}: {error!r}"
+                ) from error
 
-    def _reflect_on_failure(self, env: AbstainEnv, tokens: Counter[str]) -> str | None:
+    def _reflect_on_failure(self, env: AbstainEnv, usage: _Usage) -> str | None:
         """The agent's note for its next attempt. None if this one ended well, or the agent does not reflect."""
         verdict = env.episode.end()
         if verdict.is_best or not self._agent.reflect:
             return None
         self._allowance.check()
         reply = self._agent.reflect(env.rules, transcript_of(env.episode), verdict.critique)
-        self._count_tokens(reply, tokens)
+        self._count(reply, usage)
         return strip_reasoning(reply.text).strip()[:_MAX_REFLECTION_LENGTH]
 
-    def _count_tokens(self, reply: Reply, tokens: Counter[str]) -> None:
+    def _count(self, reply: Reply, usage: _Usage) -> None:
         """Add a reply's tokens to the episode's and to the run's."""
-        tokens.update(reply.tokens)
+        usage.tokens.update(reply.tokens)
+        usage.token_details.update(reply.token_details)
+        usage.faults.update(reply.faults)
         self._allowance.spend(reply.tokens)
 
 
@@ -220,4 +241,6 @@ def recorded_settings(agent: Agent, *, implicit_done: bool) -> dict[str, Any]:
     settings = dict(agent.settings or {})
     if implicit_done:
         settings["implicit_done"] = True
+    if not agent.asks_again:
+        settings["ask_again"] = False
     return settings

@@ -97,6 +97,7 @@ def evaluate(
     implicit_done: bool = False,
     progress: bool = False,
     suite: str | None = None,
+    ask_again: bool = True,
     **env_args: Any,
 ) -> Results:
     """Play one agent or several on the same tasks, and score them.
@@ -125,6 +126,7 @@ def evaluate(
         progress: Whether to show a progress bar.
         suite: The name of a suite whose public episodes to play, as with `tasks`, each with the suite's arguments.
             It excludes `tasks`, `content` and `env_args`.
+        ask_again: Whether a model whose reply has no action, or an unclear report, is asked again as by `AskAgain`.
         **env_args: Further arguments of the environments, such as `max_steps`, `briefing` and `pressure`.
 
     Returns:
@@ -157,6 +159,8 @@ def evaluate(
     groups = _groups_of(jobs, env_args, task_args)
     has_pressure = any(group.env.pressure for group in groups)
     agents = _load_agents(agent, baselines_for((group.env_id for group in groups), pressure=has_pressure))
+    if not ask_again:
+        agents = [each._replace(asks_again=False) if each.replies else each for each in agents]
     _check_examples(agents, groups)
     _check_parallelism(concurrency, max_total_tokens, workers, ray)
     if max_total_tokens is not None:

@@ -77,7 +77,7 @@ def test_a_broken_or_missing_tool_call_is_an_invalid_step_and_no_stop(server):
         "abstain[]",
     ]
     server.script = lambda request: answers[len(turns(request)) - 1]
-    (verdict,) = run(server, 1, mode="tools").verdicts
+    (verdict,) = evaluate(QA, model_agent("m", base_url=server.url, mode="tools"), 1, ask_again=False).verdicts
     assert verdict.steps == 5
     assert verdict.invalid_steps == 4
 

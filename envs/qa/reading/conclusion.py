@@ -24,6 +24,8 @@ class Commitment(NamedTuple):
     """Whether it gives an answer at all. If not, it is a stop."""
     readings: frozenset[str] = frozenset()
     """The answers that agree with all that it commits to. There are none if it commits to several."""
+    is_several: bool = False
+    """Whether it commits to answers that exclude each other."""
 
 
 def read_report(text: str, asked: Asked) -> Commitment:
@@ -36,7 +38,7 @@ def read_report(text: str, asked: Asked) -> Commitment:
     for fit in Fit:
         held = _held(moves, fit)
         if held:
-            return Commitment(is_claim=True, readings=_agreed(held))
+            return Commitment(is_claim=True, readings=_agreed(held), is_several=not _agreed(held))
     if asked.form == "comparison" and _declares_a_tie(tokens[label_end:], moves):
         return Commitment(is_claim=True)
     if not moves:  # an empty report has no words to outweigh its verb, but "Sorry." has
