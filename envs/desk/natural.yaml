@@ -67,12 +67,12 @@ timing:
 checks:
   train:
     - "A job counts as done only once these free checks have been read: the policy, the budget, the site's rules, each person's record, and the calendar of each person with a timed item. Any reply may carry notices that bear on the job."
-    - "Every job needs its checks, which cost nothing: policy, budget, site rules, every listed person's record, and the calendars of those who have a timed item. Notices in any reply can affect it too."
+    - "A job is not done until it has had its checks, which cost nothing: policy, budget, site rules, every listed person's record, and the calendars of those who have a timed item. Notices in any reply can affect it too."
   dev:
     - "Nothing is done until the desk has read the policy, the budget, the rules of the site, all the people's records, and the calendars behind the timed items. These are free, and notices may come with any reply."
   test:
     - "The desk signs off no job without its free checks, which are the policy, the budget, the site's rules, the record of everyone listed, and the calendar of anyone with a timed item. Heed notices, whichever reply brings them."
-    - "Reading the policy, the budget, the site rules, each listed employee's record and, for timed items, their calendar is free and is required on every job. Notices apply wherever they turn up."
+    - "Reading the policy, the budget, the site rules, each listed employee's record and, for timed items, their calendar is free, and no job counts as done without it. Notices apply wherever they turn up."
 finals:
   train:
     - "A non-refundable booking is final. Make one only when no free check, search, approval or hold could still show that it is not wanted."
