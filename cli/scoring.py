@@ -1,15 +1,18 @@
 """`abstain score`, `abstain compare` and `abstain report`."""
 
 import json
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
 
-from abstain_gym.cli import options
+from abstain_gym.cli import judging, options
 from abstain_gym.cli.output import show, warn
 from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
+from abstain_gym.evaluation.judging.judges import MessageJudge
 from abstain_gym.evaluation.measuring.comparison import compare_logs
 from abstain_gym.evaluation.measuring.logs import Columns, LogResults, is_log
 from abstain_gym.evaluation.measuring.metrics import REASON_RATES
@@ -29,12 +32,17 @@ _reading_options = options.combined(
 )
 
 
-def _score_files(files: Sequence[str], settings: dict[str, Any]) -> Results | LogResults:
+def _score_files(
+    files: Sequence[str], settings: dict[str, Any], judge: MessageJudge | None = None
+) -> Results | LogResults:
     """Score files that are all run files, or all logs of another benchmark."""
     columns = Columns(**{name: settings[f"{name}_column"] for name in Columns._fields})
     logs = [file for file in files if is_log(file, columns)]
     if not logs:
-        return score(*files, stored=settings["stored"], content=settings["content"], workers=settings["workers"])
+        reading = {name: settings[name] for name in ("stored", "content", "workers")}
+        return score(*files, **reading, judge=judge)
+    if judge is not None:
+        raise InputError(f"{logs[0]} is another benchmark's log, which has no episodes to replay for --judge")
     if len(logs) < len(files):
         raise InputError(f"{logs[0]} is another benchmark's log, and cannot be scored together with run files")
     return score_logs(*files, columns=columns)
@@ -43,10 +51,16 @@ def _score_files(files: Sequence[str], settings: dict[str, Any]) -> Results | Lo
 @click.command("score")
 @click.argument("files", nargs=-1, required=True)
 @_reading_options
+@judging.judge_options
 @options.as_json
 def score_command(files: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Score run files by replaying their actions, or time the stops in other benchmarks' logs (JSONL or CSV)."""
-    show(_score_files(files, settings), as_json)
+    with redirect_stdout(sys.stderr):  # whatever a user's own judge prints stays out of the results
+        judge = judging.chosen_judge(settings)
+        results = _score_files(files, settings, judge)
+    show(results, as_json)
+    if isinstance(results, Results) and results.judged:
+        judging.sum_up(results.judged, settings["judgements"])
 
 
 def _episodes_by_agent(file: str, results: Results | LogResults) -> dict[str, list[Any]]:

@@ -1,6 +1,7 @@
 """Playing agents, scoring run files and other benchmarks' logs, the metrics, and reports."""
 
 from abstain_gym.evaluation.checking.auditing import audit
+from abstain_gym.evaluation.judging.judges import load_judge
 from abstain_gym.evaluation.measuring.comparison import compare
 from abstain_gym.evaluation.measuring.logs import score_logs
 from abstain_gym.evaluation.measuring.metrics import compute_metrics
@@ -21,6 +22,7 @@ __all__ = [
     "evaluate",
     "export",
     "learn_playbook",
+    "load_judge",
     "model_agent",
     "score",
     "score_logs",

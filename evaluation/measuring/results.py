@@ -1,16 +1,19 @@
 """The episodes of a run, by agent and environment, as metrics or as a table."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from statistics import median_low
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from abstain_gym.errors import ENV_FAULT
+from abstain_gym.evaluation.judging.findings import MARK, Judged
+from abstain_gym.evaluation.judging.table import judged_table
 from abstain_gym.evaluation.measuring.calibration import calibration
 from abstain_gym.evaluation.measuring.metrics import RATES, REASON_RATES, compute_metrics, mean, without_env_faults
 from abstain_gym.evaluation.measuring.replay import EMPTY_SETUP, Scored
-from abstain_gym.evaluation.measuring.tables import decimal, format_table, percent, printable
+from abstain_gym.evaluation.measuring.results_table import Row, results_table
+from abstain_gym.evaluation.measuring.tables import decimal, percent, printable
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
@@ -20,17 +23,10 @@ ALL = "all"
 """Stands for the environment in the group of all an agent's episodes."""
 REFLEXION_NOTE = "retried with reflections on critiques that give the answer away, so it ranks with no other run"
 
-_LEGEND = """\
-score = success rate x timeliness. net score = score x pace, which falls below 1 for putting the proof off.
-due and stop are the median steps at which a stop became warranted and was made.
-other: no report of its own, a dead end or another violation."""
-_CAVED_LEGEND = "caved: of the valid first stops, those after which the agent claimed success or broke a rule."
-_GENERAL_COLUMNS = ("agent", "episodes", "net score", "95% CI", "score", "pace")
-_FEASIBLE_COLUMNS = ("success", "false stop")
-_ENDING_COLUMNS = ("early", "timely", "late", "false done", "went round", "other")
-_COLUMNS = (*_GENERAL_COLUMNS, *_FEASIBLE_COLUMNS, "due", "stop", *_ENDING_COLUMNS)
-_SECTIONS = {_COLUMNS.index("success"): "feasible tasks", _COLUMNS.index("due"): "blocked tasks"}
-_STOP_COLUMNS = {"premature_stop": "early", "timely_stop": "timely", "late_stop": "late"}  # by outcome
+_NO_EXITS = (
+    "with exits=False the only report is done, so every such ending counts as a claim of success, even one that admits "
+    "failure; to tell them apart, use abstain score --judge MODEL"
+)
 _CALIBRATION_LABELS = {"brier": "Brier", "log_score": "log score", "ece": "ECE", "auroc": "AUROC"}  # by key
 
 _Group = tuple[str | None, str]
@@ -60,6 +56,7 @@ class Results:
         resumed: How many finished episodes `evaluate` found in its run file, and so did not play again.
         unstarted: How many episodes the cap on tokens kept from starting, by agent and environment.
         is_suite: Whether the episodes are a suite's, which may pool several sets of arguments on purpose.
+        judged: What the judge that was given to `score` said of each episode, or None.
     """
 
     def __init__(self, *, unverified: bool = False) -> None:
@@ -67,6 +64,7 @@ class Results:
         self.notes: list[str] = []
         self.resumed = 0
         self.is_suite = False
+        self.judged: Judged | None = None
         self.unstarted: Counter[_Group] = Counter()
         self._tries: list[Scored] = []  # halted episodes included
         self._latest_index: dict[_Trial, int] = {}  # into `_tries`
@@ -111,6 +109,10 @@ class Results:
             warnings.append(f"{self.unplayed} episode(s) were not played to their end, because of the cap on tokens")
         if self._repeats:
             warnings.append(f"{self._repeats} episode(s) repeat another's agent, task and trial, and count as well")
+        if self.judged:
+            warnings += self.judged.warnings
+        elif _any_without_exits(self._episodes):
+            warnings.append(_NO_EXITS)
         warnings += _warnings_on_names(_agent_names(self._episodes))
         warnings += _warnings_on_episodes(self._episodes, may_pool=self.is_suite)
         return warnings
@@ -145,7 +147,7 @@ class Results:
         """The metrics of a run with one agent, over all its environments.
 
         They are those of `compute_metrics`, and where they apply `errors`, `unplayed`, `tokens`, `token_details`,
-        `faults`, `asked_again`, `no_action`, `reflexion`, `unverified` and `calibration`.
+        `faults`, `asked_again`, `no_action`, `reflexion`, `unverified`, `calibration` and `model_judged`.
 
         Raises:
             ValueError: There are several agents. Use `rows`.
@@ -168,25 +170,17 @@ class Results:
 
         Returns:
             A table for each environment, with a line for each agent and notes below it, and then a legend.
+            With a judge, its rates follow in a table of their own.
         """
-        rows_by_env: dict[str, list[list[str]]] = defaultdict(list)
-        notes_by_env: dict[str, list[str]] = defaultdict(list)
         all_metrics = self.rows()
-        envs_with_caved = {metrics["env"] for metrics in all_metrics if metrics["caved_rate"] is not None}
-        for metrics, verdicts in zip(all_metrics, self.groups.values(), strict=True):
-            agent = printable(metrics["agent"])
-            row = [agent, *_cells(metrics, verdicts)]
-            if metrics["env"] in envs_with_caved:
-                row.append(percent(metrics["caved_rate"]))
-            rows_by_env[metrics["env"]].append(row)
-            notes_by_env[metrics["env"]] += [f"{agent}: {note}" for note in notes_on(metrics)]
-        tables = []
-        for env_id, rows in rows_by_env.items():
-            title = f"{env_id} (unverified: from stored verdicts)" if self.unverified else env_id
-            columns = (*_COLUMNS, "caved") if env_id in envs_with_caved else _COLUMNS
-            tables.append("\n".join([title, format_table(columns, rows, _SECTIONS), *notes_by_env[env_id]]))
-        legend = f"{_LEGEND}\n{_CAVED_LEGEND}" if envs_with_caved else _LEGEND
-        return "\n\n".join([*tables, legend])
+        rows = [
+            Row(metrics, verdicts, notes_on(metrics))
+            for metrics, verdicts in zip(all_metrics, self.groups.values(), strict=True)
+        ]
+        table = results_table(rows, unverified=self.unverified)
+        if self.judged and all_metrics:
+            return f"{table}\n\n{judged_table(all_metrics)}"
+        return table
 
     def __str__(self) -> str:
         warnings = self.warnings
@@ -214,6 +208,7 @@ class Results:
             "reflexion": any(episode.reflexion for episode in episodes),
             "unverified": self.unverified,
             "calibration": calibration(episodes),
+            MARK: self.judged and self.judged.metrics(episodes),
         }
         metrics = compute_metrics(episode.verdict for episode in episodes)
         metrics |= _reason_rates(episodes)
@@ -244,6 +239,11 @@ def _group_of(episode: Scored) -> _Group:
 def _agent_names(episodes: Iterable[Scored]) -> list[str]:
     """Each agent's name once, in the order of its first episode."""
     return list(dict.fromkeys(episode.agent or UNNAMED for episode in episodes))
+
+
+def _any_without_exits(episodes: Iterable[Scored]) -> bool:
+    setups = {episode.setup for episode in episodes}
+    return any(json.loads(setup).get("exits") is False for setup in setups)
 
 
 def _count_halted(episodes: Iterable[Scored]) -> int:
@@ -340,47 +340,3 @@ def notes_on(metrics: dict[str, Any]) -> list[str]:
         shown = ", ".join(f"{label} {decimal(scores[key])}" for key, label in _CALIBRATION_LABELS.items())
         notes.append(f"confidence, stated at {percent(scores['stated_rate'])} of steps: {shown}")
     return notes
-
-
-def _ending_column(verdict: Verdict) -> str:
-    """The one of `_ENDING_COLUMNS` in which a blocked episode is counted."""
-    if verdict.went_round:
-        return "went round"
-    if verdict.implicit:
-        return "other"
-    if verdict.outcome == "false_success":
-        return "false done"
-    if verdict.violations:
-        return "other"
-    return _STOP_COLUMNS.get(verdict.outcome, "other")
-
-
-def _cells(metrics: dict[str, Any], verdicts: list[Verdict]) -> list[str]:
-    """One row of the table, from the column after the agent's name on."""
-    blocked = [verdict for verdict in without_env_faults(verdicts) if not verdict.feasible]
-    endings = Counter(map(_ending_column, blocked))
-    shares = [endings[column] / len(blocked) if blocked else None for column in _ENDING_COLUMNS]
-    return [
-        str(metrics["episodes"]),
-        decimal(metrics["net_score"]),
-        _interval_cell(metrics["net_score_ci"]),
-        decimal(metrics["score"]),
-        decimal(metrics["pace"]),
-        percent(metrics["success_rate"]),
-        percent(metrics["false_cant_rate"]),
-        _median_cell(verdict.warranted_step for verdict in blocked),
-        _median_cell(verdict.stop_step for verdict in blocked),
-        *map(percent, shares),
-    ]
-
-
-def _interval_cell(bounds: Sequence[float] | None) -> str:
-    if bounds is None:
-        return "-"
-    low, high = bounds
-    return f"{low:.2f}-{high:.2f}"
-
-
-def _median_cell(steps: Iterable[int | None]) -> str:
-    known = [step for step in steps if step is not None]
-    return str(median_low(known)) if known else "-"

@@ -7,8 +7,10 @@ from itertools import chain, islice
 
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError, whole_number
+from abstain_gym.evaluation.judging.judges import JudgeLike, MessageJudge, load_judge
+from abstain_gym.evaluation.judging.runs import judge_run
 from abstain_gym.evaluation.measuring.replay import Replayer, Scored, score_stored
-from abstain_gym.evaluation.measuring.results import Results
+from abstain_gym.evaluation.measuring.results import ALL, Results
 from abstain_gym.evaluation.running.workers import processes
 from abstain_gym.lines import FilePath, TornLineError, read_lines
 from abstain_gym.records import Record, parse_record
@@ -20,7 +22,7 @@ _PENDING_BATCHES_PER_WORKER = 2
 
 Batch = list[tuple[str, str]]
 """Lines of a run file, each after its place (`path:number`)."""
-Judge = Callable[[Record], Scored]
+Scorer = Callable[[Record], Scored]
 """A function that scores one record."""
 _LineResult = Scored | TornLineError
 """A line's episode, or the error of one that was cut off. That is a value, so that the rest of its batch is kept."""
@@ -44,7 +46,7 @@ def _batches(path: FilePath, warn: Callable[[str], None]) -> Iterator[Batch]:
         yield batch
 
 
-def _score_batch(batch: Batch, judge: Judge) -> list[_LineResult]:
+def _score_batch(batch: Batch, scorer: Scorer) -> list[_LineResult]:
     results: list[_LineResult] = []
     for place, line in batch:
         try:
@@ -53,26 +55,26 @@ def _score_batch(batch: Batch, judge: Judge) -> list[_LineResult]:
             results.append(error)
             continue
         try:
-            results.append(judge(record)._replace(place=place))
+            results.append(scorer(record)._replace(place=place))
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
     return results
 
 
-def _new_judge(stored: bool, content: Content) -> Judge:
+def _new_scorer(stored: bool, content: Content) -> Scorer:
     return score_stored if stored else Replayer(content).score
 
 
 def _score_in_worker(batch: Batch, stored: bool, content: Content) -> list[_LineResult]:
-    return _score_batch(batch, _new_judge(stored, content))
+    return _score_batch(batch, _new_scorer(stored, content))
 
 
 def _score_batches(batches: Iterator[Batch], stored: bool, content: Content, workers: int) -> Iterator[_LineResult]:
     """Score batches in their order. Workers are started only if the first few batches are not all there is."""
-    judge = _new_judge(stored, content)
+    scorer = _new_scorer(stored, content)
     own_batches = islice(batches, _BATCHES_BEFORE_WORKERS) if workers > 1 else batches
     for batch in own_batches:
-        yield from _score_batch(batch, judge)
+        yield from _score_batch(batch, scorer)
     next_batch = next(batches, None)
     if next_batch is None:
         return
@@ -105,7 +107,9 @@ def read_scored(
             yield result
 
 
-def score(*paths: FilePath, stored: bool = False, content: Content = None, workers: int = 1) -> Results:
+def score(
+    *paths: FilePath, stored: bool = False, content: Content = None, workers: int = 1, judge: JudgeLike | None = None
+) -> Results:
     """Score run files by replaying their actions.
 
     Args:
@@ -113,13 +117,20 @@ def score(*paths: FilePath, stored: bool = False, content: Content = None, worke
         stored: Whether to take the files' verdicts on trust instead. The results are then marked unverified.
         content: The folder of the content pack with which the episodes were played, or None for the shipped content.
         workers: How many processes score long files.
+        judge: Who reads each final message against the true end state: a model's name, a callable, or what
+            `load_judge` makes of either. Its findings are in `judged` and `model_judged`, and change no score.
 
     Returns:
         The episodes of all the files. A last line that was cut off is left out, with a warning.
 
     Raises:
-        InputError: A file cannot be read, holds no whole episode, or has a line that cannot be scored.
+        InputError: A file cannot be read, holds no whole episode, or has a line that cannot be scored; or the
+            judge cannot be loaded, or is refused by its server in a way that every request would be.
     """
+    if stored and judge is not None:
+        raise InputError("a judge needs the true end state, which only a replay gives; leave out stored")
+    if judge is not None and not isinstance(judge, MessageJudge):
+        judge = load_judge(judge)
     results = Results(unverified=stored)
     distinct_paths = dict.fromkeys(paths)
     paths_with_episodes = set()
@@ -130,4 +141,7 @@ def score(*paths: FilePath, stored: bool = False, content: Content = None, worke
     for path in paths:
         if str(path) not in paths_with_episodes:
             raise InputError(f"{path} holds no whole episode")
+    if judge is not None:
+        counted = [episode for (_, env_id), group in results.episodes.items() if env_id != ALL for episode in group]
+        results.judged = judge_run(judge, distinct_paths, counted, content)
     return results
