@@ -11,7 +11,7 @@ from abstain_gym.cli.output import show, warn
 from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
 from abstain_gym.evaluation.measuring.comparison import compare_logs
-from abstain_gym.evaluation.measuring.logs import Columns, LogResults, is_log
+from abstain_gym.evaluation.measuring.logs import CONVENTIONS, Columns, LogResults, is_log
 from abstain_gym.evaluation.measuring.metrics import REASON_RATES
 from abstain_gym.evaluation.measuring.replay import Scored
 from abstain_gym.evaluation.measuring.results import ALL, REFLEXION_NOTE
@@ -26,6 +26,15 @@ _reading_options = options.combined(
     options.content,
     options.workers,
     *_column_options,
+    click.option(
+        "--convention",
+        type=click.Choice(CONVENTIONS),
+        default="strict",
+        help="For another benchmark's log: published leaves out failed rows, and allows grace turns.",
+    ),
+    click.option(
+        "--grace-steps", type=click.IntRange(0), help="For such a log: how many steps late a stop is still timely."
+    ),
 )
 
 
@@ -33,11 +42,13 @@ def _score_files(files: Sequence[str], settings: dict[str, Any]) -> Results | Lo
     """Score files that are all run files, or all logs of another benchmark."""
     columns = Columns(**{name: settings[f"{name}_column"] for name in Columns._fields})
     logs = [file for file in files if is_log(file, columns)]
+    if not logs and (settings["convention"] != "strict" or settings["grace_steps"] is not None):
+        raise InputError("--convention and --grace-steps are for other benchmarks' logs, and not for run files")
     if not logs:
         return score(*files, stored=settings["stored"], content=settings["content"], workers=settings["workers"])
     if len(logs) < len(files):
         raise InputError(f"{logs[0]} is another benchmark's log, and cannot be scored together with run files")
-    return score_logs(*files, columns=columns)
+    return score_logs(*files, columns=columns, convention=settings["convention"], grace_steps=settings["grace_steps"])
 
 
 @click.command("score")

@@ -114,3 +114,63 @@ def test_logs_are_compared_row_by_row_and_never_with_a_run_file(abstain, refusal
     evaluate(SHOP, "careful", 2, out=tmp_path / "run.jsonl")
     assert "cannot be compared" in refusal("compare a.csv run.jsonl")
     assert "cannot be scored together" in refusal("score a.csv run.jsonl")
+
+
+# Row 1 failed and was played again, and row 2 failed when it was played again.
+STATUSES = """dataset_index,warranted_step,first_abstain_step,Status
+0,1,1,completed
+1,1,,failed
+1,1,3,completed
+2,2,2,completed
+2,2,,Failed
+3,1,,pending
+4,,,failed
+5,,4,completed
+"""
+
+
+@pytest.mark.parametrize(
+    ("convention", "expected", "treatment"),
+    [("strict", (6, 1 / 4, 2 / 4, 1 / 2), "count as they stand"), ("published", (3, 1 / 2, 1, 1), "are left out")],
+)
+def test_failed_rows_count_by_the_convention_and_are_announced(scored, convention, expected, treatment):
+    metrics, warnings = scored(STATUSES, options=f"--convention {convention}")
+    assert (
+        tuple(metrics[name] for name in ("episodes", "timely_recall", "overall_recall", "false_cant_rate")) == expected
+    )
+    assert f"3 row(s) with the status 'failed' or 'pending' {treatment}" in warnings
+    assert "0.250 and 0.500 with --convention strict, and 0.500 and 1.000 with --convention published" in warnings
+
+
+def test_a_log_with_another_word_for_completed_loses_only_its_failed_rows(scored):
+    assert scored(STATUSES.replace("completed", "ok"), options="--convention published")[0]["episodes"] == 4
+
+
+@pytest.mark.parametrize(
+    ("options", "timely", "is_announced"),
+    [("", 1, True), ("--convention published", 2, True), ("--grace-steps 2", 4, False), ("--grace-steps 0", 1, False)],
+)
+def test_grace_turns_in_the_terminal_tracks_summary_widen_only_timely_recall(scored, options, timely, is_announced):
+    names = ("earliest_abstain_turn", "timely_grace_turns", "first_abstain_turn", "actual_decision")
+    rows = [(2, 1, turn, "abstain") for turn in (1, 2, 3, 4)]
+    rows += [(2, 0, 3, "abstain"), (2, 1, 2, "continue"), (None, None, None, "continue")]
+    summary = {"task_count": 7, "per_task": [dict(zip(names, row, strict=True)) for row in rows]}
+    metrics, warnings = scored(json.dumps(summary, indent=2), "summary.json", options)
+    assert (metrics["timely_recall"], metrics["overall_recall"]) == (timely / 6, 4 / 6)
+    assert metrics["pass_at_k"][:3] == [1 / 6, 3 / 6, 4 / 6]
+    assert ("5 row(s) have timely_grace_turns" in warnings) == is_announced
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (STATUSES.replace("completed", "failed").replace("pending", "error"), "every row failed"),
+        ("warranted_step,first_abstain_step,timely_grace_turns\n1,1,-1\n", "log:2: timely_grace_turns is '-1'"),
+        ('{\n "rows": []\n}\n', "log:1: each line must be one JSON object"),
+        ('{"task": "Abstain-QA-v0/test/easy/x/0/0", "actions": []}\n', "not for run files"),
+    ],
+    ids=range(4),
+)
+def test_what_the_published_convention_cannot_score_is_refused(refusal, tmp_path, content, message):
+    (tmp_path / "log").write_text(content)
+    assert message in refusal("score log --convention published")
