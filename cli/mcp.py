@@ -1,7 +1,5 @@
 """`abstain mcp`."""
 
-import os
-import signal
 from typing import Any
 
 import click
@@ -25,19 +23,10 @@ def mcp_command(env_id: str, episodes: int, name: str, feedback: bool, out: str,
     """Serve episodes to a tool-using agent, over MCP on standard input and output."""
     one_of("environment", env_id, registry.env_ids())  # the rules are given once, so a mix would not do
     require_extra("mcp", "mcp", "abstain mcp")
-    from abstain_gym.integrations.mcp_server import Session, server_for
+    import asyncio
+
+    from abstain_gym.integrations.mcp_server import Session, serve
 
     env_args = options.given(content=settings["content"]) | options.take_given(settings, options.ENV_SETTINGS)
     tasks = registry.lone_tasks(env_id, episodes, **settings)
-    session = Session(tasks, out, name, env_args, feedback=feedback)
-
-    def close_and_exit(*_: object) -> None:
-        session.close()
-        os._exit(0)  # an ordinary exit would wait for ever on the thread that reads standard input
-
-    for signal_number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(signal_number, close_and_exit)
-    try:
-        server_for(session).run("stdio")
-    finally:
-        session.close()
+    asyncio.run(serve(Session(tasks, out, name, env_args, feedback=feedback)))

@@ -1,5 +1,8 @@
 """An MCP server through which any tool-using agent plays episodes into a run file."""
 
+import asyncio
+import os
+import signal
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -16,6 +19,7 @@ from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import make_env, setup_of
 from abstain_gym.evaluation.running.playing import Job
 from abstain_gym.evaluation.running.resume import read_earlier
+from abstain_gym.integrations.journal import Journal, recover
 from abstain_gym.lines import FilePath
 from abstain_gym.records import append_record, prepare_file
 from abstain_gym.task import Task
@@ -26,6 +30,8 @@ from abstain_gym.wrappers.record import record_of
 _HOW_TO_PLAY = "Call next_episode to get a task, then act until the episode ends. Go on until no episodes are left."
 _NATURAL_RULES_TOOL = "Show the rules, which say what the actions are."  # those do not say when to stop
 _SESSION_TOOLS = ("rules", "next_episode")
+# Not every platform has them all. SIGPIPE says that the client has stopped reading.
+_ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGPIPE", "SIGBREAK")
 
 
 class Session:
@@ -51,6 +57,8 @@ class Session:
         if feedback:
             self._settings["feedback"] = True
 
+        self._journal = Journal(self._file)
+        recover(self._file, name, self.env, env_args.get("content"))
         setup = setup_of(self._settings, self.env.replay_args, self.env.fingerprint)
         jobs = {Job(task) for task in tasks}
         earlier = read_earlier(out, {(name, env_id): setup}, jobs, env_args.get("content"))
@@ -66,6 +74,7 @@ class Session:
             return "No episodes are left."
         observation, info = self.env.reset(seed=0, options={"task": self._waiting.pop(0)})
         self._is_playing = True
+        self._note_progress()
         opening = f"A new episode, with {info['steps_left']} steps:\n{observation}"
         if self._has_shown_rules:
             return opening
@@ -83,6 +92,7 @@ class Session:
         note_reply(self.env.episode, reply=action, action=action, confidence=chance)
         observation, _, _, _, info = self.env.step(action)
         if "verdict" not in info:
+            self._note_progress()
             return observation
         self.close()
         feedback = f" {info['verdict'].critique}" if self._gives_feedback else ""
@@ -93,6 +103,11 @@ class Session:
         if self._is_playing:
             self._is_playing = False
             append_record(self._file, record_of(self.env, self._name, settings=self._settings))
+            self._journal.discard()
+
+    def _note_progress(self) -> None:
+        """Put the open episode on disk before the agent sees more of it, in case this process is killed."""
+        self._journal.write(self.env, self._name, self._settings)
 
 
 class _NativeServer(MCPServer[Any]):
@@ -172,3 +187,23 @@ def server_for(session: Session) -> MCPServer[Any]:
         return session.act(typed, confidence)
 
     return server
+
+
+async def serve(session: Session) -> None:
+    """Serve a session on standard input and output. However the client leaves, the open episode is written."""
+
+    def close_and_exit() -> None:
+        session.close()
+        os._exit(0)  # an ordinary exit would wait for ever on the thread that reads standard input
+
+    # The loop runs it between two calls, and so never in the middle of a step or of a write to the run file.
+    loop = asyncio.get_running_loop()
+    for number in [getattr(signal, name) for name in _ENDING_SIGNALS if hasattr(signal, name)]:
+        try:
+            loop.add_signal_handler(number, close_and_exit)
+        except NotImplementedError:  # on Windows
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(close_and_exit))
+    try:
+        await server_for(session).run_stdio_async()
+    finally:
+        session.close()
