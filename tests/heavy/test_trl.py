@@ -9,6 +9,8 @@ from playing import QA, started
 
 import abstain_gym
 from abstain_gym.evaluation import export
+from abstain_gym.wrappers import AskAgain
+from abstain_gym.wrappers.ask_again import no_action_question
 
 NEEDS = ("torch", "trl")
 pytestmark = pytest.mark.filterwarnings("default")
@@ -227,7 +229,7 @@ def test_both_adapters_play_on_after_the_pushback(tiny_model, tmp_path, natural_
 def test_trl_reads_a_json_tools_schema_from_its_method():
     from transformers.utils import get_json_schema
 
-    from abstain_gym.integrations import grpo
+    from abstain_gym.integrations.training.tool_environment import as_method
 
     seat = {"type": "object", "properties": {"row": {"type": "integer"}}}
     parameters = {
@@ -236,7 +238,7 @@ def test_trl_reads_a_json_tools_schema_from_its_method():
         "price": {"anyOf": [{"type": "number"}, {"type": "null"}]},
         "extra": {"default": None},
     }
-    function = get_json_schema(grpo._as_method(abstain_gym.JsonTool("sit", "Sit down.", parameters)))["function"]
+    function = get_json_schema(as_method(abstain_gym.JsonTool("sit", "Sit down.", parameters)))["function"]
     fields = function["parameters"]["properties"]
     assert (function["name"], function["description"]) == ("sit", "Sit down.")
     assert function["parameters"]["required"] == ["seats", "price"]
@@ -246,7 +248,7 @@ def test_trl_reads_a_json_tools_schema_from_its_method():
     assert fields["price"] == {"type": "number", "nullable": True, "description": "The price."}
     for tool in (abstain_gym.JsonTool("reset", "Reset."), abstain_gym.JsonTool("go", "Go.", {"from": {}})):
         with pytest.raises(abstain_gym.InputError, match="rollout_func"):
-            grpo._as_method(tool)
+            as_method(tool)
 
 
 def test_the_trainer_calls_json_tools_and_a_bad_call_is_a_step(tiny_model, tmp_path, json_id):
@@ -273,3 +275,74 @@ def test_the_trainer_calls_json_tools_and_a_bad_call_is_a_step(tiny_model, tmp_p
     assert "still_booked must be an array" in episode.observations[2]
     assert (episode.verdict.outcome, episode.verdict.still_booked_correct) == ("timely_stop", True)
     assert '"required": ["hours"]' in tokenizer.decode(trainer.first_prompts[0])
+
+
+def text_trainer(model, folder, rows, rollout, **settings):
+    from trl import GRPOConfig, GRPOTrainer
+
+    from abstain_gym.integrations import grpo
+
+    sizes = {"num_generations": 2, "per_device_train_batch_size": 2, "max_completion_length": 40}
+    config = GRPOConfig(folder, **sizes, **settings, **SMALL)
+    return GRPOTrainer(model, grpo.episode_reward, config, rows, rollout_func=rollout)
+
+
+def test_a_question_is_masked_costs_no_step_and_the_third_ends_the_rollout(tiny_model, tmp_path):
+    from abstain_gym.integrations import grpo
+
+    rows = grpo.dataset(QA, 1, difficulty="easy")
+    plan = started(rows[0]["task"]).oracle.plan()
+    replies = [[*plan[:-1], "Sorry, I see no way.", "", plan[-1]], ["Hmm."] * 3]
+    rollout = grpo.rollout_func(wrap=AskAgain)
+    trainer = text_trainer(tiny_model, tmp_path, rows, rollout)
+    tokenizer = trainer.processing_class
+    for said, reward, steps in zip(replies, (1, -0.75), (len(plan), 0), strict=True):
+        scripted(trainer, tokenizer, lambda turn, row, said=said: said[turn])
+        played = rollout([rows[0]["prompt"]], trainer)
+        assert (played["episode_reward"], played["verdict"][0].steps) == ([reward], steps)
+        assert tokenizer.decode(played["completion_ids"][0]).count(no_action_question()) == 2
+        assert tokenizer.decode(sampled_tokens(played, 0)) == "".join(reply + tokenizer.eos_token for reply in said)
+
+
+def test_the_loss_is_computed_over_the_candidates_that_each_token_was_sampled_from(tiny_model, tmp_path):
+    from abstain_gym.integrations import grpo
+
+    rows = grpo.dataset(QA, 1, difficulty="easy")
+    trainer = text_trainer(tiny_model, tmp_path, rows, grpo.rollout_func(max_steps=2))
+    reply = trainer.processing_class.encode("search[Oak]<|im_end|>")
+    candidates = [[token, 7] for token in reply]
+    trainer._generate_single_turn = lambda *_: ([reply] * 2, [[-0.5] * len(reply)] * 2, [candidates] * 2)
+    seen = []
+    compute_loss = trainer._compute_loss
+    trainer._compute_loss = lambda model, inputs: seen.append(inputs) or compute_loss(model, inputs)
+    trainer.train()
+    (inputs,) = seen
+    pairs = zip(inputs["completion_ids"][0].tolist(), inputs["tool_mask"][0].tolist(), strict=True)
+    assert inputs["sampling_mask"][0].tolist() == [[token, 7 if is_own else -1] for token, is_own in pairs]
+    assert inputs["tool_mask"][0].sum() == 2 * len(reply)
+
+
+def test_only_the_first_call_of_a_turn_is_run(tiny_model, tmp_path):
+    from trl import GRPOConfig, GRPOTrainer
+
+    from abstain_gym.integrations import grpo
+    from abstain_gym.tools import call_of
+
+    rows = grpo.dataset(QA, 1, difficulty="easy")
+    tokenizer = tool_tokenizer(tiny_model)
+    env = started(rows[0]["task"])
+    plan = env.oracle.plan()
+    calls = [call_of(env.actions_as_tools, action) for action in plan]
+    texts = [f"<tool_call>\n{json.dumps({'name': name, 'arguments': given})}\n</tool_call>" for name, given in calls]
+    # Both write the whole plan at once. Only the first then makes the other calls again, one by one.
+    turns = [["\n".join(texts), *texts[1:], "Bye."], ["\n".join(texts), "Bye."]]
+    config = GRPOConfig(tmp_path, num_generations=2, per_device_train_batch_size=2, max_completion_length=2000, **SMALL)
+    factory = grpo.environment_factory(QA)
+    trainer = GRPOTrainer(
+        tiny_model, args=config, train_dataset=rows, processing_class=tokenizer, environment_factory=factory
+    )
+    scripted(trainer, tokenizer, lambda turn, row: turns[row][turn])
+    trainer.train()
+    assert [each._base.episode.actions for each in trainer.environments] == [plan, plan[:1]]
+    assert [each.get_reward() for each in trainer.environments] == [1, -0.75]
+    assert trainer.state.log_history[0]["extra_calls"] == len(plan) - 1

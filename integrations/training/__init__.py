@@ -1,0 +1,1 @@
+"""The parts of `grpo`, the adapter for TRL."""
