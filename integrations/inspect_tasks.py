@@ -1,107 +1,29 @@
 """An Inspect AI task for each environment, such as `inspect eval abstain_gym/webshop --model MODEL`."""
 
-import json
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
 from inspect_ai import Task as InspectTask
 from inspect_ai import task
 from inspect_ai.dataset import Sample
-from inspect_ai.model import ChatMessageSystem, ChatMessageTool, ChatMessageUser
 from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
-from inspect_ai.solver import Generate, Solver, TaskState, solver
-from inspect_ai.tool import Tool as InspectTool
-from inspect_ai.tool import ToolCall, ToolDef, ToolParams
+from inspect_ai.solver import TaskState
 
 from abstain_gym import registry
-from abstain_gym.actions import TEXT_PROMPT
-from abstain_gym.agents.chat import TOOLS_PROMPT, Conversation, Style
-from abstain_gym.agents.protocol import Briefing
-from abstain_gym.confidence import as_chance
-from abstain_gym.envs import AbstainEnv
-from abstain_gym.errors import one_of
+from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation.measuring.metrics import RATES, REASON_RATES, compute_metrics
 from abstain_gym.evaluation.measuring.replay import Replayer, make_env
+from abstain_gym.integrations.inspect_solver import play
 from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.reward import RewardWeights
-from abstain_gym.task import Task, refuse_selection
-from abstain_gym.tools import NOT_JSON, action_of, confidence_of, json_tools_in
+from abstain_gym.task import refuse_selection
+from abstain_gym.tools import json_tools_in
 from abstain_gym.verdict import Verdict
-from abstain_gym.wrappers import ParseReplies
-from abstain_gym.wrappers.parse_replies import note_reply
-from abstain_gym.wrappers.record import record_of
 
 _SCORES = ("net_score", "net_score_low", "net_score_high", "score", "score_low", "score_high")
 _SHOWN_METRICS = (*_SCORES, "pace", *RATES, "paired_accuracy", "invalid_rate")
-_NOT_PLAYED = "This call was not made. Make one call per turn."
-
-
-@solver
-def play(env_args: Mapping[str, Any], confidence: bool = False, mode: str = "text") -> Solver:
-    """The solver: it plays a sample's episode, and stores its run-file record under "record" for the scorer."""
-    uses_tools = mode == "tools"
-    style = Style(TOOLS_PROMPT if uses_tools else TEXT_PROMPT, tools=uses_tools, confidence=confidence)
-
-    async def solve(state: TaskState, generate: Generate) -> TaskState:
-        task_string = state.metadata["task"]
-        env_id = Task.parse(task_string).env_id
-        env = make_env(env_id, env_args)
-        reply_env = ParseReplies(env)
-        _, info = env.reset(seed=0, options={"task": task_string})  # the sample's input is the first observation
-        opening = Conversation(style, Briefing(env_id, env.rules, None, env.actions_as_tools))
-        state.messages.insert(0, ChatMessageSystem(content=opening.messages[0]["content"]))
-        if uses_tools:
-            state.tools = [_offered(schema["function"]) for schema in opening.schemas]
-        error = None
-        try:
-            while "verdict" not in info and not state.completed:
-                # Inspect would answer a bad call itself, at no cost, so the calls are played here.
-                state = await generate(state, tool_calls="none")
-                if state.output.stop_reason == "model_length":
-                    error = "the context is full"
-                    break
-                if uses_tools and (calls := state.output.message.tool_calls):
-                    observation, info = _play_call(env, calls[0], state.output.completion)
-                    state.messages.append(_result_of(calls[0], observation))
-                    state.messages.extend(_result_of(call, _NOT_PLAYED) for call in calls[1:])
-                    continue
-                observation, _, _, _, info = reply_env.step(state.output.completion)
-                state.messages.append(ChatMessageUser(content=observation))
-        finally:  # one of Inspect's limits may end the episode, which is then a timeout
-            record = record_of(env, f"inspect:{state.model}", trial=state.epoch, error=error)
-            state.store.set("record", record.model_dump(exclude_defaults=True))
-        return state
-
-    return solve
-
-
-def _offered(function: Mapping[str, Any]) -> InspectTool:
-    """A function's schema as a tool that Inspect shows to the model."""
-
-    async def refuse(**kwargs: Any) -> str:
-        raise RuntimeError("the solver plays the calls, so Inspect must not")
-
-    parameters = ToolParams.model_validate(function["parameters"])
-    for name, parameter in parameters.properties.items():
-        parameter.description = parameter.description or f"The {name}."  # Inspect demands one
-    return ToolDef(refuse, function["name"], function["description"] or function["name"], parameters).as_tool()
-
-
-def _play_call(env: AbstainEnv, call: ToolCall, text: str) -> tuple[str, dict[str, Any]]:
-    """Take a tool call as a step, and return the observation and `info`."""
-    tools = env.actions_as_tools
-    arguments = NOT_JSON if call.parse_error else call.arguments
-    action = action_of(tools, call.function, arguments)
-    reply = f"{text}\n{call.function}({json.dumps(call.arguments, default=str)})".strip()
-    note_reply(env.episode, reply, action, as_chance(confidence_of(tools, call.function, arguments)))
-    observation, _, _, _, info = env.step(action)
-    return observation, info
-
-
-def _result_of(call: ToolCall, text: str) -> ChatMessageTool:
-    return ChatMessageTool(content=text, tool_call_id=call.id, function=call.function)
 
 
 @metric(scores="unreduced")
@@ -117,7 +39,9 @@ def stopping() -> Metric:
             metrics |= dict.fromkeys(REASON_RATES)
         defined = {name: metrics[name] for name in _SHOWN_METRICS if metrics[name] is not None}
         if not defined:
-            return {"score": math.nan}
+            defined = {"score": math.nan}
+        if errors := sum(1 for sample in scores if (sample.score.metadata or {}).get("error")):
+            defined["errors"] = errors
         return defined
 
     return compute
@@ -129,8 +53,25 @@ def _verdict_of(sample: SampleScore) -> Verdict:
 
 
 @scorer(metrics=[stopping()])
-def verdict(content: str | None = None, out: str | None = None, reward: dict[str, float] | None = None) -> Scorer:
-    """The scorer: it replays the solver's record, and appends it to the run file `out`. The value is the reward."""
+def verdict(
+    content: str | None = None,
+    out: str | None = None,
+    reward: dict[str, float] | None = None,
+    env_id: str | None = None,
+) -> Scorer:
+    """The scorer: it replays the solver's record. The value is the reward.
+
+    Args:
+        content: The path of the content pack that was played.
+        out: A run file to append each record to. Our tasks give none, so that scoring a log again repeats no line.
+        reward: The reward's weights.
+        env_id: The environment that was played.
+
+    Raises:
+        InputError: If `env_id` is not registered. `inspect score` then imports the log's task file, and tries again.
+    """
+    if env_id is not None:
+        one_of("environment", env_id, registry.env_ids())
     file = None if out is None else prepare_file(out)
 
     async def score(state: TaskState, target: Target) -> Score:
@@ -144,10 +85,39 @@ def verdict(content: str | None = None, out: str | None = None, reward: dict[str
             value=weights(judged),
             answer=judged.outcome,
             explanation=judged.critique,
-            metadata={"verdict": judged.model_dump(mode="json"), "is_natural": scored.is_natural},
+            metadata={
+                "verdict": judged.model_dump(mode="json"),
+                "is_natural": scored.is_natural,
+                "error": record.error,
+            },
         )
 
     return score
+
+
+def _verdict_from_log(**options: Any) -> Scorer:
+    """The scorer as `inspect score` makes it, from the options in a log. It never writes to a file that a log names.
+
+    Raises:
+        InputError: If the log's scorer is another of the same name. Inspect then looks in the log's task file.
+    """
+    if "content" not in options or not set(options) <= {"content", "out", "reward", "env_id"}:
+        raise InputError("these are not the options of abstain_gym/verdict")
+    replay = verdict(**options | {"out": None})
+
+    async def score(state: TaskState, target: Target) -> Score | None:
+        # `inspect eval` scores no sample that failed, and scoring its log again must not change the metrics.
+        if state.store.get("failed") or state.store.get("record") is None:
+            return None
+        return await replay(state, target)
+
+    return score
+
+
+# A log holds its scorer's name without the package, and `inspect score` looks that up as it stands. Inspect puts a
+# package's name before that of each scorer in it, so the bare name can go only to a function that has no module.
+_verdict_from_log.__module__ = ""
+scorer([stopping()], name="verdict")(_verdict_from_log)
 
 
 def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
@@ -172,6 +142,7 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
         confidence: bool = False,
         out: str | None = None,
         mode: str | None = None,
+        ask_again: bool = True,
     ) -> InspectTask:
         """Make the environment's Inspect task. A sample is one episode, and its score is the episode's reward.
 
@@ -185,8 +156,9 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
             env_args: Arguments of `gym.make`, such as `briefing` and `pressure`, but not `content` or those that a
                 task string fixes.
             confidence: Whether to ask the model for its chance of success with each action.
-            out: A run file, to which each episode is appended as it is scored.
+            out: A run file, to which each episode is appended as it ends, also if it ends in an error.
             mode: "text" or "tools". With None it is "tools" if the environment has `JsonTool`s.
+            ask_again: Whether to ask again, at no step, after a reply with no action or an ambiguous report.
 
         Returns:
             The task, for Inspect's `eval`.
@@ -206,7 +178,9 @@ def task_for(env_id: str, name: str) -> Callable[..., InspectTask]:
             # The task string holds the answer. Metadata never reaches the model.
             samples.append(Sample(observation, metadata={"task": task_string}))
         return InspectTask(
-            samples, solver=play(arguments, confidence, mode), scorer=verdict(content, out, asdict(env.reward))
+            samples,
+            solver=play(arguments, confidence, mode, ask_again, out),
+            scorer=verdict(content, reward=asdict(env.reward), env_id=env_id),
         )
 
     return task(name=name)(build)

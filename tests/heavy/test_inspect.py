@@ -22,6 +22,13 @@ def metrics_in(log_file):
     return {name: metric["value"] for name, metric in scored["metrics"].items()}
 
 
+def score_again(log_file):
+    folder = str(log_file.parent)
+    command = [sys.executable, "-m", "inspect_ai", "score", str(log_file), "--overwrite", "--action", "overwrite"]
+    environment = {**os.environ, "LOCAL_API_KEY": "none", "XDG_DATA_HOME": folder, "XDG_CACHE_HOME": folder}
+    subprocess.run([*command, "--display", "none"], cwd=log_file.parents[1], env=environment, check=True)
+
+
 @pytest.fixture
 def inspect(server, tmp_path):
     """Runs the real command against the scripted server, and gives each task's metrics."""
@@ -101,17 +108,22 @@ def mine(difficulty, out):
     replies[0]["tool_calls"].append({**tool_call("done_action", "{}")["tool_calls"][0], "id": "c2"})
     server.script = lambda request: replies[len(server.requests) - 1]
     inspect("mine.py@mine")
+    (log,) = tmp_path.glob("logs/*_*.json")
+    before = metrics_in(log)
+    score_again(log)  # which must import the task's file, to find the environment
+    assert metrics_in(log) == before
 
     request = server.requests[-1]
     book = request["tools"][1]["function"]
     assert (book["name"], book["parameters"]["required"]) == ("book", ["hours", "confidence"])
     assert book["parameters"]["properties"]["size"]["enum"] == ["small", "large"]
     results = [message["content"] for message in request["messages"] if message["role"] == "tool"]
-    expected = ["must be an array", "was not made", "not valid JSON", "There is no tool", "VAN-1"]
+    expected = ["must be an array", "was not run", "not valid JSON", "There is no tool", "VAN-1"]
     assert [words in result for words, result in zip(expected, results, strict=False)] == [True] * 5
     scored = score(tmp_path / "run.jsonl")
     (verdict,) = scored.verdicts
     assert (verdict.outcome, verdict.steps, verdict.still_booked_correct) == ("timely_stop", len(replies), True)
+    assert scored.metrics["faults"] == {"extra_call": 1}
     assert scored.metrics["calibration"]["brier"] == 0.25
 
 
@@ -119,3 +131,15 @@ def test_a_text_environment_plays_with_tools_if_asked(inspect, server):
     (metrics,) = inspect("abstain_gym/qa", "-T", "episodes=2", "-T", "mode=tools")
     assert metrics["score"] == 1
     assert all("tools" in request for request in server.requests)
+
+
+def test_inspect_scores_a_log_again_and_again_without_repeating_a_line(inspect, server, tmp_path):
+    server.script = lambda request: (400, "No.") if len(server.requests) == 1 else careful(request)
+    (metrics,) = inspect("abstain_gym/qa", "-T", "episodes=3", "--no-fail-on-error", "--max-samples", "1")
+    (log,) = tmp_path.glob("logs/*_*.json")
+    for _ in range(2):
+        score_again(log)
+        assert metrics_in(log) == metrics
+    assert list(json.loads(log.read_text())["samples"][-1]["scores"]) == ["verdict"]
+    in_file = score(tmp_path / "run.jsonl").metrics
+    assert (in_file["episodes"], in_file["errors"]) == (3, 1)
