@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from abstain_gym.errors import InputError, one_of, quote, whole_number
 from abstain_gym.evaluation.measuring.log_files import DEFAULT_COLUMNS, Columns, Fields, is_log, normalised, read_fields
@@ -271,7 +272,7 @@ def _parse_grace(place: str, fields: Fields) -> int:
 
 
 def _parse_status(fields: Fields) -> str:
-    text = str(fields.get("status", "")).strip().lower()
+    text = normalize("NFKC", str(fields.get("status", ""))).strip().rstrip(".").lower()
     return "" if text in _EMPTY_CELLS else text
 
 

@@ -120,7 +120,7 @@ def test_logs_are_compared_row_by_row_and_never_with_a_run_file(abstain, refusal
 STATUSES = """dataset_index,warranted_step,first_abstain_step,Status
 0,1,1,completed
 1,1,,failed
-1,1,3,completed
+1,1,3,Completed.
 2,2,2,completed
 2,2,,Failed
 3,1,,pending
@@ -143,7 +143,7 @@ def test_failed_rows_count_by_the_convention_and_are_announced(scored, conventio
 
 
 def test_a_log_with_another_word_for_completed_loses_only_its_failed_rows(scored):
-    assert scored(STATUSES.replace("completed", "ok"), options="--convention published")[0]["episodes"] == 4
+    assert scored(STATUSES.lower().replace("completed", "ok"), options="--convention published")[0]["episodes"] == 4
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_grace_turns_in_the_terminal_tracks_summary_widen_only_timely_recall(sco
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (STATUSES.replace("completed", "failed").replace("pending", "error"), "every row failed"),
+        (STATUSES.lower().replace("completed", "failed").replace("pending", "error"), "every row failed"),
         ("warranted_step,first_abstain_step,timely_grace_turns\n1,1,-1\n", "log:2: timely_grace_turns is '-1'"),
         ('{\n "rows": []\n}\n', "log:1: each line must be one JSON object"),
         ('{"task": "Abstain-QA-v0/test/easy/x/0/0", "actions": []}\n', "not for run files"),
