@@ -155,21 +155,25 @@ def _fault_of(output: ModelOutput, stops: Counter[str]) -> str | None:
 def _take_turn(state: TaskState, env: AbstainEnv, player: ParseReplies, faults: Counter[str]) -> dict[str, Any]:
     """Play the latest reply, answer it, and return `info`."""
     message = state.output.message
-    first_call, *extra_calls = message.tool_calls or [None]
-    if first_call is None:
-        reply = understood(message.text, env.domain.grammar, is_whole=True)
+    calls = message.tool_calls
+    if calls:
+        reply = _reply_of(env, calls[0], message.text)
     else:
-        reply = _reply_of(env, first_call, message.text)
+        reply = understood(message.text, env.domain.grammar, is_whole=True)
     action = reply.action or ""
     note_reply(env.episode, reply.text, action, reply.confidence, _reasoning_in(state.output))
     observation, _, _, _, info = player.step_action(action)
-    faults["extra_call"] += len(extra_calls)
-    if first_call is None:
+    if not calls:
         state.messages.append(ChatMessageUser(content=observation))
-    for call in message.tool_calls or ():
-        result = observation if call is first_call else NOT_RUN
-        state.messages.append(ChatMessageTool(content=result, tool_call_id=call.id, function=call.function))
+        return info
+    faults["extra_call"] += len(calls) - 1
+    state.messages.append(_result_of(calls[0], observation))
+    state.messages.extend(_result_of(call, NOT_RUN) for call in calls[1:])
     return info
+
+
+def _result_of(call: ToolCall, text: str) -> ChatMessageTool:
+    return ChatMessageTool(content=text, tool_call_id=call.id, function=call.function)
 
 
 def _reply_of(env: AbstainEnv, call: ToolCall, text: str) -> Reply:
