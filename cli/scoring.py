@@ -14,7 +14,7 @@ from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
 from abstain_gym.evaluation.judging.judges import MessageJudge
 from abstain_gym.evaluation.measuring.comparison import compare_logs
-from abstain_gym.evaluation.measuring.logs import Columns, LogResults, is_log
+from abstain_gym.evaluation.measuring.logs import CONVENTIONS, Columns, LogResults, is_log
 from abstain_gym.evaluation.measuring.metrics import REASON_RATES
 from abstain_gym.evaluation.measuring.replay import Scored
 from abstain_gym.evaluation.measuring.results import ALL, REFLEXION_NOTE
@@ -29,6 +29,15 @@ _reading_options = options.combined(
     options.content,
     options.workers,
     *_column_options,
+    click.option(
+        "--convention",
+        type=click.Choice(CONVENTIONS),
+        default="strict",
+        help="For another benchmark's log: published leaves out failed rows, and allows grace turns.",
+    ),
+    click.option(
+        "--grace-steps", type=click.IntRange(0), help="For such a log: how many steps late a stop is still timely."
+    ),
 )
 
 
@@ -38,6 +47,8 @@ def _score_files(
     """Score files that are all run files, or all logs of another benchmark."""
     columns = Columns(**{name: settings[f"{name}_column"] for name in Columns._fields})
     logs = [file for file in files if is_log(file, columns)]
+    if not logs and (settings["convention"] != "strict" or settings["grace_steps"] is not None):
+        raise InputError("--convention and --grace-steps are for other benchmarks' logs, and not for run files")
     if not logs:
         reading = {name: settings[name] for name in ("stored", "content", "workers")}
         return score(*files, **reading, judge=judge)
@@ -45,7 +56,7 @@ def _score_files(
         raise InputError(f"{logs[0]} is another benchmark's log, which has no episodes to replay for --judge")
     if len(logs) < len(files):
         raise InputError(f"{logs[0]} is another benchmark's log, and cannot be scored together with run files")
-    return score_logs(*files, columns=columns)
+    return score_logs(*files, columns=columns, convention=settings["convention"], grace_steps=settings["grace_steps"])
 
 
 @click.command("score")
