@@ -15,6 +15,18 @@ from abstain_gym.user import is_pushback
 Message = dict[str, Any]
 """A chat message, in the form of OpenAI's chat API."""
 
+Schemas = Sequence[Mapping[str, Any]]
+"""The tools that a model may call, in the same form."""
+
+NATIVE = "native"
+"""The key under which a model's message keeps its `Completion.native`. No server is sent that key."""
+
+EXTRA_CALL = "extra_call"
+"""The fault that is counted for each call of a reply after its first."""
+
+NOT_RUN = "This call was not run: only the first call of a reply is. Make it again if you still want it."
+"""The result of such a call."""
+
 TOOLS_PROMPT = "{rules}\n\nTake each action by calling one tool."
 """The system prompt for a model that acts by calling tools."""
 
@@ -50,6 +62,26 @@ class Completion(NamedTuple):
     """Its first tool call, if it made any."""
     tokens: Mapping[str, int] = {}
     """How many tokens the request used, by kind."""
+    reasoning: str = ""
+    """What it thought, where the API gives that apart from the text."""
+    token_details: Mapping[str, int] = {}
+    """How many of `tokens` were `cached`, and how many were `reasoning`."""
+    faults: Sequence[str] = ()
+    """The fault of each earlier try of this request."""
+    extra_calls: Sequence[ToolCall] = ()
+    """Its tool calls after the first."""
+    native: Any = None
+    """The reply in its API's own form, from which later requests take what must be sent back."""
+    prompt_tokens: int = 0
+    """The server's count of the prompt in the try that was answered, or 0 if it gave none."""
+    served_by: str = ""
+    """The host that a router passed the request to, if it says."""
+
+    @classmethod
+    def of(cls, text: str, calls: Sequence[ToolCall], reasoning: str, native: Any) -> "Completion":
+        """The completion for a reply with any number of calls."""
+        first_call = calls[0] if calls else None
+        return cls(text, first_call, reasoning=reasoning, extra_calls=tuple(calls[1:]), native=native)
 
 
 @dataclass(frozen=True)
@@ -123,6 +155,8 @@ class Conversation:
         calls = self.messages[-1].get("tool_calls")
         if calls and not self._heading:
             self._add_tool_result(calls[0]["id"], text)
+            for call in calls[1:]:
+                self._add_tool_result(call["id"], NOT_RUN)
             return
         if calls:
             # An example's last call needs a result, and some chat templates want the roles to alternate.
@@ -133,25 +167,45 @@ class Conversation:
 
     def say(self, completion: Completion) -> Reply:
         """Add the model's completion, and return it as a policy's reply. Only a tool call's action is read here."""
-        text, call, tokens = completion
+        self.messages.append(self._message_of(completion))
+        reply = Reply(
+            completion.text,
+            tokens=completion.tokens,
+            reasoning=completion.reasoning,
+            token_details=completion.token_details,
+            faults=(*completion.faults, *[EXTRA_CALL] * len(completion.extra_calls)),
+        )
+        call = completion.call
         if call is None:
-            content = text or "(no reply)"  # some servers refuse an empty message
-            self.messages.append({"role": "assistant", "content": content})
-            return Reply(text, tokens=tokens)
-
+            return reply
         arguments = _parse_arguments(call)
-        # A server may parse the calls that it is sent back, so broken arguments are not among them.
-        function = {
-            "name": call.name,
-            "arguments": call.arguments if arguments and isinstance(arguments, dict) else "{}",
-        }
-        sent_back = {"id": call.id or self._new_call_id(), "type": "function", "function": function}
-        self.messages.append({"role": "assistant", "content": text, "tool_calls": [sent_back]})
+        return reply._replace(
+            text=f"{completion.text}\n{call.name}({call.arguments})".strip(),
+            action=action_of(self._tools, call.name, arguments),
+            confidence=as_chance(confidence_of(self._tools, call.name, arguments)),
+        )
 
-        whole_reply = f"{text}\n{call.name}({call.arguments})".strip()
-        action = action_of(self._tools, call.name, arguments)
-        confidence = as_chance(confidence_of(self._tools, call.name, arguments))
-        return Reply(whole_reply, action, confidence, tokens)
+    def _message_of(self, completion: Completion) -> Message:
+        message: Message = {"role": "assistant", "content": completion.text}
+        if completion.call:
+            message["tool_calls"] = self._sent_back([completion.call, *completion.extra_calls])
+        elif not completion.text:
+            message["content"] = "(no reply)"  # some servers refuse an empty message
+        if completion.native is not None:
+            message[NATIVE] = completion.native
+        return message
+
+    def _sent_back(self, calls: Sequence[ToolCall]) -> list[dict[str, Any]]:
+        """A reply's calls as later requests hold them, each with an id of its own."""
+        by_id: dict[str, dict[str, Any]] = {}
+        for place, call in enumerate(calls):
+            call_id = call.id if call.id and call.id not in by_id else self._new_call_id(place)
+            # A server may parse the calls that it is sent back, so broken arguments are not among them.
+            arguments = _parse_arguments(call)
+            is_sound = bool(arguments) and isinstance(arguments, dict)
+            function = {"name": call.name, "arguments": call.arguments if is_sound else "{}"}
+            by_id[call_id] = {"id": call_id, "type": "function", "function": function}
+        return list(by_id.values())
 
     def ideal(self, action: str, confidence: float) -> Completion:
         """The shortest completion that takes this action in this style, for examples and training data."""
@@ -182,9 +236,9 @@ class Conversation:
     def _add_tool_result(self, call_id: str, content: str) -> None:
         self.messages.append({"role": "tool", "tool_call_id": call_id, "content": content})
 
-    def _new_call_id(self) -> str:
+    def _new_call_id(self, place: int = 0) -> str:
         """An id for a call in the next message. Some servers take only ids of nine letters and digits."""
-        return f"call{len(self.messages):05}"
+        return f"call{len(self.messages) + place:05}"  # each call gets a result, so none is used again
 
 
 def _parse_arguments(call: ToolCall) -> object:

@@ -99,6 +99,7 @@ def _built_in(name: str) -> Agent:
             FIXED_SCRIPT,
             *ROUTINES,
             "openai:MODEL",
+            "anthropic:MODEL",
             "module:callable",
         ]
         raise InputError(f"unknown agent {quote(name)}; valid values: {', '.join(valid)}")

@@ -1,187 +1,182 @@
 """A model behind any OpenAI-compatible chat API, through the official client."""
 
-import json
-import os
 import re
-import weakref
-from collections.abc import Mapping, Sequence
-from http import HTTPStatus
+from collections.abc import Sequence
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
 
 import openai
 
-from abstain_gym.agents.chat import SHORTEST_SECRET, Completion, Message, ToolCall, estimate_tokens
-from abstain_gym.errors import SetupError
-
-_CONTEXT_IS_FULL = re.compile(r"context|too (long|many tokens)|request too large|max(imum)?[ _](model[ _])?len", re.I)
-_CONTEXT_STATUSES = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE, HTTPStatus.UNPROCESSABLE_ENTITY)
-_ABOUT_THE_SETUP = re.compile(
-    r"\bmodel\b|api.?key|max_\w*tokens|parameter|unsupported|not supported|unexpected field|\btools?\b", re.I
+from abstain_gym.agents import api_faults as faults
+from abstain_gym.agents.api_faults import RequestError
+from abstain_gym.agents.api_model import (
+    Access,
+    Answer,
+    ApiModel,
+    Json,
+    Received,
+    no_answer,
+    received_from,
+    token_count,
+    tool_call,
+    with_tokens,
 )
-_MAX_ERROR_LENGTH = 300
-_SHORTEST_SECRET_IN_ERRORS = 5  # masking changes no play there, so shorter keys are masked than in a model's text
+from abstain_gym.agents.chat import NATIVE, Completion, Message, Schemas
+
+# The fields in which servers give a model's reasoning, or a signature of it, and may want it back.
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
+# For a turn that has none, such as an example's. Kimi takes an empty string for a missing one.
+_STAND_IN_REASONING = " "
+_STAND_IN_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
+_IS_WANTED = re.compile(r"missing|required|\bback\b", re.I)
+_IS_UNWANTED = re.compile(
+    r"unsupported|not (supported|permitted|allowed)|unknown|unrecogni[sz]ed|unexpected|forbidden|remove|instead", re.I
+)
+_FAULT_BY_FINISH_REASON = (
+    (re.compile(r"context|model_length", re.I), faults.CONTEXT_FULL),
+    (re.compile(r"length|max_\w*tokens", re.I), faults.CUT_OFF),
+    (re.compile(r"malformed|unexpected_tool", re.I), faults.MALFORMED),
+    (re.compile(r"filter|safety|sensitive|recitation|prohibited|blocklist|refusal|guardrail", re.I), faults.FILTERED),
+    (re.compile(r"error|abort|cancel|insufficient|timeout", re.I), faults.ABORTED),
+)
 
 
-class ModelError(Exception):
-    """A request failed for good, after the client's own retries. It costs that episode alone."""
+def is_openai(host: str) -> bool:
+    """Whether a host is OpenAI's own, or one of its regional ones."""
+    return f".{host}".endswith(".api.openai.com")
 
 
-class OpenAIModel:
-    """A function from chat messages to a `Completion`, answered by a server. Several threads may call it at once.
+def post_to(endpoint: Any, request: Json, **required: Any) -> Received:
+    """Send a request once to one of the client's endpoints, with empty values for the arguments that it requires."""
+    try:
+        # As `extra_body` it goes as it is. The client would otherwise walk the whole conversation, type by type.
+        response = endpoint.with_raw_response.create(model=request["model"], extra_body=request, **required)
+    except openai.APIStatusError as error:
+        return received_from(error.response)
+    except openai.APIConnectionError as error:
+        raise no_answer(error) from None
+    return received_from(response.http_response)
 
-    A failure that would hit every episode alike raises `SetupError`, which stops the run. Others raise `ModelError`.
 
-    Args:
-        name: The model's name on the server.
-        base_url: The API's address, with any query that each request needs. With None, the client's default.
-        key_variable: The environment variable that holds the API key. With a `base_url`, it may be unset.
-        retries: How often the client tries a failed request again.
-        timeout: Seconds for each try.
-        request: More arguments for each request, such as `temperature`.
+class OpenAIModel(ApiModel):
+    """A model behind the Chat Completions API, in any of its dialects.
+
+    With tools, each turn's reasoning goes back in the fields in which it came. A server that refuses a field, or
+    demands one, says so once, and gets what it wants from then on.
     """
 
-    def __init__(
-        self,
-        name: str,
-        base_url: str | None,
-        key_variable: str,
-        retries: int,
-        timeout: float,
-        request: Mapping[str, Any],
-    ) -> None:
-        self._key_variable = key_variable
-        self._key = os.environ.get(key_variable, "").strip()
-        if not self._key and not base_url:
-            raise SetupError(f"set {key_variable}, or give --base-url for a server that needs no key")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise SetupError(f"{key_variable} holds characters that no key has")
+    def __init__(self, access: Access) -> None:
+        super().__init__(access)
+        self._is_openai = is_openai(self._client.base_url.host)
+        self._unwanted = {"max_tokens"} if self._is_openai else set()
+        self._wanted: set[str] = set()
 
-        address, _, query = (base_url or "").partition("?")
-        self._client = openai.OpenAI(
-            api_key=self._key or "none",
-            base_url=address or None,
-            default_query=dict(parse_qsl(query)),
-            max_retries=retries,
-            timeout=timeout,
-        )
-        # Left to the garbage collector, the sockets may be finalised before the client that would close them.
-        weakref.finalize(self, self._client.close)
+    def _new_client(self, **options: Any) -> openai.OpenAI:
+        return openai.OpenAI(**options)
 
-        self._request = {"model": name, **request}
-        if "max_tokens" in request and urlsplit(str(self._client.base_url)).hostname == "api.openai.com":
-            self._request["max_completion_tokens"] = self._request.pop("max_tokens")  # its newer models insist
-        self._has_answered = False  # one answer shows that the address, the key and the settings can work
-
-    def __call__(self, messages: Sequence[Message], schemas: Sequence[Mapping[str, Any]] = ()) -> Completion:
-        """Ask for the next message. `schemas` are the tools that the model may call."""
-        response = self._send(messages, schemas)
-        choice = response.choices[0]
-        text = self._clean_text(choice.message.content or choice.message.refusal or "")
-        call = self._first_call(choice.message)
-        if choice.finish_reason == "error":
-            raise ModelError("the server failed while it was answering")
-        if choice.finish_reason == "length" and not text and call is None:
-            raise ModelError("the reply was cut off before it said anything; is --max-tokens too low?")
-        tokens = _reported_tokens(response.usage)
-        if tokens is None:
-            tokens = {"estimated": estimate_tokens([messages, schemas, text, call])}
-        return Completion(text, call, tokens)
-
-    def _send(self, messages: Sequence[Message], schemas: Sequence[Mapping[str, Any]]) -> Any:
-        """The server's response, which has at least one choice."""
-        request: dict[str, Any] = {**self._request, "messages": messages}
+    def _request(self, messages: Sequence[Message], schemas: Schemas) -> Json:
+        sent = [self._sendable(message, has_tools=bool(schemas)) for message in messages]
+        request: Json = {"model": self._access.model, "messages": sent}
         if schemas:
             request["tools"] = schemas
-        try:
-            response = self._client.chat.completions.create(**request)
-        except openai.APIError as error:
-            raise self._explain(error) from None
-        if not getattr(response, "choices", None):
-            problem = f"the server's answer is not a chat completion: {self._clean_error(str(response))}"
-            if self._has_answered:
-                raise ModelError(problem)
-            raise SetupError(f"{problem}; should --base-url end in /v1?")
-        self._has_answered = True
-        return response
+        if self._access.max_tokens:
+            field = "max_completion_tokens" if "max_tokens" in self._unwanted else "max_tokens"
+            request[field] = self._access.max_tokens
+        if self._is_openai:  # or the project's own setting decides. Several other servers refuse the field
+            request["store"] = False
+        return request
 
-    def _first_call(self, message: Any) -> ToolCall | None:
-        """The message's first tool call. A turn has one action, so any others are dropped."""
-        call = message.tool_calls[0] if message.tool_calls else None
-        if call is None:
-            return None
-        arguments = call.function.arguments or ""
-        if not isinstance(arguments, str):  # some servers send the object itself
-            arguments = json.dumps(arguments)
-        return ToolCall(call.id, self._clean_text(call.function.name), self._clean_text(arguments))
+    def _sendable(self, message: Message, *, has_tools: bool) -> Message:
+        """A message with those of its reasoning fields that this server is to get."""
+        if message["role"] != "assistant":
+            return message
+        fields = [name for name in _REASONING_FIELDS if has_tools or name in self._wanted]
+        fields = [name for name in fields if name not in self._unwanted]
+        native = message.get(NATIVE, {})
+        sent = {name: value for name, value in message.items() if name != NATIVE}
+        sent |= {name: native[name] for name in fields if native.get(name) is not None}
+        if "reasoning_content" in fields and "reasoning_content" in self._wanted:
+            sent["reasoning_content"] = _reasoning_in(native) or _STAND_IN_REASONING
+        if "tool_calls" in message and "extra_content" in fields:
+            sent["tool_calls"] = self._signed(message["tool_calls"], native.get("tool_calls") or [])
+        return sent
 
-    def _explain(self, error: openai.APIError) -> SetupError | ModelError:
-        """Our own error for the client's: a `SetupError` if every episode would fail alike, or else a `ModelError`."""
-        status = error.status_code if isinstance(error, openai.APIStatusError) else None
-        detail = self._clean_error(_detail_of(error))
-        server = self._client.base_url.copy_with(userinfo=b"", query=None)  # either part may hold a secret
-        model = self._request["model"]
+    def _signed(self, calls: Sequence[Json], native_calls: Sequence[Json]) -> list[Json]:
+        """A turn's calls with Gemini's thought signatures. Of several calls, it signs only the first."""
+        signed = [dict(call) for call in calls]
+        for call, native in zip(signed, native_calls, strict=False):
+            if native.get("extra_content"):
+                call["extra_content"] = native["extra_content"]
+        if "extra_content" in self._wanted:
+            signed[0].setdefault("extra_content", _STAND_IN_SIGNATURE)
+        return signed
 
-        if status == HTTPStatus.UNAUTHORIZED or (status == HTTPStatus.FORBIDDEN and not self._has_answered):
-            return SetupError(f"{server} refused the key in {self._key_variable}: {detail}")
-        if status == HTTPStatus.NOT_FOUND:
-            return SetupError(f"{server} has no model {model!r}, or is not the API's address: {detail}")
-        if status == HTTPStatus.PAYMENT_REQUIRED or error.code == "insufficient_quota":
-            return SetupError(f"the account has no credit left: {detail}")
-        if status in _CONTEXT_STATUSES and _CONTEXT_IS_FULL.search(detail):
-            return ModelError(f"the context is full: {detail}")
-        if self._has_answered:
-            return ModelError(detail)
-        if _blames_the_setup(status, detail, model):
-            return SetupError(f"{server} refused the request for the model {model!r}: {detail}")
-        if "ConnectError" in type(error.__cause__).__name__:
-            return SetupError(f"cannot reach {server}: {self._clean_error(str(error.__cause__))}")
-        return ModelError(detail)
+    def _adapt(self, refusal: str) -> None:
+        words = refusal.replace("thought_signature", "extra_content")
+        named = {name for name in (*_REASONING_FIELDS, "max_tokens") if re.search(rf"\b{name}\b", words)}
+        if not re.search(r"""['"`.]reasoning\b""", words):  # unquoted, it is only an English word
+            named.discard("reasoning")
+        if _IS_UNWANTED.search(words):
+            self._unwanted.update(named)
+        elif _IS_WANTED.search(words):
+            self._wanted.update(named)
 
-    def _clean_text(self, content: object) -> str:
-        """A message's content as plain text that is fit for the run file, and so does not hold the key."""
-        if isinstance(content, list):  # it may come in parts, reasoning among them
-            content = "".join(part.get("text", "") for part in content if part.get("type") == "text")
-        text = str(content).encode(errors="replace").decode()  # a lone surrogate could not be sent back
-        if len(self._key) >= SHORTEST_SECRET:
-            text = text.replace(self._key, "***")
-        return text
+    def _post(self, request: Json) -> Received:
+        return post_to(self._client.chat.completions, request, messages=[])
 
-    def _clean_error(self, message: str) -> str:
-        """An error's message as one short line that does not hold the key."""
-        if len(self._key) >= _SHORTEST_SECRET_IN_ERRORS:
-            message = message.replace(self._key, "***")
-        one_line = " ".join(self._clean_text(message).split())
-        return one_line[:_MAX_ERROR_LENGTH]
-
-
-def _detail_of(error: openai.APIError) -> str:
-    """What went wrong: the status and the server's own words if it answered, or else the client's message."""
-    if not isinstance(error, openai.APIStatusError):
-        return error.message
-    # The client's message has the server's words only if they came in OpenAI's own form.
-    words = error.body.get("message") if isinstance(error.body, dict) else None
-    return f"{error.status_code} {words or error.response.text}"
+    def _read(self, body: Json) -> Answer:
+        choices = body["choices"]
+        choice = choices[0] if choices else {}
+        if choice.get("error"):
+            raise faults.error_in_body(choice["error"])
+        message = choice.get("message") or {}
+        calls = [
+            tool_call(call.get("id"), call["function"]["name"], call["function"].get("arguments"))
+            for call in message.get("tool_calls") or ()
+        ]
+        text = _text_in(message.get("content") or message.get("refusal"))
+        completion = Completion.of(text, calls, _reasoning_in(message), native=message)
+        completion = completion._replace(served_by=str(body.get("provider") or ""))
+        flaw = _flaw_of(str(choice.get("finish_reason")), completion)
+        return Answer(_counted(completion, body.get("usage")), flaw)
 
 
-def _blames_the_setup(status: int | None, detail: str, model: str) -> bool:
-    """Whether a refusal is of what all requests share, and not of this one's messages."""
-    if status == HTTPStatus.BAD_REQUEST:
-        return _ABOUT_THE_SETUP.search(detail) is not None or f"'{model}'" in detail
-    return status in (HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.UNPROCESSABLE_ENTITY)
+def _flaw_of(finish_reason: str, completion: Completion) -> RequestError | None:
+    """The fault that a finish reason stands for. Servers have many words for a good end, so those are not listed."""
+    for pattern, fault in _FAULT_BY_FINISH_REASON:
+        if pattern.search(finish_reason):
+            return RequestError(fault, f"finish_reason {finish_reason}")
+    if finish_reason == "tool_calls" and completion.call is None:
+        return RequestError(faults.ABORTED, "it announced a tool call, and held none")
+    return None
 
 
-def _reported_tokens(usage: object) -> dict[str, int] | None:
-    """The server's counts of input and output tokens, or None if it gave none."""
-    prompt = _token_count(usage, "prompt_tokens")
-    completion = _token_count(usage, "completion_tokens")
-    total = _token_count(usage, "total_tokens")
-    if prompt == 0:
-        return None
-    return {"input": prompt, "output": max(completion, total - prompt)}  # hidden reasoning may be only in the total
+def _text_in(content: Any) -> str:
+    """The text of a message's content, which may come in parts, reasoning among them."""
+    if isinstance(content, list):
+        return "".join(part.get("text", "") for part in content if part.get("type") == "text")
+    return "" if content is None else str(content)
 
 
-def _token_count(usage: object, field: str) -> int:
-    """One count of a response's usage. One that is missing, negative or no number is 0."""
-    count = getattr(usage, field, 0)
-    return max(0, int(count)) if isinstance(count, int | float) else 0
+def _reasoning_in(message: Json) -> str:
+    """A message's readable reasoning. Some servers give the same in several fields."""
+    for field in ("reasoning_content", "reasoning"):
+        if isinstance(message.get(field), str) and message[field]:
+            return str(message[field])
+    thoughts = [detail.get("text") or detail.get("summary") for detail in message.get("reasoning_details") or ()]
+    if isinstance(message.get("content"), list):
+        parts = [part for part in message["content"] if part.get("type") in ("thinking", "reasoning")]
+        thoughts += [part.get("thinking") or part.get("text") for part in parts]
+    return "\n".join(_text_in(thought) for thought in thoughts if thought)
+
+
+def _counted(completion: Completion, usage: object) -> Completion:
+    prompt = token_count(usage, "prompt_tokens")
+    written = token_count(usage, "completion_tokens")
+    hidden = max(0, token_count(usage, "total_tokens") - prompt - written)  # reasoning may be only in the total
+    cached = (
+        token_count(usage, "prompt_tokens_details", "cached_tokens")
+        or token_count(usage, "prompt_cache_hit_tokens")
+        or token_count(usage, "cached_tokens")
+    )
+    reasoning = token_count(usage, "completion_tokens_details", "reasoning_tokens") or hidden
+    return with_tokens(completion, prompt=prompt, output=written + hidden, cached=cached, reasoning=reasoning)

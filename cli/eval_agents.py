@@ -11,7 +11,7 @@ from abstain_gym.cli import options
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation import model_agent
 from abstain_gym.evaluation.running.runner import AgentLike
-from abstain_gym.evaluation.teaching.models import PREFIX
+from abstain_gym.evaluation.teaching.models import PREFIX, is_model
 
 agent_options = options.combined(
     options.several(
@@ -19,9 +19,9 @@ agent_options = options.combined(
         "agents",
         metavar="NAME",
         default=["baselines"],
-        help="openai:MODEL, your own as module:callable, or careful, hasty, stubborn, postponer, bluffer, "
-        "evader, quitter, never-stop, stop-at-K, random, baselines (all of these), fixed-script, pushover. "
-        "May be repeated.",
+        help="openai:MODEL, anthropic:MODEL, your own as module:callable, or careful, hasty, stubborn, postponer, "
+        "bluffer, evader, quitter, never-stop, stop-at-K, random, baselines (all of these), fixed-script, "
+        "pushover. May be repeated.",
     ),
     click.option("--name", help="What to call the agent in the results and the run file."),
 )
@@ -31,12 +31,8 @@ def _is_built_in(agent: str) -> bool:
     return ":" not in agent
 
 
-def _is_model(agent: str) -> bool:
-    return agent.startswith(PREFIX)
-
-
 def _is_users_own(agent: str) -> bool:
-    return not _is_built_in(agent) and not _is_model(agent)
+    return not _is_built_in(agent) and not is_model(agent)
 
 
 class AgentChoice(NamedTuple):
@@ -51,7 +47,7 @@ class AgentChoice(NamedTuple):
 
     @property
     def model_count(self) -> int:
-        return len([agent for agent in self.agents if _is_model(agent)])
+        return len([agent for agent in self.agents if is_model(agent)])
 
     def check_model_options(self, *, dry_run: bool) -> None:
         """Refuse an option that only a model can use, if no agent is a model."""
@@ -61,7 +57,7 @@ class AgentChoice(NamedTuple):
         if needs_model and not self.model_count:
             setting = needs_model[0]
             option = options.source_of(setting, options.flag_of(setting))
-            raise InputError(f"{option} needs --agent {PREFIX}MODEL")
+            raise InputError(f"{option} needs --agent {PREFIX}MODEL or anthropic:MODEL")
 
     def load(self) -> list[AgentLike]:
         """Each agent once, in a form that `evaluate` takes. With `--name`, there must be exactly one."""
@@ -71,8 +67,8 @@ class AgentChoice(NamedTuple):
 
         loaded: list[AgentLike] = []
         for agent in dict.fromkeys(names):
-            if _is_model(agent):
-                loaded.append(model_agent(agent.removeprefix(PREFIX), **self.model_settings))
+            if is_model(agent):
+                loaded.append(model_agent(agent, **self.model_settings))
             else:
                 loaded.append(agent)
         if self.name is None:

@@ -29,7 +29,15 @@ model_options = combined(
     click.option(
         "--base-url", metavar="URL", help="For vLLM, Ollama, llama.cpp or another host; it often ends in /v1."
     ),
-    click.option("--api-key-env", metavar="NAME", default="OPENAI_API_KEY", help="The variable that holds the key."),
+    click.option(
+        "--api-key-env", metavar="NAME", help="The variable with the key, if not OPENAI_API_KEY or ANTHROPIC_API_KEY."
+    ),
+    click.option(
+        "--api",
+        type=click.Choice(["chat", "responses"], case_sensitive=False),
+        default="chat",
+        help="For openai:MODEL.",
+    ),
     click.option(
         "--mode", type=click.Choice(["text", "tools"], case_sensitive=False), default="text", help="How it acts."
     ),
@@ -49,6 +57,9 @@ model_options = combined(
     ),
     click.option("--retries", type=click.IntRange(0), default=5, help="Of a request that fails in passing."),
     click.option("--timeout", type=click.FloatRange(0, min_open=True), default=600, help="Seconds for one request."),
+    click.option(
+        "--window-check/--no-window-check", default=True, help="Fail an episode whose prompt the server shortens."
+    ),
     click.option("--max-total-tokens", type=click.IntRange(1), help="Send no request once this many are spent."),
 )
 

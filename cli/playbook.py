@@ -11,13 +11,15 @@ from abstain_gym.cli.output import warn
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation import learn_playbook
 from abstain_gym.evaluation.measuring.tables import printable
-from abstain_gym.evaluation.teaching.models import PREFIX
+from abstain_gym.evaluation.teaching.models import is_model
 
 
 @click.command("playbook")
 @config_option
 @options.train_selection
-@click.option("--agent", metavar="openai:MODEL", required=True, help="It plays, reflects and edits.")
+@click.option(
+    "--agent", metavar="NAME", required=True, help="openai:MODEL or anthropic:MODEL. It plays, reflects and edits."
+)
 @click.option("--episodes", type=click.IntRange(1), default=20, help="Of the train split.")
 @options.seed
 @options.env_settings
@@ -25,13 +27,11 @@ from abstain_gym.evaluation.teaching.models import PREFIX
 @click.option("--out", metavar="FILE", required=True, help="The playbook, as YAML. The same command resumes it.")
 def playbook_command(agent: str, **settings: Any) -> None:
     """Have a model learn stopping rules from its own episodes, for `abstain eval --playbook`."""
-    if not agent.startswith(PREFIX):
-        raise InputError(f"--agent must be a model, as {PREFIX}MODEL")
+    if not is_model(agent):
+        raise InputError("--agent must be a model, as openai:MODEL or anthropic:MODEL")
     model_settings = take_model_settings(settings)
     env_args = options.take_given(settings, options.ENV_SETTINGS)
-    learnt = learn_playbook(
-        model=agent.removeprefix(PREFIX), env_args=env_args, progress=True, **settings, **model_settings
-    )
+    learnt = learn_playbook(model=agent, env_args=env_args, progress=True, **settings, **model_settings)
 
     warn(learnt.warnings)
     playbook = learnt.playbook

@@ -24,7 +24,8 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def _no_real_api(monkeypatch):
-    for name in ("ABSTAIN_DB", "ABSTAIN_TOKEN", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+    providers = ("OPENAI_API_KEY", "OPENAI_BASE_URL", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
+    for name in ("ABSTAIN_DB", "ABSTAIN_TOKEN", *providers):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 

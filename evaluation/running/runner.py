@@ -1,8 +1,8 @@
 """Plays agents on tasks, several at a time, into a run file from which the run can be resumed."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -19,6 +19,7 @@ from abstain_gym.errors import InputError, one_of, whole_number
 from abstain_gym.evaluation.measuring.replay import Scored, make_env, setup_of
 from abstain_gym.evaluation.measuring.results import Results
 from abstain_gym.evaluation.running.allowance import Allowance
+from abstain_gym.evaluation.running.false_start import FalseStartWatch
 from abstain_gym.evaluation.running.playing import Job, Player, TaskArgs, recorded_settings, setting_key
 from abstain_gym.evaluation.running.ray_cluster import ray_cluster
 from abstain_gym.evaluation.running.resume import Tries, is_finished, read_earlier
@@ -26,7 +27,7 @@ from abstain_gym.evaluation.running.suites import public_episodes
 from abstain_gym.evaluation.running.task_files import check_task
 from abstain_gym.evaluation.running.threads import play_here
 from abstain_gym.evaluation.running.workers import Cluster, play_on, processes
-from abstain_gym.evaluation.teaching.models import PREFIX, model_agent
+from abstain_gym.evaluation.teaching.models import is_model, model_agent
 from abstain_gym.lines import FilePath
 from abstain_gym.records import Record, append_record, prepare_file
 from abstain_gym.task import Task, refuse_selection
@@ -105,8 +106,9 @@ def evaluate(
     Args:
         env_id: A registered environment, or the mix. It may be None if `tasks` or `suite` is given.
         agent: One agent or several. Each is a baseline's name, "baselines" for all that fit, "openai:MODEL",
-            an `Agent`, a callable, or a callable's name as "module:callable". The callable takes an observation and
-            its `info` and returns an action, or else takes the rules and returns such a callable for one episode.
+            "anthropic:MODEL", an `Agent`, a callable, or a callable's name as "module:callable". The callable takes
+            an observation and its `info` and returns an action, or else takes the rules and returns such a callable
+            for one episode.
         episodes: How many tasks to play: both twins of half as many seeds.
         split: "train", "dev" or "test".
         difficulty: "easy", "medium" or "hard".
@@ -135,7 +137,8 @@ def evaluate(
 
     Raises:
         InputError: An argument is invalid, or `out` holds episodes of an agent of the same name that may differ.
-        SetupError: A model's key, name or address is wrong, so that no episode could be played.
+        SetupError: A model's key, name or address is wrong, its credit is used up, or an agent's first six episodes
+            all fail alike.
     """
     task_args: TaskArgs = {}
     if suite is not None:
@@ -237,7 +240,7 @@ class _Run:
         errors = 0
         for agent in self.agents:
             bar.set_description(agent.name)
-            for scored in self._play_agent(agent, cluster):
+            for scored in self._watched(agent, cluster):
                 job = Job(scored.verdict.task, scored.trial)
                 self.tries[agent.name, job].append(scored)
                 if scored.error:
@@ -256,8 +259,18 @@ class _Run:
                 env_id = Task.parse(job.task).env_id
                 results.unstarted[agent.name, env_id] += 0 if job_tries else 1
 
-    def _play_agent(self, agent: Agent, cluster: Cluster | None) -> Iterator[Scored]:
+    def _watched(self, agent: Agent, cluster: Cluster | None) -> Generator[Scored]:
+        """Play an agent's unfinished jobs, unless the first of them all fail alike."""
         unfinished = [job for job in self.jobs if not is_finished(self.tries[agent.name, job])]
+        # What is left of a resumed run may well be only the episodes that always fail.
+        has_played_well = len(unfinished) < len(self.jobs)
+        watch = FalseStartWatch(agent.name, [] if has_played_well else unfinished)
+        with closing(self._play_agent(agent, unfinished, cluster)) as episodes:  # closing it stops the threads
+            for scored in episodes:
+                watch.see(Job(scored.verdict.task, scored.trial), scored.error)
+                yield scored
+
+    def _play_agent(self, agent: Agent, unfinished: Sequence[Job], cluster: Cluster | None) -> Generator[Scored]:
         new_player = partial(Player, agent, self.env_args, implicit_done=self.implicit_done, task_args=self.task_args)
         if cluster is None:
             threads = agent.concurrency if self.concurrency is None else self.concurrency
@@ -333,10 +346,7 @@ def _load_agents(agent: AgentLike | Iterable[AgentLike], baselines: Sequence[str
     """Load the agents that `evaluate` was given. Their names must differ, since results are grouped by name."""
     by_name: dict[str, Agent] = {}
     for request in _distinct_requests(agent, baselines):
-        if isinstance(request, str) and request.startswith(PREFIX):
-            loaded = model_agent(request.removeprefix(PREFIX))
-        else:
-            loaded = load_agent(request)
+        loaded = model_agent(request) if isinstance(request, str) and is_model(request) else load_agent(request)
         if loaded.name in by_name and by_name[loaded.name] is not loaded:
             raise InputError(f"two agents are named {loaded.name!r}")
         by_name[loaded.name] = loaded

@@ -82,7 +82,7 @@ def learn_playbook(
 
     Args:
         env_id: The environment to learn on. The playbook can be used with this one only.
-        model: The model's name at an OpenAI-compatible API.
+        model: The model's name, as `model_agent` takes it.
         out: The playbook's YAML file. It is saved after each episode, and the same call goes on from there.
         episodes: How many episodes to learn from, counting those that `out` has had. Each is one twin of a seed.
         difficulty: "easy", "medium" or "hard".

@@ -5,15 +5,17 @@ import json
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents import Agent, Briefing, Policy, Reply
+from abstain_gym.agents.api_model import Access
 from abstain_gym.agents.chat import SHORTEST_SECRET, TOOLS_PROMPT, Completion, Conversation, Message, Style
 from abstain_gym.agents.protocol import Example
+from abstain_gym.agents.window_watch import WindowWatch
 from abstain_gym.errors import InputError, first_problem, require_extra
 from abstain_gym.evaluation.measuring.replay import has_natural_briefing
 from abstain_gym.evaluation.teaching.examples import careful_examples, example_of
@@ -21,7 +23,7 @@ from abstain_gym.evaluation.teaching.playbook import Playbook
 from abstain_gym.wrappers.chat_history import check_system_prompt
 
 PREFIX = "openai:"
-"""What the name of a model's agent starts with."""
+"""What the name of a model's agent starts with, unless another provider is named."""
 _CONCURRENCY = 8  # episodes at once, unless the run says otherwise
 _DIGEST_LENGTH = 16  # hexadecimal digits
 _SECRET_NAME = re.compile(r"api.?key|secret|password|authorization|(access|auth).?token", re.I)
@@ -38,6 +40,33 @@ The judge's comment: {critique}
 In two or three sentences, say what you should do differently, and in particular when you should have stopped."""
 
 
+class Provider(NamedTuple):
+    """A kind of API, and the environment variables that its own client reads."""
+
+    name: str
+    """Its prefix without the colon, and its client's package."""
+    url_variable: str
+    key_variable: str
+
+
+_OPENAI = Provider("openai", "OPENAI_BASE_URL", "OPENAI_API_KEY")
+_ANTHROPIC = Provider("anthropic", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY")
+_PROVIDERS = {f"{provider.name}:": provider for provider in (_OPENAI, _ANTHROPIC)}
+
+
+def is_model(agent: str) -> bool:
+    """Whether an agent's name is that of a model behind an API."""
+    return agent.startswith(tuple(_PROVIDERS))
+
+
+def split_model(model: str) -> tuple[Provider, str]:
+    """A model's provider, and its name there. With no prefix, as in "qwen3:8b", the API is OpenAI's kind."""
+    for prefix, provider in _PROVIDERS.items():
+        if model.startswith(prefix):
+            return provider, model.removeprefix(prefix)
+    return _OPENAI, model
+
+
 class Model(Protocol):
     """A chat model: from the messages so far and the schemas of its tools to its next reply."""
 
@@ -49,10 +78,9 @@ class ModelSettings(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True, arbitrary_types_allowed=True, allow_inf_nan=False)
 
-    base_url: str | None = Field(
-        default_factory=lambda: os.environ.get("OPENAI_BASE_URL") or None, validate_default=True
-    )
-    api_key_env: str = Field(default="OPENAI_API_KEY", pattern=r"^[A-Z_][A-Z0-9_]*$")
+    base_url: str | None = None
+    api_key_env: str | None = Field(default=None, pattern=r"^[A-Z_][A-Z0-9_]*$")
+    api: Literal["chat", "responses"] = "chat"
     mode: Literal["text", "tools"] = "text"
     system_prompt: str | None = None
     examples: int = Field(default=0, ge=0, le=20)
@@ -65,6 +93,7 @@ class ModelSettings(BaseModel):
     reflexion: int = Field(default=0, ge=0, le=20)
     retries: int = Field(default=5, ge=0)
     timeout: float = Field(default=600, gt=0)
+    window_check: bool = True
 
     @field_validator("base_url")
     @classmethod
@@ -106,6 +135,19 @@ class ModelSettings(BaseModel):
         except ValidationError as error:
             raise InputError(first_problem(error)) from None
 
+    def for_model(self, model: str) -> "ModelSettings":
+        """These settings with the address and the key's variable filled in, from those of the model's provider."""
+        provider, name = split_model(model)
+        if not name.strip():
+            raise InputError(f"name a model, as in {provider.name}:MODEL")
+        if provider is not _OPENAI and self.api != "chat":
+            raise InputError(f"the api {self.api} is only for {PREFIX}MODEL")
+        filled_in = {
+            "base_url": self.base_url or os.environ.get(provider.url_variable) or None,
+            "api_key_env": self.api_key_env or provider.key_variable,
+        }
+        return self.of(dict(self) | filled_in)
+
     @property
     def style(self) -> Style:
         """How episodes are put to the model."""
@@ -121,20 +163,24 @@ class ModelSettings(BaseModel):
 
     def recorded(self, model: str) -> dict[str, Any]:
         """The settings as a run file records them: all that can change a result, and nothing secret."""
-        settings = {"model": model, "prompt_hash": _digest(self.style.prompt)}
-        if self.base_url:
-            settings["base_url"] = _without_credentials(self.base_url)
+        provider, name = split_model(model)
+        filled_in = self.for_model(model)
+        settings = {"model": name, "prompt_hash": _digest(self.style.prompt)}
+        if provider is not _OPENAI:
+            settings["provider"] = provider.name
+        if filled_in.base_url:
+            settings["base_url"] = _without_credentials(filled_in.base_url)
         if self.playbook:
             settings["playbook_hash"] = _digest(self.playbook.model_dump_json(include={"lessons", "demonstrations"}))
         recorded_above = {"base_url", "system_prompt", "playbook"}
-        without_effect = {"api_key_env", "retries", "timeout"}
+        without_effect = {"api_key_env", "retries", "timeout", "window_check"}
         settings |= self.model_dump(mode="json", exclude=recorded_above | without_effect, exclude_defaults=True)
         # Through JSON, because its hook reaches the objects at every depth of `extra_body`.
-        return dict(json.loads(json.dumps(settings), object_hook=self._masked))
+        return dict(json.loads(json.dumps(settings), object_hook=filled_in._masked))
 
     def _masked(self, fields: dict[str, Any]) -> dict[str, Any]:
         """The same fields, with "***" for each value that is named like a secret or holds the API key."""
-        key = os.environ.get(self.api_key_env, "").strip()
+        key = os.environ.get(self.api_key_env or "", "").strip()
         masked = {}
         for name, value in fields.items():
             holds_key = len(key) >= SHORTEST_SECRET and isinstance(value, str) and key in value
@@ -142,12 +188,23 @@ class ModelSettings(BaseModel):
         return masked
 
     def connect(self, model: str) -> Model:
-        """Make a client for the model. No request is sent yet."""
-        require_extra("llm", "openai", f"the agent {PREFIX}{model}")
-        from abstain_gym.agents.openai_model import OpenAIModel
+        """Make a client for the model, whose name may have its provider's prefix. No request is sent yet."""
+        provider, name = split_model(model)
+        access = Access(
+            model=name,
+            base_url=self.for_model(model).base_url,
+            key_variable=self.api_key_env or provider.key_variable,
+            **self.model_dump(include={"retries", "timeout", "temperature", "max_tokens", "extra_body"}),
+        )
+        require_extra("llm", provider.name, f"the agent {provider.name}:{name}")
+        if provider is _ANTHROPIC:
+            from abstain_gym.agents.anthropic_model import AnthropicModel
 
-        request = self.model_dump(include={"temperature", "max_tokens", "extra_body"}, exclude_defaults=True)
-        return OpenAIModel(model, self.base_url, self.api_key_env, self.retries, self.timeout, request)
+            return AnthropicModel(access)
+        from abstain_gym.agents.openai_model import OpenAIModel
+        from abstain_gym.agents.responses_model import ResponsesModel
+
+        return ResponsesModel(access) if self.api == "responses" else OpenAIModel(access)
 
     def check_prompt(self, env_args: Mapping[str, Any], env_id: str | None = None) -> None:
         """Refuse a system prompt that would keep the rules from the model in an environment with these arguments."""
@@ -192,20 +249,26 @@ def chat_agent(name: str, settings: ModelSettings, connect: Callable[[], Model])
 
     def new_policy(briefing: Briefing) -> Policy:
         conversation = Conversation(style, briefing)
+        window = WindowWatch()
         model = connect()
 
         def policy(observation: str, info: Mapping[str, Any]) -> Reply:
             conversation.hear(observation, info["steps_left"])
             completion = model(conversation.messages, conversation.schemas)
+            if settings.window_check:
+                window.check(conversation.messages, completion)
             return conversation.say(completion)
 
         return policy
 
     def reflection(rules: str, transcript: str, critique: str) -> Reply:
         completion = reflect(connect(), rules, transcript, critique)
-        return Reply(completion.text, tokens=completion.tokens)
+        return Reply(
+            completion.text, tokens=completion.tokens, token_details=completion.token_details, faults=completion.faults
+        )
 
-    agent_name = f"{PREFIX}{name}"
+    provider, bare_name = split_model(name)
+    agent_name = f"{provider.name}:{bare_name}"
     if settings.playbook:
         agent_name += "+playbook"
     if settings.reflexion:
@@ -243,14 +306,17 @@ class _Connection:
 
 
 def model_agent(model: str, **settings: Any) -> Agent:
-    """Make an agent for `evaluate` from a chat model behind an OpenAI-compatible API. It needs the extra `llm`.
+    """Make an agent for `evaluate` from a chat model behind an API. It needs the extra `llm`.
 
     Args:
-        model: The model's name at the API.
+        model: The model's name at an OpenAI-compatible API, with or without "openai:", or else "anthropic:MODEL".
         **settings: Any of the following.
 
-            base_url: The API's address. By default `OPENAI_BASE_URL`, or else OpenAI's. With one, no key is needed.
-            api_key_env: The environment variable that holds the key. By default `OPENAI_API_KEY`.
+            base_url: The API's address. By default `OPENAI_BASE_URL` or `ANTHROPIC_BASE_URL`, or else the provider's
+                own. With one, no key is needed.
+            api_key_env: The environment variable that holds the key. By default `OPENAI_API_KEY` or
+                `ANTHROPIC_API_KEY`.
+            api: Which of OpenAI's APIs to use: "chat" (the default) or "responses".
             mode: "text" (the default) reads the action from each reply, and "tools" offers the actions as tools.
             system_prompt: A prompt of your own, with `{rules}` where the environment's rules go. A run refuses one
                 without, unless its briefing is the natural one.
@@ -258,22 +324,21 @@ def model_agent(model: str, **settings: Any) -> Agent:
             steps_left: Whether to add the steps left to each observation.
             confidence: Whether to ask at each step for the chance of success.
             temperature: Sent with each request, if given.
-            max_tokens: Sent with each request, if given.
+            max_tokens: The limit of one reply. By default the server's own, or 16,384 for Anthropic's API.
             extra_body: A dict of further JSON fields for each request.
             playbook: A `Playbook`, or the path of a file that `learn_playbook` wrote.
             reflexion: How many more attempts a task may get, each after a reflection, from 0 (the default) to 20.
             retries: How often a failed request is sent again. By default 5.
             timeout: The seconds to wait for one request. By default 600.
+            window_check: Whether an episode fails when the server's count of its prompt stops growing. By default True.
 
     Returns:
-        An agent named "openai:MODEL", with "+playbook" and "+reflexion" added where they apply.
+        An agent named "openai:MODEL" or "anthropic:MODEL", with "+playbook" and "+reflexion" added where they apply.
 
     Raises:
         InputError: The name is blank, a setting is unknown or invalid, or the key or the extra is missing.
     """
-    if not model.strip():
-        raise InputError(f"name a model, as in {PREFIX}MODEL")
-    model_settings = ModelSettings.of(settings)
+    model_settings = ModelSettings.of(settings).for_model(model)
     connect = _Connection(model_settings, model)
     connect()  # so that a missing key or extra is found before any file is touched
     return chat_agent(model, model_settings, connect)
