@@ -155,7 +155,7 @@ def _message_of(events: Iterable[Json]) -> Json:
 
 
 def _tool_of(function: Json) -> Json:
-    described = {key: function[key] for key in ("name", "description") if key in function}
+    described: Json = {key: function[key] for key in ("name", "description") if key in function}
     return {**described, "input_schema": function["parameters"]}
 
 

@@ -83,7 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
             kind = "text/event-stream"
             data = "".join(f"event: {each['type']}\ndata: {json.dumps(each, ensure_ascii=False)}\n\n" for each in body)
         content = b"<html>Bad gateway</html>" if fault == "garbled" else data.encode()
-        self.send_response(status)
+        self.send_response(200 if fault == "garbled" else status)
         self.send_header("Content-Type", "text/html" if fault == "garbled" else kind)
         self.send_header("Content-Length", str(len(content)))
         self.send_header("retry-after-ms", "1")
