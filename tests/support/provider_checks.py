@@ -48,7 +48,8 @@ def check_passing_faults(shape):
     faults = [fault for fault in PASSING_FAULTS if fault != "parallel calls"]
     no_waiting = patch.object(api_model, "_FIRST_WAIT", 0)  # a broken connection brings no Retry-After
     with no_waiting, ProviderServer(shape, QA, dict(enumerate(faults, 1)).get) as server:
-        completion = first_turn(server, retries=len(faults), max_tokens=99)()
+        limit = 99 if shape == "anthropic" else None  # so that no refusal takes the place of a fault
+        completion = first_turn(server, retries=len(faults), max_tokens=limit)()
     assert list(completion.faults) == [PASSING_FAULTS[fault] for fault in faults]
     assert completion.text.startswith("Action: search[")
     assert completion.tokens["output"] > 4 * 30
