@@ -9,8 +9,7 @@ from abstain_gym.domain import Grammar
 from abstain_gym.envs.spaces import AnyText
 from abstain_gym.episode import Episode
 from abstain_gym.wrappers.base import AbstainWrapper, GymStepResult
-from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, ReplyReader, spoken
-from abstain_gym.wrappers.shell_replies import ShellReplyReader
+from abstain_gym.wrappers.replies import MAX_REPLY_LENGTH, ReplyReader, ShellReplyReader, spoken
 
 
 @cache
