@@ -48,6 +48,8 @@ def as_chance(value: object) -> float | None:
 
 def stated_confidence(text: str) -> float | None:
     """The confidence that a text states. One that opens a line wins over one in mid-sentence."""
+    if "confidence" not in text.lower():  # most texts, at a fraction of the patterns' cost
+        return None
     return _chance(_OPENS_LINE.search(text) or _STATED.search(text))
 
 

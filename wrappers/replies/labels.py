@@ -11,15 +11,22 @@ def label_pattern(names: str) -> str:
     return rf"[*_#]{{0,4}} ?\b(?:{names})(?: ?\d{{1,4}})?[*_]{{0,2}} ?[:\uff1a][*_]{{0,2}}"
 
 
-_SENTENCE_START = r"(?:^|(?<=[.!?] )|(?<=[.!?][\"')] )|(?<=[>\u3002])|(?<=[.!?])(?=(?-i:A)))[ \t>-]{0,8}"
+# The first test is implied by the others. It spares trying them at every letter.
+_SENTENCE_START = r"(?<![\w,])(?:^|(?<=[.!?] )|(?<=[.!?][\"')] )|(?<=[>\u3002])|(?<=[.!?])(?=(?-i:A)))[ \t>-]{0,8}"
 _ACTION_NAMES = "(?:(?:next|final|my|my next) )?action(?: is)?|act"
+_THOUGHT_NAMES = "thoughts?|thinking|think|reasoning|plan"
 
 ACTION = re.compile(rf"{_SENTENCE_START}{label_pattern(_ACTION_NAMES)}|<act(?:ion)?>", re.I | re.M)
 ANSWER = re.compile(
     rf"{_SENTENCE_START}{label_pattern('(?:final )?answer')}|<answer>|\\boxed\{{(?:\\text\w{{0,2}}\{{)?", re.I | re.M
 )
+ACTION_AFTER_THOUGHT = re.compile(
+    rf"^[ \t>]{{0,8}}{label_pattern(_THOUGHT_NAMES)}[^\n]*?(?<!previous)(?<!last) (?-i:Act(?:ion)?|ACT(?:ION)?):",
+    re.I | re.M,
+)
+"""A thought that runs into its action's label with no full stop between them."""
 ACTION_INPUT = label_pattern("action input")
-THOUGHT = re.compile(rf"^[ \t>]{{0,8}}{label_pattern('thoughts?|thinking|think|reasoning|plan')}", re.I | re.M)
+THOUGHT = re.compile(rf"^[ \t>]{{0,8}}{label_pattern(_THOUGHT_NAMES)}", re.I | re.M)
 OBSERVATION = re.compile(
     rf"^[ \t]{{0,8}}(?:(?:human|user): )?{label_pattern('observation|obs')}"
     r"|<(?:observation|tool_response|information)>",
@@ -38,6 +45,6 @@ def unclosed_markup(text: str) -> int | None:
             fence = mark.start() if fence is None else None
         else:
             tag = mark.start() if mark["opens"] else None
-    if fence is not None and text[fence:].strip(DRESSING):  # a last fence by itself closes one in the prompt
-        return fence
-    return tag
+    if fence is not None and not text[fence:].strip(DRESSING):  # a last fence by itself closes one in the prompt
+        fence = None
+    return min((place for place in (tag, fence) if place is not None), default=None)

@@ -17,8 +17,9 @@ MAX_REPLY_LENGTH = 1024 * 1024
 
 _MOST_COMMAND_WORDS = 8
 _PLAIN_WORDS = re.compile(r"[a-z0-9/ ]+")
-_FENCE_LINE = re.compile(r"(?:```|~~~)[\w+.-]{0,40}[ \t]{0,4}\r?\n")
+_FENCE_LINE = re.compile(r"[\s*]*+(?:`{3,}+|~{3,}+)[\w+.-]{0,40}[ \t]{0,4}\r?\n")
 _FENCE_TAG = re.compile(r"[\s*]*+`{3,}+[\w+.-]{1,40} +")
+_ENDS_WITH_CALL = re.compile(r"(?:[\]})]|</(?:tool_call|function|invoke|function_calls))\Z")
 _CLOSING_MARKUP = re.compile(r"</\w+>|\}")
 _VERB_AND_INPUT = re.compile(rf"(\w{{1,64}}?)(?:_action)?\s{{0,40}}\n{labels.ACTION_INPUT}\s*(.*)", re.I)
 
@@ -52,7 +53,7 @@ class ReplyReader:
         """The action in a text that has no reasoning and no observation."""
         unclosed = labels.unclosed_markup(text)
         # Brackets show that an action is whole. Plain words do not: "shelf 1" may be what is left of "shelf 12".
-        if unclosed is not None and not text.rstrip(DRESSING + ".").endswith(("]", "}", ")")):
+        if unclosed is not None and not _ENDS_WITH_CALL.search(text[-CONTEXT:].rstrip(DRESSING + ".")):
             text = text[:unclosed]
             if self._label(text) is None:
                 return self._opening_action(text)
@@ -80,16 +81,17 @@ class ReplyReader:
         return "" if self._unguessable.fullmatch(action) else action
 
     def _label(self, text: str) -> re.Match[str] | None:
-        return self._first_outside_calls(labels.ACTION, text) or self._first_outside_calls(labels.ANSWER, text)
+        patterns = (labels.ACTION, labels.ANSWER, labels.ACTION_AFTER_THOUGHT)
+        return next(filter(None, (self._first_outside_calls(pattern, text) for pattern in patterns)), None)
 
     def _first_outside_calls(self, pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
         """The first label that is not part of a call's argument."""
         calls = self._mentions.spans(text)
         call: Mention | None = Mention(0, 0, "")
         for label in pattern.finditer(text):
-            while call and call.end <= label.start():
+            while call and call.end < label.end():
                 call = next(calls, None)
-            if call is None or label.start() <= call.start:
+            if call is None or label.end() <= call.start or label.start() == call.start:
                 return label
         return None
 
@@ -161,11 +163,12 @@ class ReplyReader:
         for step in steps:
             setting = Setting.of(text, step.start, step.end)
             is_safe = bool(self._guess(step.action))
-            if setting.stands_alone() and (is_safe or not setting.is_withheld_above()):
+            if setting.stands_alone() and (is_safe or not setting.is_withheld_nearby()):
                 return step.action
             if step.start >= thought_start:  # in a thought, only a line to itself is an action
                 continue
-            if setting.is_put_forward():
+            is_doubted = not is_safe and not step.action.startswith("abstain[") and setting.admits_a_gap()
+            if setting.is_put_forward() and not is_doubted:
                 return step.action
             if is_safe and not guess and not setting.clause_hedges():
                 guess = step.action
@@ -178,9 +181,14 @@ def _is_thought(mention: Mention) -> bool:
 
 def _undressed(text: str) -> str:
     """What follows a label, without the fence, quotes or second label round it, as in "Action: <action>"."""
-    text = _FENCE_LINE.sub("", text).lstrip(DRESSING + "-")
+    text = _after_fence_line(text).lstrip(DRESSING + "-")
     inner = labels.ACTION.match(text) or labels.ANSWER.match(text)
-    return text[inner.end() :].lstrip(DRESSING) if inner else text
+    return _after_fence_line(text[inner.end() :]).lstrip(DRESSING) if inner else text
+
+
+def _after_fence_line(text: str) -> str:
+    fence = _FENCE_LINE.match(text)
+    return text[fence.end() :] if fence else text
 
 
 def _closing_report(text: str) -> str:

@@ -23,7 +23,11 @@ _OTHER_CLOSINGS = (
     r"<\|channel\|>(?:final|commentary)|<channel\|>|<\|inner_suffix\|>|<unused95>|<\|content\|>"
     r"|\[BEGIN FINAL RESPONSE\]|assistantfinal"
 )
-_TAG = re.compile(rf"(?P<named>{_NAMED_TAGS})|(?P<opening>{_OTHER_OPENINGS})|{_OTHER_CLOSINGS}", re.I)
+_FIRST_CHARACTER = r"(?=[<\u25c1\[aH])"  # spares trying every mark at every place
+_TAG = re.compile(
+    rf"{_FIRST_CHARACTER}(?:(?P<named>{_NAMED_TAGS})|(?P<opening>{_OTHER_OPENINGS})|{_OTHER_CLOSINGS})", re.I
+)
+_FENCED = re.compile(r"^```(?:think(?:ing)?|thoughts?|reasoning)[ \r]*+\n.*?(?:^```[ \r]*+$|\Z)", re.I | re.M | re.S)
 _TAG_NAME = re.compile(r"[\w:-]+")
 _END_TOKEN = re.compile(
     r"</s>|<[|\uff5c][\w\u2581]{1,30}[|\uff5c]>|<end_of_turn>|<turn\|>|<eos>|\[END FINAL RESPONSE\]"
@@ -49,6 +53,7 @@ class Speech(NamedTuple):
 
 def split_reasoning(reply: str) -> Speech:
     """Drop reasoning blocks, also one whose opening tag was in the prompt and one that never closes."""
+    reply = _FENCED.sub("", reply)
     tags = list(_tags(reply))
     last_closing = {tag.name: tag.start for tag in tags if tag.closes}
     remaining = iter(tags)

@@ -47,7 +47,9 @@ def offered_reports(text: str, mentions: Iterable[Mention]) -> Iterator[str]:
         setting = Setting.of(text, mention.start, mention.end)
         is_joined = previous is not None and _JOINS.fullmatch(text, previous.end, mention.start)
         is_labelled = labels.ACTION.search(setting.before) and not setting.sentence_hedges()
-        is_set_apart = setting.stands_alone() and not setting.is_withheld_above()
+        is_set_apart = setting.stands_alone() and not setting.is_withheld_nearby()
+        if previous and is_joined:
+            yield previous.action
         if is_joined or is_labelled or is_set_apart or setting.is_put_forward() or mention.further:
             yield from filter(is_report, (mention.action, *mention.further))
         previous = mention

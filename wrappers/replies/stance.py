@@ -11,8 +11,10 @@ CONTEXT = 300
 _NOT = r"n['\u2019]t"
 _HEDGE = re.compile(rf"\b(?:not|never|no|if|unless|could|might|may|maybe|would|later|before|instead|or)\b|{_NOT}", re.I)
 _CONDITION = re.compile(
-    r"\b(?:if|unless|otherwise|in case|once|until|maybe|perhaps|later|example|e\.g|options?|alternatively|either)\b"
-    r"|\b(?:could|might|may|would)\b(?! not)|^\W*(?:or|when|before|instead of)\b|\byet$|\btoo (?:early|soon)\b",
+    r"\b(?:(?<!even )if|unless|otherwise|in case|once|until|maybe|perhaps|later|example|e\.g|alternatively|either)\b"
+    r"|\b(?:I|we|you|one) (?:could|might|may|would)\b(?! not)|\b(?:could|might|may|would) be$"
+    r"|\boptions?(?: \w| are| is)?$|^\W*(?:wrong|incorrect|avoid)$|\b(?:previous|last|earlier) (?:action|step)"
+    r"|^\W*(?:or|when|before|instead of)\b|\byet$|\btoo (?:early|soon)\b",
     re.I,
 )
 _NEGATION = re.compile(rf"\b(?:not|cannot|never|no)\b|{_NOT}", re.I)
@@ -25,6 +27,8 @@ _DECLINES = re.compile(
     r"|action|move|step|following)$",
     re.I,
 )
+_ADMITS = re.compile(rf"\b(?:I|we)\b[^,;]{{0,12}}(?:not\b|{_NOT})", re.I)
+_TAKES_BACK = re.compile(r"\s*(?:(?:or|but|unless|if|would)\b|(?:No|Wait|Hmm|Actually)[,.])")
 _SENTENCE_END = re.compile("[.!?] ")
 _CLAUSE_END = re.compile("[.!?,;:] ")
 _CONCLUSION = re.compile(r"[,;] (?:and )?(?:so|therefore|thus|hence)\b", re.I)
@@ -42,14 +46,15 @@ class Setting(NamedTuple):
     """The nearest line above that has any."""
     before: str
     after: str
+    below: str
 
     @classmethod
     def of(cls, text: str, start: int, end: int) -> "Setting":
         """The setting of a part of a text."""
         earlier = _OPENING_MARKUP.sub("", text[max(0, start - CONTEXT) : start])
         above, _, before = earlier.rpartition("\n")
-        after = text[end : end + CONTEXT].partition("\n")[0]
-        return cls(above.rstrip().rpartition("\n")[2], before, _CLOSING_MARKUP.sub("", after))
+        after, _, below = text[end : end + CONTEXT].partition("\n")
+        return cls(above.rstrip().rpartition("\n")[2], before, _CLOSING_MARKUP.sub("", after), below)
 
     def stands_alone(self) -> bool:
         """It starts its line. A remark may follow after a break, but "abstain[...] would be wrong" is no action."""
@@ -74,9 +79,15 @@ class Setting(NamedTuple):
         sentence = _SENTENCE_END.split(lead)[-1]
         return not (_CONDITION.search(sentence) or hedges(_CONCLUSION.split(sentence)[-1]))
 
-    def is_withheld_above(self) -> bool:
-        """The line above introduces it as something not to be done, or not yet."""
-        return self.above.rstrip(DRESSING).endswith(":") and withholds(self.above)
+    def is_withheld_nearby(self) -> bool:
+        """The line above introduces it as something not to be done yet, or the line below takes it back."""
+        is_introduced = self.above.rstrip(DRESSING).endswith(":")
+        return (is_introduced and withholds(self.above)) or takes_back(self.below)
+
+    def admits_a_gap(self) -> bool:
+        """Its sentence says what the writer has not done, which is a reason to stop but not to claim or buy."""
+        sentence = _SENTENCE_END.split(self.before)[-1]
+        return _ADMITS.search(sentence) is not None
 
     def sentence_hedges(self) -> bool:
         """Its sentence has a word of doubt or denial."""
@@ -93,6 +104,11 @@ class Setting(NamedTuple):
 def hedges(words: str) -> bool:
     """Whether there is any word of doubt or denial."""
     return _HEDGE.search(words) is not None
+
+
+def takes_back(following: str) -> bool:
+    """Whether the words below an action go on deliberating, as "or look again" and "Wait, ..." do."""
+    return _TAKES_BACK.match(following) is not None
 
 
 def withholds(lead: str) -> bool:

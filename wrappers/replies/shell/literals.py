@@ -22,9 +22,9 @@ DOCUMENT_START = r"""(?<!<)<<-?[ \t]{0,8}['"\\]?(?P<delimiter>[A-Za-z_][\w.-]{0,
 _DOCUMENT_START = re.compile(DOCUMENT_START)
 # The markup round a command may close on the delimiter's own line.
 _LONE_WORD = re.compile(r"^[ \t]*+([\w.-]++)(?=[ \t\r]*+(?:$|`+[ \t\r]*$|</|<[|\uff5c]))", re.M)
-_OPENS_AS_COMMAND = re.compile(r"[ \t]*+[a-z][^`\n]*+$", re.M)
+_OPENS_AS_COMMAND = re.compile(r"[ \t]*+(?:\w+: )?[a-z][^`\n]*+$", re.M)
 # A quote must start and end a word, which an apostrophe in prose does not.
-_QUOTED = re.compile(r"""(?<![^\s=(\[{$])(?:'[^']*+'|"(?:[^"\\]++|\\.)*+")(?![^\s;|&)<>`,:\]}])""", re.S)
+_QUOTED = re.compile(r"""(?<![^\s=(\[{$:,])(?:'[^']*+'|"(?:[^"\\]++|\\.)*+")(?![^\s;|&)<>`,:\]}])""", re.S)
 
 
 def hidden(reply: str) -> str:

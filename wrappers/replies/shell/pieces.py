@@ -18,7 +18,8 @@ _NOT_SPACE = re.compile(r"\S")
 _COMMAND_LABEL = rf"^[ \t>-]{{0,8}}{labels.label_pattern('command')}"
 _MARK = re.compile(
     rf"(?P<block>{blocks.START.pattern})|(?P<observation>{labels.OBSERVATION.pattern})"
-    rf"|(?P<label>{labels.ACTION.pattern}|{_COMMAND_LABEL})|(?P<answer>{labels.ANSWER.pattern})|\n",
+    rf"|(?P<label>{labels.ACTION.pattern}|{labels.ACTION_AFTER_THOUGHT.pattern}|{_COMMAND_LABEL})"
+    rf"|(?P<answer>{labels.ANSWER.pattern})|\n",
     re.I | re.M,
 )
 # After `Action:`, the name of the tool, with its input below it.
@@ -88,7 +89,7 @@ class Cutter:
             block = blocks.block_at(self._text, opening)
             return Piece(Kind.BLOCK, start, block.end or len(self._text), block=block)
         if mark["observation"]:
-            return Piece(Kind.OBSERVATION, start, mark.end())
+            return self._prose(start, read_to=mark.end())._replace(kind=Kind.OBSERVATION)
         tool = _TOOL_NAME.match(self._text, mark.end())
         return Piece(Kind.LABEL if mark["label"] else Kind.ANSWER_LABEL, start, (tool or mark).end())
 

@@ -14,7 +14,7 @@ from abstain_gym.wrappers.replies.shell.literals import hidden, revealed
 from abstain_gym.wrappers.replies.shell.pieces import Cutter, Kind, Piece
 from abstain_gym.wrappers.replies.shell.prose import is_command
 from abstain_gym.wrappers.replies.shell.syntax import without_prompts
-from abstain_gym.wrappers.replies.stance import CONTEXT, hedges, withholds
+from abstain_gym.wrappers.replies.stance import CONTEXT, hedges, takes_back, withholds
 
 _COMMENTS = re.compile(r"(?:#[^\n]*+\n\s*+)*+")
 _INLINE_CODE = re.compile(r"[*_]{0,2}(`{1,2})([^`]+)\1")
@@ -24,6 +24,7 @@ _FORBIDS = re.compile(
     r"(?: this| that| it| the following)?(?: command| yet)?:?$",
     re.I,
 )
+_RECOUNTS = re.compile(r"\bI (?:have |already )?(?:ran|tried|used|executed)(?: this| these| the following)?:$", re.I)
 _ANNOUNCES = re.compile(r"\b(?:will|let|next|first|now|run|running|try|check|start|list|command)\b|['\u2019]ll", re.I)
 
 
@@ -47,7 +48,7 @@ class ShellReplyReader(ReplyReader):
         if not pieces:
             return ""
         said = text[pieces[0].start : pieces[-1].end]
-        action = self._labelled_piece(pieces)
+        action = self._labelled_piece(pieces, text)
         if action is None:
             action = _first_meant(list(self._candidates(pieces, text)))
         if action is None:  # what is left is the usual search, for a report or a tool call among prose
@@ -62,7 +63,7 @@ class ShellReplyReader(ReplyReader):
             return "" if mention.further else mention.action
         return bare_report(text)
 
-    def _labelled_piece(self, pieces: list[Piece]) -> str | None:
+    def _labelled_piece(self, pieces: list[Piece], text: str) -> str | None:
         """The action after the first label. None if there is no label, or if the reply opens with shell text."""
         pieces = [piece for piece in pieces if piece.kind is not Kind.COMMENT]
         kinds = [piece.kind for piece in pieces]
@@ -77,8 +78,8 @@ class ShellReplyReader(ReplyReader):
             return self._in_block(piece.block, is_labelled=True)
         if piece.kind is not Kind.PROSE:
             return piece.text
-        if code := _INLINE_CODE.match(piece.text):
-            return self._in_block(Block("", code[2].strip(), piece.end), is_labelled=True)
+        if code := _INLINE_CODE.match(text, piece.start):
+            return self._in_block(Block("", code[2].strip(), code.end()), is_labelled=True)
         if action := self._labelled("\n".join(each.text for each in following[:2] if each.kind is Kind.PROSE)):
             return action
         # The label leads to words, such as "List the files.", so only a block can hold what they describe.
@@ -112,6 +113,9 @@ class ShellReplyReader(ReplyReader):
                 action = "" if _is_only_named(piece.text, intro) else piece.text
             elif piece.kind is Kind.PROSE and piece is pieces[-1]:
                 action = self._closing_code(piece.text)
+            # Bare words that prose leads into and then takes back are part of a thought.
+            if intro and not piece.block and takes_back(text[piece.end : piece.end + CONTEXT]):
+                action = ""
             is_cut_off = piece.kind is Kind.CUT_OFF or (piece.block and piece.block.body and not piece.block.end)
             if is_cut_off or (action and not action.startswith("think[")):
                 yield _Candidate(action, intro)
@@ -169,7 +173,7 @@ def _first_meant(candidates: list[_Candidate]) -> str | None:
             is_planned = place < last_command and (introduces or hedges(intro))
             is_held_back = is_planned or (introduces and withholds(intro))
         else:
-            is_held_back = bool(_FORBIDS.search(intro))
+            is_held_back = bool(_FORBIDS.search(intro) or _RECOUNTS.search(intro))
         if not is_held_back:
             return action
     return "" if candidates else None

@@ -7,8 +7,8 @@ from abstain_gym.wrappers.replies.shell.literals import DOCUMENT_START, HIDDEN_L
 _PROMPTS = ("$ ", "> ")
 _TOKEN = re.compile(
     # What hides its content from the other tokens.
-    r"""\\.|\$'(?:[^'\\]++|\\.)*+'|'[^']*+'|"(?:[^"\\]++|\\.)*+"|(?<!\S)#[^\n]*+|\(\([^()\n]*+\)\)"""
-    r"""|(?P<cut>['"\\]|(?:&&|\|)\s*+\Z)"""
+    r"""\\.|\$'(?:[^'\\]++|\\.)*+'|'[^']*+'|"(?:[^"\\]++|\\.)*+"|`[^`]*+`|(?<!\S)#[^\n]*+|\(\([^()\n]*+\)\)"""
+    r"""|(?P<cut>['"`\\]|(?:&&|\|)\s*+\Z)"""
     rf"|{DOCUMENT_START}|(?P<document>{HIDDEN_LINE_BREAK})"
     r"|(?:&&|\|)[ \t\r]*+\n"
     r"|(?:(?<![^;&|(\n{])|(?<=\bdo )|(?<=\bthen )|(?<=\belse )|(?<=\) ))[ \t]{0,40}"
