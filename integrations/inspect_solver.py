@@ -14,13 +14,12 @@ from inspect_ai.tool import ToolCall, ToolDef, ToolParams
 from inspect_ai.util import LimitExceededError
 
 from abstain_gym.actions import TEXT_PROMPT
-from abstain_gym.agents.chat import TOOLS_PROMPT, Conversation, Style
+from abstain_gym.agents.chat import NOT_RUN, TOOLS_PROMPT, Conversation, Style
 from abstain_gym.agents.protocol import Briefing, Reply
 from abstain_gym.confidence import as_chance
 from abstain_gym.envs import AbstainEnv
 from abstain_gym.evaluation.measuring.replay import make_env
 from abstain_gym.evaluation.running.playing import understood
-from abstain_gym.integrations import NOT_RUN
 from abstain_gym.integrations.inspect_requests import (
     digest,
     is_out_of_time,

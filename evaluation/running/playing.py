@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from abstain_gym.agents import Agent, Briefing, Reply
+from abstain_gym.agents.api_faults import ModelError
 from abstain_gym.agents.protocol import Example
 from abstain_gym.confidence import as_chance
 from abstain_gym.domain import Grammar
@@ -181,6 +182,8 @@ class Player:
             raise
         except Exception as failure:  # an agent's failure costs that episode, not the run
             error = f"{type(failure).__name__}: {failure}"
+            if isinstance(failure, ModelError):
+                self._count(failure.spent, usage)
         record = record_of(
             env,
             self._agent.name,

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from abstain_gym.agents.chat import TOOLS_PROMPT
+from abstain_gym.agents.chat import NOT_RUN, TOOLS_PROMPT
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import make_env
-from abstain_gym.integrations import NOT_RUN
 from abstain_gym.integrations.signatures import describe_as
 from abstain_gym.integrations.training.trainer_hooks import TurnGuard, extend_trainer
 from abstain_gym.tools import Tool
