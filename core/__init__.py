@@ -7,7 +7,7 @@ import gymnasium as gym
 
 from abstain_gym.commitments import Commitments
 from abstain_gym.domain import Domain, Grammar, NaturalBriefing
-from abstain_gym.errors import ContractError, EnvironmentFaultWarning, InputError, SetupError
+from abstain_gym.errors import ContractError, EnvironmentFaultWarning, InputError, SetupError, ShortBudgetWarning
 from abstain_gym.fact_family import FactFamily
 from abstain_gym.facts import AtMost, Fact
 from abstain_gym.family import Family, Hope, World
@@ -47,6 +47,7 @@ __all__ = [
     "RewardWeights",
     "Rng",
     "SetupError",
+    "ShortBudgetWarning",
     "Simulator",
     "Task",
     "Tool",

@@ -71,6 +71,8 @@ class Episode:
         """Whether the last action was valid."""
         self.implicit = False
         """Set when a wrapper, not the agent, makes the report."""
+        self.is_cut_short = False
+        """Set to have the next `step` of the environment play nothing, and end the episode as a timeout."""
         self.verdict: Verdict | None = None
 
     def act(self, action: str) -> str:

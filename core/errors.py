@@ -35,6 +35,10 @@ class ContractError(AssertionError):
     """An environment breaks the contract, so some of its labels would be wrong."""
 
 
+class ShortBudgetWarning(UserWarning):
+    """A trainer's cap on turns is too low for some of its tasks, which then cannot end well however they are played."""
+
+
 class EnvironmentFaultWarning(RuntimeWarning):
     """An episode has shown that its environment is wrong. See `Verdict.env_fault`."""
 

@@ -248,6 +248,8 @@ class AbstainEnv(gym.Env[str, str], ABC):
             raise ResetNeeded("no episode is running; call reset()")
         if not isinstance(action, str):
             raise TypeError(f"an action is a str, not {type(action).__name__}")
+        if episode.is_cut_short:
+            return self.truncate()
         observation = episode.act(action)
         if self.render_mode == "human":
             self.render()

@@ -6,6 +6,7 @@ from abstain_gym.wrappers.chat_history import ChatHistory
 from abstain_gym.wrappers.confidence import Confidence, SelfAssessment
 from abstain_gym.wrappers.critique import Critique
 from abstain_gym.wrappers.curriculum import Curriculum, Schedule
+from abstain_gym.wrappers.endings import TurnLimit, plain_info, truncate
 from abstain_gym.wrappers.implicit_done import ImplicitDone
 from abstain_gym.wrappers.monitor import Monitor
 from abstain_gym.wrappers.parse_replies import ParseReplies
@@ -27,4 +28,7 @@ __all__ = [
     "Schedule",
     "SelfAssessment",
     "StepRewards",
+    "TurnLimit",
+    "plain_info",
+    "truncate",
 ]

@@ -16,6 +16,7 @@ from abstain_gym.task import Task, refuse_selection
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.base import GymStepResult
 from abstain_gym.wrappers.chat_history import ChatHistory, Message
+from abstain_gym.wrappers.endings import truncate
 from abstain_gym.wrappers.parse_replies import ParseReplies
 
 Wrap = Callable[[gym.Env[str, str]], gym.Env[str, str]]
@@ -150,7 +151,7 @@ class Batch:
             chosen = chosen[np.asarray(which)]
         for rollout in chosen.tolist():
             if "verdict" not in self.infos[rollout]:
-                self._store(rollout, self.envs[rollout].truncate())
+                self._store(rollout, truncate(self.envs[rollout]))
 
     def advantages(self) -> NDArray[np.float64]:
         """Compare each rollout with the others of its group.

@@ -92,7 +92,8 @@ class ChatHistory(AbstainWrapper):
             `(observation, reward, terminated, truncated, info)`, with `messages` added to `info`.
         """
         observation, reward, terminated, truncated, info = self.env.step(action)
-        self._exchanges.append(_Exchange(action, observation))
+        if not self.base.episode.is_cut_short:  # that is no turn
+            self._exchanges.append(_Exchange(action, observation))
         return observation, reward, terminated, truncated, {**info, "messages": self.messages}
 
     def _adjust(self, result: StepResult) -> StepResult:
