@@ -123,5 +123,6 @@ def check_turn_cap(tasks: Sequence[str], max_turns: int, **env_args: Any) -> Non
     needed = [len(Rollout(task, **env_args).env.oracle.plan()) for task in tried]
     too_long = sum(turns > max_turns for turns in needed)
     if too_long:
-        problem = f"a cap of {max_turns} turns is too few for {too_long} of {len(tried)} tasks, which need up to {max(needed)}"
+        problem = f"a cap of {max_turns} turns is too few for {too_long} of {len(tried)} tasks"
+        problem += f", which need up to {max(needed)}"
         warnings.warn(f"{problem}. {_TOO_SHORT}", ShortBudgetWarning, stacklevel=2)
