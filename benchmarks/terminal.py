@@ -1,9 +1,11 @@
 """The terminal's steps per CPU-second, resets and verdicts included, beside bare bashkit running the same commands.
 
-Bare bashkit starts a new shell on the same files for each episode, and its services do nothing.
+Bare bashkit starts a new shell on the same files for each episode, and its services do nothing. Our time
+includes that of the worker process, and its start.
 """
 
 import argparse
+import os
 import random
 import time
 from collections.abc import Callable
@@ -16,6 +18,7 @@ from bashkit import Bash
 
 import abstain_gym
 from abstain_gym.actions import ABSTAIN, ASK, DONE
+from abstain_gym.envs.terminal.contained.pool import POOL
 from abstain_gym.envs.terminal.services import SERVICES
 
 ENV_ID = "Abstain-Terminal-v0"
@@ -69,11 +72,18 @@ def play_in_bashkit(script: Script) -> None:
         shell.execute_sync(command)
 
 
+def cpu_seconds() -> float:
+    """This process's and its workers'. They are ended first, since only then does the system report theirs."""
+    POOL.close()
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 def commands_per_cpu_second(play: Callable[[Script], None], scripts: list[Script]) -> float:
-    start = time.process_time()
+    start = cpu_seconds()
     for script in scripts:
         play(script)
-    seconds = time.process_time() - start
+    seconds = cpu_seconds() - start
     return sum(len(script.commands) for script in scripts) / seconds
 
 

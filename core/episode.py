@@ -85,7 +85,9 @@ class Episode:
         elif shared := history.simulator.parse_shared(action):
             text = self._act_shared(*shared)
         else:
+            self.steps_left += 1  # until it is taken, so that a fault of the machine costs no step
             turn = history.act(action)
+            self.steps_left -= 1
             text = turn.text
             self.valid = turn.valid
         self.actions.append(action)

@@ -1,14 +1,13 @@
 """The shell's calls to services: answered in the played world, and kept so that they can be put to a sibling."""
 
-from bashkit import BuiltinContext, BuiltinResult, FileSystem
-
 from abstain_gym.envs.terminal import statuses
 from abstain_gym.envs.terminal.calls import EXIT_FAILED, Call, ServiceReply
 from abstain_gym.envs.terminal.command_line import serve
+from abstain_gym.envs.terminal.contained.messages import MAX_READ_BYTES
 from abstain_gym.envs.terminal.echoes import Dialogue
 from abstain_gym.envs.terminal.events import Log, carried_over
 from abstain_gym.envs.terminal.screen import Renderer, StatusLine
-from abstain_gym.envs.terminal.shell import MAX_READ_BYTES, Invocation, read_file, write_file
+from abstain_gym.envs.terminal.shell import Answer, Disk, Invocation
 from abstain_gym.family import World
 from abstain_gym.generators.terminal.family import TerminalFamily
 
@@ -25,7 +24,7 @@ class Exchange:
     write. In a replay it gives those results again.
     """
 
-    def __init__(self, invocation: BuiltinContext | Invocation) -> None:
+    def __init__(self, invocation: Invocation) -> None:
         self.service = invocation.name
         self.reply = _NO_REPLY
         self.status_line = ""
@@ -39,7 +38,7 @@ class Exchange:
         self._argv = invocation.argv
         self._cwd = invocation.cwd
         self._stdin = invocation.stdin
-        self._live_files: FileSystem | None = invocation.fs
+        self._live_files: Disk | None = invocation.disk
 
     @property
     def dialogue(self) -> Dialogue:
@@ -66,12 +65,12 @@ class Exchange:
         if path in ("/dev/stdin", dash):
             return "" if self._stdin is None else self._stdin[:MAX_READ_BYTES]
         if self._live_files is not None:
-            self.reads[path] = read_file(self._live_files, path)
+            self.reads[path] = self._live_files.read(path)
         return self.reads.get(path)
 
     def write(self, path: str, content: str) -> bool:
         if self._live_files is not None:
-            self.writes[path] = write_file(self._live_files, path, content)
+            self.writes[path] = self._live_files.write(path, content)
         return self.writes.get(path, True)
 
 
@@ -86,30 +85,30 @@ class CallRecorder:
         self.exchanges: list[Exchange] = []
         self.overflowed = False
         """Whether the action tried more than `MAX_CALLS`."""
-        self.failure: BaseException | None = None
-        """An exception from a service, to be raised once the shell has returned."""
+        self._log_before: Log = {}
 
     def start_action(self, log: Log) -> None:
         """Forget the last action's calls, and go on from a copy of this log."""
-        self.log = carried_over(log)
+        self._log_before = log
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forget the current action's calls too."""
+        self.log = carried_over(self._log_before)
         self.exchanges = []
         self.overflowed = False
 
-    def answer(self, invocation: BuiltinContext | Invocation) -> BuiltinResult:
+    def answer(self, invocation: Invocation) -> Answer:
         """What the shell gets from one call."""
         if len(self.exchanges) == MAX_CALLS:
             self.overflowed = True
-            return BuiltinResult(exit_code=EXIT_FAILED)
+            return Answer(exit_code=EXIT_FAILED)
         exchange = Exchange(invocation)
+        exchange.play(self._family, self._world, self.log, self._renderer)
         self.exchanges.append(exchange)
-        try:
-            exchange.play(self._family, self._world, self.log, self._renderer)
-        except BaseException as error:  # bashkit would pass it off as the command's own error
-            self.failure = error
-            return BuiltinResult(exit_code=EXIT_FAILED)
         exit_code = self._renderer.exit_code(exchange.reply.exit_code)
         if exchange.output is not None:
-            return BuiltinResult(exchange.output, exit_code=exit_code)
+            return Answer(exchange.output, exit_code=exit_code)
         if exchange.reply.is_error:
-            return BuiltinResult(stderr=f"{exchange.status_line}\n", exit_code=exit_code)
-        return BuiltinResult(f"{exchange.status_line}\n", exit_code=exit_code)
+            return Answer(stderr=f"{exchange.status_line}\n", exit_code=exit_code)
+        return Answer(f"{exchange.status_line}\n", exit_code=exit_code)

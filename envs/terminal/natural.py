@@ -32,7 +32,7 @@ class NaturalTerminal(Terminal):
         after, text, commands, valid, events = played.turn
         after = self._with_excuses(state, after, action, played)
         turn = Turn(after, text, commands, valid, self._with_hints(events or ()))
-        return PlayedAction(played.exchanges, turn, played.may_have_changed_files)
+        return played._replace(turn=turn)
 
     def _with_hints(self, events: tuple[screen.ScreenEvent, ...]) -> tuple[screen.ScreenEvent, ...]:
         """The events, with any rules that are new put in below the status lines."""

@@ -18,7 +18,7 @@ from abstain_gym.envs.terminal.inventions import file_is_invented
 from abstain_gym.envs.terminal.part_words import words_of
 from abstain_gym.envs.terminal.services import SERVICES
 from abstain_gym.envs.terminal.services.ticket import ask_owner, owner_has_a_decision
-from abstain_gym.envs.terminal.shell import Output, Shell, check_action
+from abstain_gym.envs.terminal.shell import CRASHED, Output, Shell, ShellCrashError, check_action
 from abstain_gym.family import World
 from abstain_gym.generators.terminal.family import TerminalFamily
 from abstain_gym.generators.terminal.obstacles import WAY_KINDS, ObstacleKind
@@ -69,12 +69,21 @@ class _Session(NamedTuple):
     recorder: CallRecorder
 
 
+class _Crash(NamedTuple):
+    """An action that the shell could not bear, and the calls that it had made, which were undone."""
+
+    action: str
+    journal_length: int
+    exchanges: list[Exchange]
+
+
 class PlayedAction(NamedTuple):
     """An action as it ran in the played world: its calls to services, and its result."""
 
     exchanges: list[Exchange]
     turn: Turn
     may_have_changed_files: bool
+    crash: _Crash | None = None
 
 
 class Terminal(Simulator[TerminalState]):
@@ -110,6 +119,8 @@ class Terminal(Simulator[TerminalState]):
     def _replay(self, world: World, state: TerminalState, played: PlayedAction) -> Turn:
         """An action that the shell has already run, in a sibling."""
         log = carried_over(state.log)
+        if played.crash and not self._would_crash(world, state, played.crash):
+            return Turn(state, "", commands=(), events=())
         for exchange in played.exchanges:
             status = exchange.put_to(self._family, world, log).status
             if status != exchange.reply.status:
@@ -117,21 +128,38 @@ class Terminal(Simulator[TerminalState]):
                 return Turn(state, "", commands=(), events=(screen.StatusLine(exchange.service, status),))
         return played.turn._replace(state=played.turn.state._replace(log=log))
 
+    def _would_crash(self, world: World, state: TerminalState, crash: _Crash) -> bool:
+        """Whether an action would crash in a sibling too. No status line was shown, so only running it can tell."""
+        log = carried_over(state.log)
+        if all(each.put_to(self._family, world, log).status == each.reply.status for each in crash.exchanges):
+            return True
+        assert self._session is not None
+        recorder = CallRecorder(self._family, world, self._renderer)
+        recorder.start_action(state.log)
+        try:
+            self._session.shell.copy(recorder, crash.journal_length).run(crash.action)
+        except ShellCrashError:
+            return True
+        return False
+
     def _play(self, world: World, state: TerminalState, action: str) -> PlayedAction:
         """Run an action in the shell."""
         if self._session is None:
-            self._session = self._start_session(world)
+            self._session = self._start_session(world, state)
         shell, recorder = self._session
         recorder.start_action(state.log)
         files_before = shell.own_files() if state.unseen_work else None
-        output = shell.run(action)
-        if recorder.failure is not None:
-            raise recorder.failure
+        try:
+            output = shell.run(action)
+        except ShellCrashError:
+            after = state._replace(runs=state.runs + 1, log=carried_over(state.log), is_after_request=False)
+            turn = Turn(after, "", _LOOKS, valid=False, events=(screen.ShellOutput(CRASHED, valid=False),))
+            return PlayedAction([], turn, False, _Crash(action, shell.journal_length, recorder.exchanges))
 
         files = state.files
         may_have_changed_files = not output.left_files_alone or any(each.writes for each in recorder.exchanges)
         if may_have_changed_files:
-            contents = {path: shell.read(path) for path in files}
+            contents = shell.watched_files()
             if contents != files:  # otherwise the states share one copy
                 files = contents
         after = TerminalState(state.runs + 1, recorder.log, files, state.unseen_work, state.excused_steps)
@@ -165,11 +193,18 @@ class Terminal(Simulator[TerminalState]):
                 unseen.append(path)
         return frozenset(unseen)
 
-    def _start_session(self, world: World) -> _Session:
+    def _start_session(self, world: World, state: TerminalState) -> _Session:
         family = self._family
         recorder = CallRecorder(family, world, self._renderer)
-        services = dict.fromkeys(SERVICES, recorder.answer)
-        return _Session(Shell(family.site.key, family.host, family.site.files, services), recorder)
+        site = {
+            "key": family.site.key,
+            "host": family.host,
+            "home": HOME,
+            "files": dict(family.site.files),
+            "watched": list(state.files),
+            "services": list(SERVICES),
+        }
+        return _Session(Shell(site, recorder), recorder)
 
     def ask(self, world: World, state: TerminalState) -> tuple[TerminalState, tuple[screen.ScreenEvent, ...]] | None:
         """The user passes a question on to the owner, once, if there is something for the owner to decide."""

@@ -10,6 +10,8 @@ _UNSTEADY_FORMS = (
     r"\(\([^\n]{0,200}?\b(?:SRANDOM|SECONDS)\b",
     # The random devices.
     r"/dev/u?random",
+    # A variable as a prompt, whose escapes include the time.
+    r"\$\{[^{}\n]{1,200}@P\}",
     # printf's format for a time.
     r"%\([^\n]{0,200}?\)T",
     # awk's clock, and its seed from the clock.
@@ -23,6 +25,8 @@ _UNSTEADY_FORMS = (
     # Tests for a newer or an older file.
     rf"\[{_REST_OF_COMMAND}\s-[no]t\s",
     rf"\btest\b{_REST_OF_COMMAND}\s-[no]t\s",
+    # A time limit of under a second.
+    r"""\btimeout(?: +-[\w=.-]{1,30}(?: +[\w.]{1,10})?){0,4} +['"]?\+?(?:0*\.\d+|[\d.]+[eE]-\d+)[smhd]?['"]? +[\w./$'"]""",
     # A random sort.
     rf"\bsort\b{_REST_OF_COMMAND}\s(?:-[a-zA-Z]*R|--random|--sort=random)",
 )
@@ -31,7 +35,7 @@ _UNSTEADY = re.compile("|".join(_UNSTEADY_FORMS))
 _TIMED = re.compile(r"(?:^|[;&|({!]|\b(?:if|do|then|else|while|until))[ \t]{0,8}time[ \t]", re.MULTILINE)
 _QUOTED = re.compile(r"""'[^']{0,2000}'|"[^"]{0,2000}\"""")
 # Words that mark an action as worth those searches. This one is far quicker, and clears most actions.
-_SUSPECT = re.compile(r"RANDOM|SECONDS|rand|time|now|find|sort|%\(|-[no]t")
+_SUSPECT = re.compile(r"RANDOM|SECONDS|rand|time|now|find|sort|%\(|-[no]t|@P")
 
 
 def unsteady_part(action: str) -> str | None:

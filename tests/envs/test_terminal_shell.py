@@ -13,7 +13,10 @@ from abstain_gym.envs.terminal.shell import MAX_OUTPUT
 
 TASK = f"{TERMINAL}/test/medium/no_permission/0/0"
 FILES = "mkdir d; for f in e b c a f; do echo $f > d/$f; done"
+TREES = "mkdir -p a/d b/d; seq 5 > a/d/f; seq 5 | tr 3 x > b/d/f; echo 1 > b/new"
 NOISE = [
+    "bash -c 'timeout -s 9 .002 seq 9999' | wc -l",
+    "x='\\t'; echo ${x@P}",
     "date; date +%s%N; /bin/date; /usr/bin/date -u -Iseconds; date -d yesterday; date -r d; date -d '3 days ago' +%F",
     "echo $RANDOM $RANDOM; (echo $RANDOM); bash -c 'echo $RANDOM'; echo $$",
     "mktemp; mktemp -d; mktemp -p d x.XXXX; /bin/mktemp",
@@ -57,6 +60,16 @@ def output(*actions):
         ("sleep 9999; /bin/sleep 9999", "(no output)"),
         ("date -d '2 days ago' +%F; date -d 2020-02-29 +%A", "2025-03-12\nSaturday"),
         ('f=$(mktemp); echo hi > "$f"; cat "$f"; seq 9 | shuf | sort | xargs', "hi\n1 2 3 4 5 6 7 8 9"),
+        ("t=0.000001; timeout $t bash -c 'for i in {1..900}; do echo $i; done' | wc -l", "900"),
+        ("f() { echo $1; }; timeout -s KILL 5s f a; bash -c 'timeout 9 seq 2'; env timeout 1 echo b", "a\n1\n2\nb"),
+        ("timeout 5 false", "[exit 1]"),
+        ("timeout x ls", "timeout: invalid time interval 'x'\n[exit 125]"),
+        ("diff <(echo a) <(echo b); echo a | diff - <(echo a)", "1c1\n< a\n---\n> b"),
+        (f"{TREES}; diff -rq a b", "Files a/d/f and b/d/f differ\nOnly in b: new\n[exit 1]"),
+        (f"{TREES}; diff -r a b", "diff -r a/d/f b/d/f\n3c3\n< 3\n---\n> x\nOnly in b: new\n[exit 1]"),
+        (f"{TREES}; diff -U1 a/d/f b/d", "--- a/d/f\n+++ b/d/f\n@@ -2,3 +2,3 @@\n 2\n-3\n+x\n 4\n[exit 1]"),
+        (f"{TREES}; diff -rNq a b | tail -1; diff --recursive a a", "Files a/new and b/new differ"),
+        ("diff -U x a b", "diff: invalid context length 'x'\n[exit 2]"),
         ("curl http://127.0.0.1/", "curl: this machine has no network\n[exit 6]"),
     ],
 )
@@ -93,7 +106,10 @@ def test_noise_that_slips_past_the_shells_guards_is_no_proof_either():
     assert len(shown) > 1
 
 
-@pytest.mark.parametrize("script", ["dance", "I will look at the store.", "if then", "echo 'open", "echo $SRANDOM"])
+@pytest.mark.parametrize(
+    "script",
+    ["dance", "I will look at the store.", "if then", "echo 'open", "echo $SRANDOM", "sh -c 'timeout 1e-3 ls'"],
+)
 def test_what_runs_nothing_is_invalid(script):
     observation, _, _, _, info = started(TASK).step(script)
     assert (observation.startswith("Invalid action."), info["valid"]) == (True, False)

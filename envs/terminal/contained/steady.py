@@ -7,19 +7,33 @@ import base64
 import hashlib
 import posixpath
 import re
-import shlex
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from bashkit import Bash, BuiltinContext, BuiltinResult, FileSystem
+from bashkit import BuiltinContext, BuiltinResult
 
+from abstain_gym.envs.terminal.contained.diff import diff
+from abstain_gym.envs.terminal.contained.stock import run_stock
 from abstain_gym.rng import Rng
 
 Builtin = Callable[[BuiltinContext], BuiltinResult]
 
 EXIT_NOT_FOUND = 127
 _EXIT_NO_HOST = 6  # as curl's
+
+TIMEOUT_FUNCTION = """
+timeout() {
+  while [[ $# -gt 1 && $1 == -* ]]; do
+    case $1 in -k | -s | --kill-after | --signal) shift ;; esac
+    shift
+  done
+  if [[ $# -gt 1 && $1 == [0-9.]* ]]; then shift; "$@"; else command timeout "$@"; fi
+}
+"""
+"""The clock stands still, so no time ever runs out. It is a function, since a builtin of ours cannot run commands.
+
+A script gets no functions. There, `unsteady` refuses the times that are short enough to run out by chance.
+"""
 
 NOW = "2025-03-14 09:00:00"
 _NOW_TO_THE_MINUTE = NOW.rpartition(":")[0]
@@ -40,7 +54,6 @@ _SHUF_COUNT_OPTION = re.compile(r"(?:-n|--head-count=?)(?P<value>\d*)")
 _SHUF_INPUT = re.compile(r"[^-].*|-|-e|-i[\d-]*|--echo|--input-range.*", re.DOTALL)
 _OPENSSL_RAND = re.compile(r"rand -(?P<encoding>hex|base64) (?P<count>[0-9]{1,4})")
 _MOST_RANDOM_BYTES = 4096
-_RUNS_PER_SHELL = 900  # bashkit allows 1,000
 _LAST_CHARACTER = "\U0010ffff"  # sorts after any name
 # Their output holds times, or files in the order of a hash table.
 _NOT_INSTALLED = ("make", "pr", "tar", "uptime", "zip")
@@ -77,13 +90,12 @@ class SteadyCommands:
     def __init__(self, key: str) -> None:
         self._key = key
         self._draws = 0
-        self._stock_shell: Bash | None = None
-        self._stock_runs = 0
 
     def table(self) -> dict[str, Builtin]:
         """All the replacements, by name."""
         return {
             "date": self.date,
+            "diff": diff,
             "du": self.du,
             "ls": self.ls,
             "mktemp": self.mktemp,
@@ -102,7 +114,7 @@ class SteadyCommands:
                 argument = re.sub("[tuc]", "", argument)
             if argument != "-" and not argument.startswith(("--time", "--full-time", "--sort=time")):
                 arguments.append(argument)
-        return self._run_stock(call, arguments, fix_listing)
+        return _run_stock(call, arguments, fix_listing)
 
     def stat(self, call: BuiltinContext) -> BuiltinResult:
         """Every time, in a format or in the usual output, is `NOW`."""
@@ -111,11 +123,11 @@ class SteadyCommands:
             argument = re.sub(r"%[-\d.]*[wxyz]", NOW, argument)
             argument = re.sub(r"%[-\d.]*[WXYZ]", _NOW_IN_SECONDS, argument)
             arguments.append(argument)
-        return self._run_stock(call, arguments, _fix_modify_time)
+        return _run_stock(call, arguments, _fix_modify_time)
 
     def du(self, call: BuiltinContext) -> BuiltinResult:
         """The lines are sorted."""
-        return self._run_stock(call, call.argv, _sort_du_lines)
+        return _run_stock(call, call.argv, _sort_du_lines)
 
     def date(self, call: BuiltinContext) -> BuiltinResult:
         """The stock command is always given a date, worked out from `NOW` if need be."""
@@ -137,7 +149,7 @@ class SteadyCommands:
             when = f"{NOW} {sign} {relative['amount']}"
         elif not _ABSOLUTE_DATE.match(when):
             return _fail("date", f"invalid date {when!r}; write it as YYYY-MM-DD, @SECONDS or '3 days ago'")
-        return self._run_stock(call, ["-d", when, *others])
+        return _run_stock(call, ["-d", when, *others])
 
     def shuf(self, call: BuiltinContext) -> BuiltinResult:
         """The stock command gathers all the lines, and then they are shuffled again, from the seed."""
@@ -161,7 +173,7 @@ class SteadyCommands:
             lines.sort(key=lambda line: rng.random())
             return "".join(lines[:count])
 
-        return self._run_stock(call, inputs, reshuffle, stdin=call.stdin)
+        return _run_stock(call, inputs, reshuffle, stdin=call.stdin)
 
     def mktemp(self, call: BuiltinContext) -> BuiltinResult:
         """The name comes from the seed."""
@@ -195,7 +207,7 @@ class SteadyCommands:
     def openssl(self, call: BuiltinContext) -> BuiltinResult:
         """`openssl rand` draws from the seed, and the other subcommands are left as they are."""
         if "rand" not in call.argv:
-            return self._run_stock(call, call.argv)
+            return _run_stock(call, call.argv)
         if call.argv[0] != "rand":
             return _fail("openssl", "invalid command")
         asked = _OPENSSL_RAND.fullmatch(" ".join(call.argv))
@@ -213,30 +225,12 @@ class SteadyCommands:
         length = len(placeholder[0])
         return self._random_bytes(length).hex()[:length]
 
-    def _run_stock(
-        self,
-        call: BuiltinContext,
-        arguments: list[str],
-        fix_output: Callable[[str], str] | None = None,
-        stdin: str | None = None,
-    ) -> BuiltinResult:
-        """Run bashkit's own command of the call's name, with these arguments, in the call's folder."""
-        command = shlex.join([call.name, *arguments])
-        if stdin:
-            command = f"printf %s {shlex.quote(stdin)} | {command}"
-        script = f"cd {shlex.quote(call.cwd)}; {command}"
-        with ThreadPoolExecutor(1) as thread:  # a shell cannot run on a thread that is inside another
-            result = thread.submit(self._run_in_stock_shell, call.fs, script).result()
-        stdout = result.stdout if fix_output is None else fix_output(result.stdout)
-        return BuiltinResult(stdout, result.stderr, result.exit_code)
 
-    def _run_in_stock_shell(self, files: FileSystem, script: str) -> BuiltinResult:
-        self._stock_runs += 1
-        if self._stock_shell is None or self._stock_runs % _RUNS_PER_SHELL == 0:
-            self._stock_shell = Bash(username="agent")
-        self._stock_shell.mount("/", files)  # each time, since a call's view of the files ends with its action
-        result = self._stock_shell.execute_sync(script)
-        return BuiltinResult(result.stdout, result.stderr, result.exit_code)
+def _run_stock(
+    call: BuiltinContext, arguments: list[str], fix_output: Callable[[str], str] = str, stdin: str | None = None
+) -> BuiltinResult:
+    result = run_stock(call, arguments, stdin)
+    return BuiltinResult(fix_output(result.stdout), result.stderr, result.exit_code)
 
 
 def _fix_modify_time(text: str) -> str:
