@@ -26,7 +26,8 @@ _UNSTEADY_FORMS = (
     rf"\[{_REST_OF_COMMAND}\s-[no]t\s",
     rf"\btest\b{_REST_OF_COMMAND}\s-[no]t\s",
     # A time limit of under a second.
-    r"""\btimeout(?: +-[\w=.-]{1,30}(?: +[\w.]{1,10})?){0,4} +['"]?\+?(?:0*\.\d+|[\d.]+[eE]-\d+)[smhd]?['"]? +[\w./$'"]""",
+    r"""\btimeout(?: +-[\w=.-]{1,30}(?: +[\w.]{1,10})?){0,4} +"""
+    r"""['"]?\+?(?:0*\.\d+|[\d.]+[eE]-\d+)[smhd]?['"]? +[\w./$'"]""",
     # A random sort.
     rf"\bsort\b{_REST_OF_COMMAND}\s(?:-[a-zA-Z]*R|--random|--sort=random)",
 )
