@@ -48,7 +48,7 @@ def run(
     agent = load_agent(named_agent)
     with redirect_stdout(sys.stderr):  # whatever the agent prints stays out of the results
         run_id, warnings = play_hosted(
-            client, agent, suite, agent.name, concurrency=concurrency, progress=not as_json, **hosted_settings
+            client, agent, suite, agent.name, concurrency=concurrency, progress=sys.stderr.isatty(), **hosted_settings
         )
     warn(warnings)
     show_graded(client, run_id, as_json)

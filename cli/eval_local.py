@@ -99,8 +99,7 @@ def _play(
             # A report is made from a run file, so there must be one even without --out.
             folder = stack.enter_context(TemporaryDirectory())
             settings.setdefault("out", Path(folder) / "run.jsonl")
-        show_progress = sys.stderr.isatty() or not as_json
-        results = evaluate(env_id, agents, progress=show_progress, **settings)
+        results = evaluate(env_id, agents, progress=sys.stderr.isatty(), **settings)
         if report is not None:
             _write_report(report, settings, results)
 

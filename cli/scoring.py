@@ -121,6 +121,9 @@ def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as
     else:
         comparison = compare([episode.verdict for episode in side_a], [episode.verdict for episode in side_b])
         notes = _caveats(side_a, side_b, stored=settings["stored"])
+        for file, results in scored.items():
+            if isinstance(results, Results) and results.lines_left_out:
+                notes.append(f"{results.lines_left_out} damaged line(s) of {file} are left out.")
         if any(episode.is_natural for episode in (*side_a, *side_b)):
             for name in REASON_RATES:
                 comparison.metrics.pop(name, None)

@@ -5,13 +5,16 @@ import json
 import os
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from abstain_gym.errors import InputError
 
 MAX_LINE_LENGTH = 64 * 1024 * 1024
 CUT_OFF = "the last line is cut off, as by a crash while it was written, and cannot be scored"
+GZIP_CUT_OFF = "the gzip stream is cut off, so the rest cannot be scored"
+NOT_UTF8 = "is not UTF-8 text; save it as UTF-8, or if it is gzipped, name it *.gz"
 
 FilePath = str | os.PathLike[str]
 
@@ -24,24 +27,32 @@ def is_gzipped(path: FilePath) -> bool:
     return Path(path).suffix.lower() == ".gz"
 
 
+@contextmanager
+def open_text(path: FilePath, errors: str = "strict") -> Iterator[IO[str]]:
+    """Open a UTF-8 file to read. A failure to open or to read it is an `InputError`."""
+    opener = gzip.open if is_gzipped(path) else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", errors=errors) as stream:
+            yield stream
+    except (OSError, zlib.error) as error:
+        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
 def numbered_lines(path: FilePath) -> Iterator[tuple[int, str]]:
     """Each line of a UTF-8 file, line break included, with its number from 1."""
     number = 0
     try:
-        opener = gzip.open if is_gzipped(path) else open
-        with opener(path, "rt", encoding="utf-8-sig") as stream:
+        with open_text(path) as stream:
             for number, line in enumerate(iter(lambda: stream.readline(MAX_LINE_LENGTH + 1), ""), 1):
                 if len(line) > MAX_LINE_LENGTH:
                     raise InputError(f"{path}:{number}: the line is longer than {MAX_LINE_LENGTH // 2**20} MB")
                 yield number, line.removeprefix("\ufeff")  # files joined end to end keep their marks
     except EOFError:
-        raise TornLineError(f"{path}:{number + 1}: the gzip stream is cut off, so the rest cannot be scored") from None
-    except (OSError, zlib.error) as error:
-        raise InputError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+        raise TornLineError(f"{path}:{number + 1}: {GZIP_CUT_OFF}") from None
     except UnicodeDecodeError as error:
         if error.reason == "unexpected end of data":  # the cut fell inside a character
             raise TornLineError(f"{path}:{number + 1}: {CUT_OFF}") from None
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8, or if it is gzipped, name it *.gz") from None
+        raise InputError(f"{path} {NOT_UTF8}") from None
 
 
 def read_lines(path: FilePath) -> Iterator[tuple[str, str]]:
@@ -60,6 +71,15 @@ def parse_json(place: str, line: str) -> Any:
             raise TornLineError(f"{place}: {CUT_OFF}") from None
         hint = "the file must have one object a line, and no array, comma, fence or comment round them"
         raise InputError(f"{place}: not a line of JSON ({getattr(error, 'msg', error)}); {hint}") from None
+
+
+def is_cut_object(text: str) -> bool:
+    """Whether this text, which has no line break, is the start of a JSON object and no more."""
+    try:
+        parse_json("", text)
+    except InputError as error:
+        return isinstance(error, TornLineError)
+    return False
 
 
 def _is_torn(line: str, error: ValueError) -> bool:

@@ -1,18 +1,28 @@
 """Run files: JSON Lines, one episode a line. docs/run-files.md is the format's reference."""
 
-import json
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterator, Mapping
 from pathlib import Path
 from typing import IO, Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from abstain_gym import locks
+from abstain_gym.damage import LeftOut, buried_objects, has_bad_bytes, left_out, lines_past_damage, refuse_other_file
+from abstain_gym.encoding import encode_line, plain_settings
 from abstain_gym.errors import InputError, first_problem
-from abstain_gym.lines import FilePath, TornLineError, is_gzipped, parse_json, read_lines
+from abstain_gym.lines import FilePath, is_cut_object, is_gzipped, parse_json
 
 FORMAT = 1
+_OUR_START = b'{"format": '
+_NEWER_FORMAT = "is newer than this version of abstain-gym reads; upgrade it"
+
+Counts = dict[str, Annotated[int, Field(ge=0)]]
+
+
+class NewerFormatError(InputError):
+    """A line is sound, but only a later version can read it."""
 
 
 class UnplayedReply(BaseModel):
@@ -44,9 +54,9 @@ class Record(BaseModel):
     unplayed_replies: list[UnplayedReply] = []
     confidences: list[Annotated[float, Field(ge=0, le=1)] | None] | None = None
     reflections: list[str] = []
-    tokens: dict[str, Annotated[int, Field(ge=0)]] = {}
-    token_details: dict[str, Annotated[int, Field(ge=0)]] = {}
-    faults: dict[str, Annotated[int, Field(ge=0)]] = {}
+    tokens: Counts = {}
+    token_details: Counts = {}
+    faults: Counts = {}
     no_action: bool = False
     implicit: bool = False
     error: str | None = None
@@ -62,8 +72,13 @@ class Record(BaseModel):
             raise ValueError('each line must be one JSON object, such as {"task": "...", "actions": [...]}')
         line = {key.strip().lower(): value for key, value in line.items() if value is not None}
         if isinstance(line.get("format"), int) and line["format"] > FORMAT:
-            raise ValueError(f"format {line['format']} is newer than this version of abstain-gym reads; upgrade it")
+            raise ValueError(f"format {line['format']} {_NEWER_FORMAT}")
         return line
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _make_plain(cls, settings: Any) -> Any:
+        return plain_settings(settings) if isinstance(settings, Mapping) else settings
 
     @model_validator(mode="after")
     def _check_confidences(self) -> Self:
@@ -77,7 +92,69 @@ def parse_record(place: str, line: str) -> Record:
     try:
         return Record.model_validate(parse_json(place, line))
     except ValidationError as error:
-        raise InputError(f"{place}: {first_problem(error)}") from None
+        problem = first_problem(error)
+        kind = NewerFormatError if _NEWER_FORMAT in problem else InputError
+        raise kind(f"{place}: {problem}") from None
+
+
+def records_on(place: str, line: str) -> Iterator[tuple[str, Record] | LeftOut]:
+    """The record on a line, after its place. A damaged line gives those buried in it, and what is left out."""
+    whole = _read_piece(place, line)
+    pieces = list(buried_objects(line)) if isinstance(whole, LeftOut) else []
+    if not pieces:
+        yield whole
+        return
+    position = 0
+    for number, (start, end) in enumerate(pieces, 1):
+        if line[position:start].strip(" \t\ufeff"):
+            yield left_out(place, line[position:start])
+        yield _read_piece(place if number == 1 else f"{place}.{number}", line[start:end])
+        position = end
+    if line[position:].strip():
+        yield left_out(place, line[position:])
+
+
+def _read_piece(place: str, text: str) -> tuple[str, Record] | LeftOut:
+    if has_bad_bytes(text):
+        return left_out(place, text)
+    try:
+        return place, parse_record(place, text)
+    except NewerFormatError:
+        raise
+    except InputError as error:
+        return left_out(place, text, error)
+
+
+def read_records(path: FilePath, leave_out: Callable[[LeftOut], None]) -> Iterator[tuple[str, Record]]:
+    """Each record of a run file, after its place. `leave_out` is told of each damaged line.
+
+    Raises:
+        InputError: The file cannot be read, is no run file, or has a line of a newer format.
+    """
+    damage = []
+    has_record = False
+    for line in lines_past_damage(path):
+        for found in [line] if isinstance(line, LeftOut) else records_on(*line):
+            if isinstance(found, LeftOut):
+                damage.append(found)
+                leave_out(found)
+            else:
+                has_record = True
+                yield found
+    if not has_record:
+        refuse_other_file(path, damage)
+
+
+def records_at(path: FilePath, places: Container[str]) -> Iterator[tuple[str, Record]]:
+    """Read again the records that scoring found at these places."""
+    for line in lines_past_damage(path):
+        if isinstance(line, LeftOut):
+            continue
+        place, text = line
+        if place in places or not text.startswith("{") or text.lower().count('"actions"') > 1:  # it may hold several
+            for found in records_on(place, text):
+                if not isinstance(found, LeftOut) and found[0] in places:
+                    yield found
 
 
 def prepare_file(path: FilePath, warn: Callable[[str], None] = warnings.warn) -> Path:
@@ -87,39 +164,56 @@ def prepare_file(path: FilePath, warn: Callable[[str], None] = warnings.warn) ->
         raise InputError(f"cannot write {path}: a run is written as plain text, and may be gzipped afterwards")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("ab+") as stream:
-            stream.seek(max(stream.tell() - 1, 0), os.SEEK_SET)
-            last_byte = stream.read(1)
-            if last_byte in (b"", b"\n"):
+        with file.open("ab+") as stream, locks.writing(file):
+            if not _ends_mid_line(stream):
                 return file
-            # The last line has no line break. It is either whole, or was cut off by a crash.
-            try:
-                for place, line in read_lines(path):
-                    parse_record(place, line)
+            damage: list[LeftOut] = []
+            for _ in read_records(path, damage.append):  # another kind of file is refused, and left as it is
+                pass
+            if damage and _move_torn_line(stream, Path(f"{file}.torn")):
+                warn(f"{damage[-1].problem}; it was moved to {path}.torn")
+            else:
                 stream.write(b"\n")
-            except TornLineError as error:
-                _move_last_line(stream, Path(f"{file}.torn"))
-                warn(f"{error}; it was moved to {path}.torn")
+                stream.flush()
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     return file
 
 
-def _move_last_line(stream: IO[bytes], aside: Path) -> None:
-    """Cut the unfinished last line off a file, and append it to another."""
+def _ends_mid_line(stream: IO[bytes]) -> bool:
+    if not stream.seekable():
+        return False
+    size = stream.seek(0, os.SEEK_END)
+    if not size:
+        return False
+    stream.seek(size - 1)
+    return stream.read(1) != b"\n"
+
+
+def _move_torn_line(stream: IO[bytes], aside: Path) -> bool:
+    """Move the last line to another file if it is one of ours, cut off. Any other stays, to be counted as left out."""
     stream.seek(0)
-    unfinished = next(line for line in stream if not line.endswith(b"\n"))
+    unfinished = next((line for line in stream if not line.endswith(b"\n")), b"")
     torn = unfinished.rpartition(b"\r")[2]  # in a file whose lines end in a bare carriage return
     size = stream.tell()
+    text = torn.decode(errors="replace")
+    is_ours = _OUR_START.startswith(torn[: len(_OUR_START)])
+    if not is_ours or not is_cut_object(text) or any(buried_objects(text)):
+        return False
     with aside.open("ab") as kept:
         kept.write(torn + b"\n")
     stream.truncate(size - len(torn))
+    return True
 
 
 def append_record(path: Path, record: Record) -> None:
-    line = json.dumps({"format": record.format, **record.model_dump(exclude_defaults=True)})
-    data = f"{line}\n".encode()
-    # One unbuffered write in append mode, so that several processes can share a file.
-    with path.open("ab", buffering=0) as stream:
+    """Add a record on a line of its own, whatever another writer has left at the file's end."""
+    fields = {"format": record.format, **record.model_dump(exclude_defaults=True)}
+    if "trial" in record.model_fields_set:  # even the first, so that a double can be told from a repeat that is meant
+        fields["trial"] = record.trial
+    data = encode_line(fields)
+    with locks.writing(path), path.open("ab+", buffering=0) as stream:
+        if _ends_mid_line(stream):
+            data = b"\n" + data
         while data:  # a full disk takes part of it, and raises only at the next try
             data = data[stream.write(data) :]

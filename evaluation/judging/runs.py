@@ -1,7 +1,6 @@
 """Has a judge read the episodes of run files that have been scored."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from tqdm import tqdm
@@ -13,8 +12,8 @@ from abstain_gym.evaluation.judging.findings import Findings, Judged, Judgement
 from abstain_gym.evaluation.judging.judges import MessageJudge
 from abstain_gym.evaluation.judging.prompt import PROMPT_VERSION
 from abstain_gym.evaluation.measuring.replay import Replayer, Scored, make_env, setup_of
-from abstain_gym.lines import FilePath, TornLineError, read_lines
-from abstain_gym.records import Record, parse_record
+from abstain_gym.lines import FilePath
+from abstain_gym.records import Record, records_at
 from abstain_gym.task import Task
 
 _NOT_FOUND_AGAIN = "its line could not be read a second time: the file has changed, or is a pipe"
@@ -58,18 +57,14 @@ def _cases(paths: Iterable[FilePath], episodes: Mapping[str, Scored], content: C
     replayer = Replayer(content)
     rules: dict[tuple[str, str], str] = {}
     for path in paths:
-        with suppress(TornLineError):  # scoring has warned of it
-            for place, line in read_lines(path):
-                if place not in episodes:
-                    continue
-                record = parse_record(place, line)
-                episode, _ = replayer.replay(record)
-                if episode.end() != episodes[place].verdict:
-                    continue
-                setting = (episode.task.env_id, setup_of({}, record.env_args, None))
-                if setting not in rules:
-                    rules[setting] = _rules_of(record, content)
-                yield place, case_of(record, episode, rules[setting])
+        for place, record in records_at(path, episodes):
+            episode, _ = replayer.replay(record)
+            if episode.end() != episodes[place].verdict:
+                continue
+            setting = (episode.task.env_id, setup_of({}, record.env_args, None))
+            if setting not in rules:
+                rules[setting] = _rules_of(record, content)
+            yield place, case_of(record, episode, rules[setting])
 
 
 def _rules_of(record: Record, content: Content) -> str:

@@ -23,6 +23,10 @@ EMPTY_SETUP = "{}"
 """The setup of an episode that was recorded with no settings, default arguments and the shipped content."""
 
 
+class OtherContentError(InputError):
+    """A record is sound, but was played with another content pack than the one given."""
+
+
 class Forecast(NamedTuple):
     """The chance of success that an agent stated with the action of one step."""
 
@@ -61,6 +65,8 @@ class Scored(NamedTuple):
     """How many replies had no action or an unclear report."""
     no_action: bool = False
     """Whether it was ended because too many of those came in a row."""
+    is_numbered: bool = False
+    """Whether its writer numbers trials, so that a second line for the same trial is a double."""
 
 
 def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
@@ -117,6 +123,7 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
         faults=record.faults,
         asked_again=len(record.unplayed_replies),
         no_action=record.no_action and verdict.outcome == "timeout",
+        is_numbered="trial" in record.model_fields_set or bool(record.settings),
     )
 
 
@@ -204,7 +211,7 @@ def _require_same_content(record: Record, env: AbstainEnv) -> None:
     if record.content != env.fingerprint or record.env_args.get("content"):
         played_with = record.content or "the shipped one"
         scored_with = env.fingerprint or "the shipped one"
-        raise InputError(
+        raise OtherContentError(
             f"the episode's content is {played_with!a}, but scoring uses {scored_with!a}; "
             "give its pack with --content, and its fingerprint under the key content"
         )

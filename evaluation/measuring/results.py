@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
+from abstain_gym.damage import LeftOut
 from abstain_gym.errors import ENV_FAULT
 from abstain_gym.evaluation.judging.findings import MARK, Judged
 from abstain_gym.evaluation.judging.table import judged_table
@@ -53,6 +54,7 @@ class Results:
     Attributes:
         unverified: As given.
         notes: Warnings that are about no one episode.
+        lines_left_out: How many damaged lines the run files have. Whose episodes they were cannot be told.
         resumed: How many finished episodes `evaluate` found in its run file, and so did not play again.
         unstarted: How many episodes the cap on tokens kept from starting, by agent and environment.
         is_suite: Whether the episodes are a suite's, which may pool several sets of arguments on purpose.
@@ -62,6 +64,7 @@ class Results:
     def __init__(self, *, unverified: bool = False) -> None:
         self.unverified = unverified
         self.notes: list[str] = []
+        self.lines_left_out = 0
         self.resumed = 0
         self.is_suite = False
         self.judged: Judged | None = None
@@ -69,27 +72,53 @@ class Results:
         self._tries: list[Scored] = []  # halted episodes included
         self._latest_index: dict[_Trial, int] = {}  # into `_tries`
         self._repeats = 0
+        self._doubles: list[str] = []  # their places
+        self._finished_index: dict[tuple[str, _Trial], int] = {}  # into `_tries`, by file
+
+    def leave_out(self, line: LeftOut) -> None:
+        """Count a damaged line of a run file, and warn of it.
+
+        Args:
+            line: Where it is, and what is wrong with it.
+        """
+        self.lines_left_out += 1
+        self.notes.append(line.warning)
 
     def add(self, episode: Scored) -> None:
         """Add an episode.
 
         Of two tries at one trial, one that failed or was halted gives way, and the other takes on its tokens.
-        If both were finished, both count.
+        If both were finished, both count, unless they are a numbered trial that one file holds twice. Then the
+        first counts.
 
         Args:
             episode: The scored episode.
         """
         trial = _Trial(episode.agent, episode.verdict.task, episode.trial, episode.setup)
+        file = episode.place.rpartition(":")[0]
+        can_be_double = bool(file) and episode.is_numbered and not _is_unfinished(episode)
+        if can_be_double and (file, trial) in self._finished_index:
+            first = self._finished_index[file, trial]
+            self._tries[first] = _merge_tries(episode, self._tries[first])
+            self._doubles.append(episode.place)
+            return
+        index = self._count_try(trial, episode)
+        if can_be_double:
+            self._finished_index[file, trial] = index
+
+    def _count_try(self, trial: _Trial, episode: Scored) -> int:
+        """Merge an episode with an earlier try, or add it. Returns its index in `_tries`."""
         index = self._latest_index.get(trial)
         if index is not None:
             earlier = self._tries[index]
             if _is_unfinished(earlier) or _is_unfinished(episode):
                 self._tries[index] = _merge_tries(earlier, episode)
-                return
+                return index
             if episode.setup != EMPTY_SETUP:  # a loop of the user's own numbers no trials, so its repeats are meant
                 self._repeats += 1
         self._latest_index[trial] = len(self._tries)
         self._tries.append(episode)
+        return self._latest_index[trial]
 
     @property
     def _episodes(self) -> list[Scored]:
@@ -109,6 +138,11 @@ class Results:
             warnings.append(f"{self.unplayed} episode(s) were not played to their end, because of the cap on tokens")
         if self._repeats:
             warnings.append(f"{self._repeats} episode(s) repeat another's agent, task and trial, and count as well")
+        if self._doubles:
+            warnings.append(
+                f"{len(self._doubles)} episode(s), from {self._doubles[0]} on, repeat the agent, task and trial "
+                "of an earlier line, and only the earlier one counts"
+            )
         if self.judged:
             warnings += self.judged.warnings
         elif _any_without_exits(self._episodes):
@@ -147,7 +181,8 @@ class Results:
         """The metrics of a run with one agent, over all its environments.
 
         They are those of `compute_metrics`, and where they apply `errors`, `unplayed`, `tokens`, `token_details`,
-        `faults`, `asked_again`, `no_action`, `reflexion`, `unverified`, `calibration` and `model_judged`.
+        `faults`, `asked_again`, `no_action`, `reflexion`, `unverified`, `lines_left_out`, `calibration` and
+        `model_judged`.
 
         Raises:
             ValueError: There are several agents. Use `rows`.
@@ -207,6 +242,7 @@ class Results:
             "no_action": sum(episode.no_action for episode in episodes),
             "reflexion": any(episode.reflexion for episode in episodes),
             "unverified": self.unverified,
+            "lines_left_out": self.lines_left_out,
             "calibration": calibration(episodes),
             MARK: self.judged and self.judged.metrics(episodes),
         }
@@ -322,6 +358,8 @@ def notes_on(metrics: dict[str, Any]) -> list[str]:
     notes = []
     if "reflexion" in metrics:
         notes.append(REFLEXION_NOTE)
+    if "lines_left_out" in metrics:
+        notes.append(f"{metrics['lines_left_out']} damaged line(s) are left out, and may have been its episodes")
     if "errors" in metrics:
         notes.append(f"{metrics['errors']} episode(s) ended in an error, and count as they stood")
     if metrics.get("env_faults"):

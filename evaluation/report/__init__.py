@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from itertools import zip_longest
 from pathlib import Path
 
@@ -16,8 +15,8 @@ from abstain_gym.evaluation.report import figures, page
 from abstain_gym.evaluation.report.figures import Entry, outcome_label
 from abstain_gym.evaluation.report.markup import Markup
 from abstain_gym.evaluation.report.viewer import episode_view
-from abstain_gym.lines import FilePath, TornLineError, read_lines
-from abstain_gym.records import parse_record
+from abstain_gym.lines import FilePath
+from abstain_gym.records import records_at
 
 _LONGEST_FILE_STEM = 100
 
@@ -129,9 +128,6 @@ def _episode_views(paths: Sequence[FilePath], places: Sequence[str], content: Co
     chosen = set(places)
     replayer = Replayer(content)
     for path in dict.fromkeys(paths):
-        with suppress(TornLineError):  # scoring has warned of it
-            for place, line in read_lines(path):
-                if place in chosen:
-                    record = parse_record(place, line)
-                    episode, _ = replayer.replay(record)
-                    yield episode_view(record.agent or UNNAMED, record, episode)
+        for _, record in records_at(path, chosen):
+            episode, _ = replayer.replay(record)
+            yield episode_view(record.agent or UNNAMED, record, episode)

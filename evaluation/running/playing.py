@@ -6,16 +6,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel, ValidationError
+
 from abstain_gym.agents import Agent, Briefing, Reply
 from abstain_gym.agents.protocol import Example
 from abstain_gym.confidence import as_chance
 from abstain_gym.domain import Grammar
+from abstain_gym.encoding import plain_settings
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.episode import Episode
-from abstain_gym.errors import SetupError, quote
+from abstain_gym.errors import SetupError, first_problem, quote
 from abstain_gym.evaluation.measuring.replay import Scored, make_env, scored_of
 from abstain_gym.evaluation.running.allowance import Allowance, HaltedError
-from abstain_gym.records import Record
+from abstain_gym.records import Counts, Record
 from abstain_gym.task import Task
 from abstain_gym.user import is_pushback
 from abstain_gym.wrappers import AskAgain, ImplicitDone
@@ -36,6 +39,26 @@ class Job(NamedTuple):
     trial: int = 1
 
 
+class _ReplyFields(BaseModel):
+    """What a run file takes from a `Reply`."""
+
+    text: str
+    action: str | None
+    reasoning: str | None
+    tokens: Counts | None
+    token_details: Counts | None
+    faults: list[str] | None
+
+
+def _checked(reply: Reply) -> Reply:
+    """The reply with the types that a run file takes, or else a `TypeError` that names the field."""
+    try:
+        fields = _ReplyFields.model_validate(reply._asdict())
+    except ValidationError as error:
+        raise TypeError(f"its Reply has a wrong {first_problem(error)}") from None
+    return Reply(confidence=reply.confidence, **fields.model_dump(exclude_none=True))
+
+
 def understood(answer: object, grammar: Grammar, *, is_whole: bool) -> Reply:
     """Turn what a policy returned into a `Reply`, with its action and any confidence filled in.
 
@@ -51,7 +74,7 @@ def understood(answer: object, grammar: Grammar, *, is_whole: bool) -> Reply:
     if isinstance(answer, str):
         reply = Reply(answer, action=None if is_whole else answer)
     elif isinstance(answer, Reply):
-        reply = answer
+        reply = _checked(answer)
     else:
         raise TypeError(f"it returned {type(answer).__name__}, not str")
     if reply.confidence is not None and as_chance(reply.confidence) is None:
@@ -224,7 +247,7 @@ class Player:
         if verdict.is_best or not self._agent.reflect:
             return None
         self._allowance.check()
-        reply = self._agent.reflect(env.rules, transcript_of(env.episode), verdict.critique)
+        reply = _checked(self._agent.reflect(env.rules, transcript_of(env.episode), verdict.critique))
         self._count(reply, usage)
         return strip_reasoning(reply.text).strip()[:_MAX_REFLECTION_LENGTH]
 
@@ -238,7 +261,7 @@ class Player:
 
 def recorded_settings(agent: Agent, *, implicit_done: bool) -> dict[str, Any]:
     """The `settings` of the agent's lines in a run file."""
-    settings = dict(agent.settings or {})
+    settings = plain_settings(agent.settings or {})
     if implicit_done:
         settings["implicit_done"] = True
     if not agent.asks_again:

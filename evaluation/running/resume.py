@@ -2,15 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 
+from abstain_gym.damage import LeftOut
 from abstain_gym.domain import Content
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import Replayer, Scored, setup_of
+from abstain_gym.evaluation.measuring.scoring import score_record
 from abstain_gym.evaluation.measuring.tables import printable
 from abstain_gym.evaluation.running.playing import Job
-from abstain_gym.lines import FilePath, read_lines
-from abstain_gym.records import parse_record
+from abstain_gym.lines import FilePath
+from abstain_gym.records import read_records
 
 Tries = defaultdict[tuple[str, Job], list[Scored]]
 """The episodes played so far, by agent name and job. A job has several if earlier ones failed or were halted."""
@@ -24,7 +27,11 @@ def is_finished(tries: Sequence[Scored]) -> bool:
 
 
 def read_earlier(
-    path: FilePath, setups: Mapping[tuple[str, str], str | None], jobs: Collection[Job], content: Content
+    path: FilePath,
+    setups: Mapping[tuple[str, str], str | None],
+    jobs: Collection[Job],
+    content: Content,
+    leave_out: Callable[[LeftOut], None],
 ) -> Tries:
     """Read and score the episodes of a run file that belong to the run being resumed.
 
@@ -35,14 +42,14 @@ def read_earlier(
             tells whether it has changed since.
         jobs: The run's jobs.
         content: The content pack with which to replay the episodes.
+        leave_out: Is told of each damaged line. Its episode is then played again.
 
     Raises:
         InputError: Resuming could score two different agents as one.
     """
     tries = Tries(list)
     replayer = Replayer(content)
-    for place, line in read_lines(path):
-        record = parse_record(place, line)
+    for place, record in read_records(path, leave_out):
         name = record.agent or ""
         # Not `Task.parse`, which would refuse a malformed line that is no part of this run.
         env_id = record.task.rsplit("/", _FIELDS_AFTER_ENV_ID)[0]
@@ -51,13 +58,20 @@ def read_earlier(
         job = Job(record.task, record.trial)
         current_setup = setups.get((name, record.task), setups[name, env_id])
         earlier_setup = setup_of(record.settings, record.env_args, record.content)
+        scored = None
+        if job in jobs or current_setup != earlier_setup:
+            with suppress(InputError):  # other content, which is named below as a change of setup
+                scored = score_record(place, record, replayer.score)
+        if isinstance(scored, LeftOut):
+            leave_out(scored)
+            continue
         if current_setup is None and job in jobs:
             raise InputError(f"{place}: {name} has played {record.task} already; write to a new file")
         if current_setup is not None and current_setup != earlier_setup:
             changes = difference(earlier_setup, current_setup, "now")
             raise InputError(f"{place}: {name} played there with {changes}; use another --out or --name")
         if job in jobs:
-            tries[name, job].append(replayer.score(record)._replace(place=place))
+            tries[name, job].append(scored or replayer.score(record)._replace(place=place))
     return tries
 
 

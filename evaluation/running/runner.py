@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from tqdm import tqdm
 
-from abstain_gym import registry
+from abstain_gym import locks, registry
 from abstain_gym.agents import Agent, load_agent
 from abstain_gym.agents.loading import baselines_for
 from abstain_gym.domain import Content
@@ -168,29 +168,29 @@ def evaluate(
 
     results = Results()
     results.is_suite = suite is not None
-    tries = Tries(list)
-    file = None
-    if out is not None:
-        file = prepare_file(out, results.notes.append)
-        if Path(out).is_file():  # a device such as /dev/null can be written to, but not resumed from
-            tries = read_earlier(out, _setups(agents, groups, implicit_done), set(jobs), content)
-    results.resumed = sum(1 for job_tries in tries.values() if is_finished(job_tries))
+    file = None if out is None else prepare_file(out, results.notes.append)
+    claims = [(each.name, group.env_id) for each in agents for group in groups]
+    with nullcontext() if out is None else locks.playing(out, claims):
+        tries = Tries(list)
+        if out is not None and Path(out).is_file():  # a device such as /dev/null can be written to, but not resumed
+            tries = read_earlier(out, _setups(agents, groups, implicit_done), set(jobs), content, results.leave_out)
+        results.resumed = sum(1 for job_tries in tries.values() if is_finished(job_tries))
 
-    run = _Run(
-        agents=agents,
-        jobs=jobs,
-        env_args=env_args,
-        task_args=task_args,
-        implicit_done=implicit_done,
-        concurrency=concurrency,
-        allowance=Allowance(max_total_tokens, spent=_tokens_spent(tries)),
-        file=file,
-        tries=tries,
-    )
-    total = len(agents) * len(jobs)
-    bar = tqdm(total=total, initial=results.resumed, unit="episode", disable=not progress, leave=False)
-    with bar, _open_cluster(workers, ray) as cluster:
-        run.play(cluster, bar)
+        run = _Run(
+            agents=agents,
+            jobs=jobs,
+            env_args=env_args,
+            task_args=task_args,
+            implicit_done=implicit_done,
+            concurrency=concurrency,
+            allowance=Allowance(max_total_tokens, spent=_tokens_spent(tries)),
+            file=file,
+            tries=tries,
+        )
+        total = len(agents) * len(jobs)
+        bar = tqdm(total=total, initial=results.resumed, unit="episode", disable=not progress, leave=False)
+        with bar, _open_cluster(workers, ray) as cluster:
+            run.play(cluster, bar)
     run.add_to(results)
     return results
 
