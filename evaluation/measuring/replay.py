@@ -123,8 +123,15 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
         faults=record.faults,
         asked_again=len(record.unplayed_replies),
         no_action=record.no_action and verdict.outcome == "timeout",
-        is_numbered="trial" in record.model_fields_set or bool(record.settings),
+        is_numbered=_is_numbered(record),
     )
+
+
+def _is_numbered(record: Record) -> bool:
+    """Whether a record names its trial, or is a first trial of `evaluate` by its settings. MCP's server numbers none."""
+    if "trial" in record.model_fields_set:
+        return True
+    return bool(record.settings) and record.settings.get("harness") != "mcp"
 
 
 def _forecasts_of(record: Record, episode: Episode | None, verdict: Verdict) -> list[Forecast]:

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from abstain_gym.damage import LeftOut, lines_past_damage, refuse_other_file
 from abstain_gym.domain import Content
-from abstain_gym.errors import InputError, SetupError, whole_number
+from abstain_gym.errors import InputError, MissingExtraError, SetupError, whole_number
 from abstain_gym.evaluation.judging.judges import JudgeLike, MessageJudge, load_judge
 from abstain_gym.evaluation.judging.runs import judge_run
 from abstain_gym.evaluation.measuring.replay import OtherContentError, Replayer, Scored, score_stored
@@ -47,7 +47,7 @@ def score_record(place: str, record: Record, scorer: Scorer) -> Scored | LeftOut
     """Score the record at a place, or say why it is left out. A fault that is not the line's own is raised."""
     try:
         return scorer(record)._replace(place=place)
-    except (OtherContentError, SetupError) as error:
+    except (OtherContentError, MissingExtraError, SetupError) as error:
         raise InputError(f"{place}: {error}") from None
     except InputError as error:
         return LeftOut(place, f"{place}: {error}")

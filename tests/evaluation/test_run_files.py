@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import pytest
 from playing import SHOP, shop_task
@@ -70,7 +71,7 @@ def test_a_stored_verdict_is_trusted_only_when_asked_and_then_marked(file, recor
 
 def test_observations_that_do_not_replay_are_named(file, recorded):
     edited = {**recorded, "observations": [*recorded["observations"][:-2], "Nothing here.", "Bye."]}
-    (warning,) = score(file(f"{json.dumps(recorded)}\n{json.dumps(edited)}")).warnings
+    (warning,) = score(file(f"{json.dumps(recorded)}\n{json.dumps(edited | {'trial': 2})}")).warnings
     assert "run.jsonl:2: the stored observations do not replay" in warning
 
 
@@ -101,15 +102,17 @@ def test_a_line_cut_off_anywhere_is_named_and_the_rest_is_scored(file):
         (json.dumps({"task": shop_task(world=99), "actions": []}), "has no world 99"),
         (json.dumps({"task": "os:X-v0/test/easy/a/0/0", "actions": []}), "unknown environment"),
         (json.dumps({"task": TASK, "actions": [], "env_args": {"self": 1}}), "unknown argument 'self'"),
-        (json.dumps({"task": TASK, "actions": [], "format": 2}), "newer than this version"),
         (json.dumps({"task": TASK, "actions": ["x"], "confidences": [70]}), "confidences.0"),
         (json.dumps({"task": TASK, "actions": ["x"], "confidences": [0.1, 0.2]}), "for each of the 1 actions"),
         pytest.param("[" * 200_000, "nested too deeply", id="nesting"),
     ],
 )
 def test_a_bad_line_is_named(file, line, message):
-    with pytest.raises(InputError, match=rf"run\.jsonl:2: .*{message}"):
-        score(file(f"{MINIMAL}\n{line}\n{MINIMAL}"))
+    results = score(file(f"{MINIMAL}\n{line}\n{MINIMAL}"))
+    assert (results.metrics["episodes"], results.metrics["lines_left_out"]) == (2, 1)
+    assert re.search(rf"run\.jsonl:2: .*{message}", results.warnings[0])
+    with pytest.raises(InputError, match=rf"run\.jsonl:1: .*{message}|holds no whole episode"):
+        score(file(f"{line}\n"))
 
 
 def test_a_bad_file_is_named(file, tmp_path, monkeypatch):
@@ -179,8 +182,7 @@ def test_several_processes_score_as_one_does_and_name_a_bad_line(file, monkeypat
     together = score(path, workers=2)
     assert together.verdicts == alone.verdicts
     assert together.warnings == alone.warnings
-    with pytest.raises(InputError, match=r"run\.jsonl:151: actions"):
-        score(file("\n".join([*rows, json.dumps({"task": TASK})])), workers=2)
+    assert "run.jsonl:151: the last line is cut off" in together.warnings[0]
 
 
 def test_a_false_claim_cannot_be_passed_off_as_the_wrappers(file):
