@@ -128,7 +128,7 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
 
 
 def _is_numbered(record: Record) -> bool:
-    """Whether a record names its trial, or is a first trial of `evaluate` by its settings. MCP's server numbers none."""
+    """Whether a record names its trial, or is a first trial of `evaluate` by its settings. MCP numbers none."""
     if "trial" in record.model_fields_set:
         return True
     return bool(record.settings) and record.settings.get("harness") != "mcp"
