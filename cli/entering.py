@@ -30,9 +30,10 @@ def show_graded(client: Client, run_id: str, as_json: bool) -> None:
     click.echo(f"The run's id is {printable(run_id)}. Waiting for its grade ...", err=True)
     run = client.wait_for_grade(run_id)
     warn([f"this entry is {mark}, so it is not on the board" for mark in ("withdrawn", "hidden") if run[mark]])
+    warn([printable(warning) for warning in run.get("warnings", [])])  # an older server sends none
     if as_json:
         identity = {key: run[key] for key in ("id", "name", "suite", "tier", "url")}
-        click.echo(json.dumps(identity | run["metrics"][ALL]))
+        click.echo(json.dumps(identity | {"crashed": run.get("crashed")} | run["metrics"][ALL]))
         return
     rows = [_score_row(env_id, metrics) for env_id, metrics in run["metrics"].items()]
     table = format_table(("environment", "score", "95% CI", "success", "timeliness"), rows)
@@ -74,8 +75,10 @@ def submit_command(file: str, server: str, as_json: bool, **settings: Any) -> No
 @click.argument("run_id", metavar="ID")
 @_server
 def withdraw_command(run_id: str, server: str) -> None:
-    """Take down your entry: this run, and your earlier ones under its name."""
-    Client(server).call("DELETE", _run_path(run_id))
+    """Take down your entry: all your runs under its name, given the id of any."""
+    answer = Client(server).call("DELETE", _run_path(run_id))
+    if open_id := answer.get("still_open"):
+        warn([f"the later run {printable(open_id)} is still open, and will rank unless you withdraw it too"])
     click.echo("Withdrawn.")
 
 

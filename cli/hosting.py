@@ -103,7 +103,7 @@ def regrade_command(db: str) -> None:
                 click.echo(f"{run.id}: {decimal(run.score_before)} -> {decimal(run.score_after)}")
     click.echo(f"Regraded {regraded_count} run(s).")
     if failed:
-        raise InputError(f"these could not be replayed, and are as they were: {', '.join(failed)}")
+        raise InputError(f"these could not be replayed, so each keeps its figures or is refused: {', '.join(failed)}")
 
 
 @click.command("site")

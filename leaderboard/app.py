@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 
 import sqlalchemy as sa
-from fastapi import Depends, FastAPI, Header, Path, Request, Response
+from fastapi import Depends, FastAPI, Header, Path, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, ValidationError
@@ -19,8 +19,9 @@ from abstain_gym.leaderboard.hosted import HostedRuns
 from abstain_gym.leaderboard.limits import RateLimit, read_body
 from abstain_gym.leaderboard.pages import error_page
 from abstain_gym.leaderboard.protocol import Closing, HostedStep, NewRun, RefusalError
-from abstain_gym.leaderboard.ranking import board
-from abstain_gym.leaderboard.runs import find_run, hide_entry, own_run, start_run, withdraw_run
+from abstain_gym.leaderboard.ranking import Board, as_json
+from abstain_gym.leaderboard.remarks import remarks_on
+from abstain_gym.leaderboard.runs import find_run, hide_entry, note_crashes, own_run, start_run, withdraw_run
 from abstain_gym.leaderboard.site import BoardSite
 from abstain_gym.leaderboard.uploads import read_upload
 from abstain_gym.registry import env_ids
@@ -90,7 +91,7 @@ def _cost_of(request: Request) -> int:
 def create_app(
     engine: sa.Engine, *, quota: int = 10, rate: float = 300, is_grading: Callable[[], bool] = lambda: True
 ) -> FastAPI:
-    """Build the leaderboard's web application. It only queues runs: `grader.work_forever` grades them.
+    """Build the leaderboard's web application. It only queues runs: `lanes.grading` grades them.
 
     Args:
         engine: The database, from `open_database`.
@@ -140,11 +141,8 @@ def _add_public_routes(app: FastAPI, engine: sa.Engine, is_grading: Callable[[],
     ) -> Response:
         suite_id = suite_named(suite).id if suite else None
         one_of("env", env, [ALL, *env_ids()])
-        with engine.connect() as connection:
-            entries = board(connection, suite_id, env, host_only=by_host)
-        if tier is not None:
-            entries = [entry for entry in entries if entry["tier"] == tier]
-        return JSONResponse(entries)
+        standings = Board(engine).ranked(suite_id, env, tier=tier, host_only=by_host)
+        return Response(as_json(standings), media_type="application/json")
 
     @app.get(f"{API}/suites")
     def listed_suites() -> list[dict[str, Any]]:
@@ -157,7 +155,7 @@ def _run_status(engine: sa.Engine, run_id: str, caller: Account) -> dict[str, An
         run = own_run(connection, run_id, caller)
     status = {field: getattr(run, field) for field in _STATUS_FIELDS}
     status["metrics"] = run.summary["metrics"] if run.summary else None
-    return status
+    return status | remarks_on(run)
 
 
 def _add_run_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
@@ -166,9 +164,12 @@ def _add_run_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
     @app.post(f"{API}/runs", status_code=202)
     def submit(request: Request, caller: Caller, body: Annotated[bytes, Depends(_uploaded_bytes)]) -> dict[str, Any]:
         new = NewRun.model_validate(dict(request.query_params))
-        suite, log = read_upload(body, new.suite)
+        version = protocol.version_in(request.headers.get("user-agent", ""))
+        suite, log = read_upload(body, new.suite, version)
         with engine.begin() as connection:
-            run_id = start_run(connection, caller, new, suite, "replayed", quota, status="queued", log=log)
+            run_id = start_run(
+                connection, caller, new, suite, "replayed", quota, version=version, status="queued", log=log
+            )
         return {"id": run_id, "suite": suite.id, "status": "queued"}
 
     @app.get(API + "/runs/{run_id}")
@@ -176,10 +177,9 @@ def _add_run_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
         return _run_status(engine, run_id, caller)
 
     @app.delete(API + "/runs/{run_id}")
-    def withdraw(run_id: str, caller: Caller) -> dict[str, bool]:
+    def withdraw(run_id: str, caller: Caller) -> dict[str, Any]:
         with engine.begin() as connection:
-            withdraw_run(connection, own_run(connection, run_id, caller))
-        return {"withdrawn": True}
+            return withdraw_run(connection, own_run(connection, run_id, caller))
 
     @app.api_route(API + "/runs/{run_id}/hidden", methods=["PUT", "DELETE"])
     def hide(run_id: str, request: Request, caller: Caller) -> dict[str, bool]:
@@ -210,7 +210,14 @@ def _add_hosted_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
         return hosted.step(caller, run_id, number, given)
 
     @app.post(API + "/hosted/{run_id}/close", status_code=202)
-    def close(run_id: str, caller: Caller, closing: Annotated[Closing, _json_body(Closing)]) -> dict[str, Any]:
+    def close(
+        run_id: str,
+        caller: Caller,
+        closing: Annotated[Closing, _json_body(Closing)],
+        crashed: Annotated[int, Query(ge=0, lt=protocol.MAX_LINES)] = 0,
+    ) -> dict[str, Any]:
+        with engine.begin() as connection:
+            note_crashes(connection, own_run(connection, run_id, caller), crashed)
         hosted.close(caller, run_id, closing.tokens)
         return _run_status(engine, run_id, caller)
 

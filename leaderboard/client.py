@@ -13,7 +13,7 @@ from urllib.request import Request, urlopen
 
 from abstain_gym.errors import InputError, SetupError, one_of
 from abstain_gym.evaluation.measuring.results import UNNAMED
-from abstain_gym.leaderboard.protocol import RefusalError
+from abstain_gym.leaderboard.protocol import COMPARED_FIELDS, RefusalError, user_agent
 from abstain_gym.lines import FilePath, read_lines
 from abstain_gym.records import Record, parse_record
 
@@ -30,6 +30,7 @@ _TRIES = 8  # over about a minute, which outlasts a server's restart
 _TIMEOUT_SECONDS = 120
 _POLL_SECONDS = 0.3
 _LONGEST_WAIT_SECONDS = 60  # a rate limit is waited out, but a day's quota is not
+_MOST_WAITED_SECONDS = 300  # for the rate limit, over all tries of one request
 
 # The fields of a run file's line that the server needs, to replay it or to see that it was not played by the rules.
 _UPLOADED_FIELDS = {
@@ -62,8 +63,8 @@ class Client:
     def call(self, method: str, path: str, body: Any = None, *, may_repeat: bool = True) -> Any:
         """Send a request, and return the JSON of the answer.
 
-        A rate limit is waited out. A failure of the server or the network is retried, but only once this server has
-        answered something, so that a wrong address fails at once.
+        A rate limit is waited out, for five minutes at most. A failure of the server or the network is retried, but
+        only once this server has answered something, so that a wrong address fails at once.
 
         Args:
             method: The HTTP method.
@@ -73,16 +74,20 @@ class Client:
 
         Raises:
             RefusalError: If the server refuses the request.
-            SetupError: If the server fails or cannot be reached.
+            SetupError: If the server fails, cannot be reached, or never lifts its rate limit.
         """
         request = self._request(method, path, body)
         failures = 0
+        waited = 0
         while True:
             try:
                 return self._send(request)
             except RefusalError as refusal:
                 wait = refusal.retry_after if refusal.retry_after else 1
                 if refusal.status == 429 and wait <= _LONGEST_WAIT_SECONDS:
+                    if waited + wait > _MOST_WAITED_SECONDS:
+                        raise SetupError(f"still turned away after {waited} s of waiting; {refusal}") from None
+                    waited += wait
                     time.sleep(wait)
                     continue
                 if refusal.status < 500:
@@ -105,6 +110,7 @@ class Client:
         else:
             data = None if body is None else json.dumps(body).encode()
             headers = {"Content-Type": "application/json"}
+        headers["User-Agent"] = user_agent()
         request = Request(f"{self.server}/api/v1/{path}", data, headers, method=method)
         request.add_unredirected_header("Authorization", f"Bearer {self._token}")  # a redirect does not get the token
         return request
@@ -162,6 +168,8 @@ def _uploaded_line(record: Record) -> dict[str, Any]:
     line = record.model_dump(include=_UPLOADED_FIELDS, exclude_defaults=True)
     if record.error:
         line["error"] = "yes"  # its text may hold the address of the model's API
+    if isinstance(record.verdict, dict):
+        line["verdict"] = {key: value for key, value in record.verdict.items() if key in COMPARED_FIELDS}
     line["settings"] = {key: value for key, value in record.settings.items() if key in _UPLOADED_SETTINGS}
     return line
 

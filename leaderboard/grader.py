@@ -1,37 +1,37 @@
-"""The background worker that grades queued runs and plays the baselines.
-
-The queue is the table `runs` itself. Grading a run twice does no harm, so workers take no lock on it.
-"""
+"""Grading a run and storing the result: in its turn, again for `abstain regrade`, or as a baseline."""
 
 import hashlib
 import json
 import logging
+import operator
 import tempfile
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from abstain_gym.agents.loading import baselines_for
-from abstain_gym.errors import InputError
+from abstain_gym.errors import SetupError
 from abstain_gym.evaluation import evaluate
 from abstain_gym.evaluation.measuring.results import ALL
-from abstain_gym.evaluation.running.suites import Suite, suites
+from abstain_gym.evaluation.running.suites import Suite
 from abstain_gym.leaderboard.accounts import BUILT_IN
-from abstain_gym.leaderboard.database import open_database, runs
+from abstain_gym.leaderboard.database import runs
 from abstain_gym.leaderboard.grading import grade
 from abstain_gym.leaderboard.hosted import log_of
+from abstain_gym.leaderboard.isolation import SERVER_FAILED, GradingError, GradingProcess
 from abstain_gym.leaderboard.protocol import Declaration, with_arguments
-from abstain_gym.leaderboard.runs import DAY, find_run
+from abstain_gym.leaderboard.runs import find_run
+from abstain_gym.leaderboard.turns import MOST_TRIES, Turn, give_back, hold, take_turn
 
-_POLL_SECONDS = 0.25
-_RECONNECT_SECONDS = 5
-# An open run is closed after either of these, so that stalling cannot keep a bad one off the board.
-_LONGEST_IDLE = DAY
-_LONGEST_OPEN = 7 * DAY
+WITHDRAWN_SECONDS = 30.0
+"""How long a withdrawn run may be graded for. Only its owner can see the result, and their next run waits."""
+
+_REGRADE_PAUSE_SECONDS = 1
 _logger = logging.getLogger(__name__)
 
 
@@ -44,46 +44,91 @@ class Regraded(NamedTuple):
     problem: str | None
 
 
-def grade_run(engine: sa.Engine, run_id: str) -> str | None:
-    """Grade a closed run and store the result. Return None, or else what went wrong.
+class StoppedError(Exception):
+    """The server is shutting down."""
 
-    If grading fails, a run that was graded before keeps its figures, and any other is refused.
-    """
-    with engine.connect() as connection:
-        run = find_run(connection, run_id, runs.c.log)
-        log = run.log if run.log else log_of(connection, run)  # a hosted run has none until it is first graded
-    status = "graded"
-    problem = None
+
+def _grade_and_store(
+    engine: sa.Engine, run_id: str, process: GradingProcess, watch: Callable[[], None] | None = None
+) -> None:
+    """One try at a closed run. It raises `GradingError` for any failure that the run could be the cause of."""
     try:
-        figures = grade(run.name, log)
-    except Exception as error:  # one bad run must not hold up the queue
-        _logger.exception("cannot grade the run %s", run_id)
-        figures = {}
-        problem = str(error) if isinstance(error, InputError) else "the server failed on it; tell the host"
-        if not run.summary:
-            status = "refused"
+        with engine.connect() as connection:
+            run = find_run(connection, run_id, runs.c.log)
+            log = run.log if run.log else log_of(connection, run)  # a hosted run has none until it is first graded
+        figures = process.call(grade, run.name, log, watch=watch)
+        this_run = runs.update().where(runs.c.id == run_id)
+        with engine.begin() as connection:
+            connection.execute(this_run.values(log=log, touched=time.time(), status="graded", problem=None, **figures))
+    except (GradingError, StoppedError, SetupError):
+        raise
+    except Exception as error:
+        _logger.exception("cannot read or store the run %s", run_id)
+        raise GradingError(SERVER_FAILED) from error
 
+
+def _give_up(engine: sa.Engine, run_id: str, problem: str) -> None:
+    """Refuse a run. One that was graded before keeps its figures."""
+    status = sa.case((runs.c.summary.is_(None), "refused"), else_="graded")
     this_run = runs.update().where(runs.c.id == run_id)
     with engine.begin() as connection:
-        connection.execute(this_run.values(log=log, touched=time.time(), status=status, problem=problem, **figures))
-    return problem
+        connection.execute(this_run.values(touched=time.time(), status=status, problem=problem))
+
+
+def _problem_of(error: GradingError) -> str:
+    if error.is_final:
+        return error.reason
+    return f"{error.reason}, at the last of {MOST_TRIES} tries; if your actions cannot be why, tell the host"
+
+
+def grade_turn(
+    engine: sa.Engine, turn: Turn, process: GradingProcess, is_stopping: threading.Event | None = None
+) -> None:
+    """Try to grade a run that was taken from the queue. If that fails, it is refused or left for another try.
+
+    Raises:
+        SetupError: No process can be started. That try is not counted.
+    """
+    start = time.monotonic()
+
+    def watch() -> None:
+        if is_stopping and is_stopping.is_set():
+            raise StoppedError
+        with suppress(sa.exc.SQLAlchemyError):  # the database may be back by the time that there is a result
+            hold(engine, turn)
+            if time.monotonic() - start > WITHDRAWN_SECONDS and _is_withdrawn(engine, turn.run_id):
+                raise GradingError("it was withdrawn before its grading had ended", is_final=True)
+
+    try:
+        if turn.number > MOST_TRIES:
+            raise GradingError("the server went down while it was being graded")
+        _grade_and_store(engine, turn.run_id, process, watch)
+    except StoppedError:
+        give_back(engine, turn)
+    except SetupError:
+        give_back(engine, turn)
+        raise
+    except GradingError as error:
+        if is_stopping and is_stopping.is_set():  # a service manager signals the grading process too
+            give_back(engine, turn)
+            return
+        _logger.warning("try %d at grading the run %s failed: %s", turn.number, turn.run_id, error.reason)
+        if error.is_final or turn.number >= MOST_TRIES:
+            _give_up(engine, turn.run_id, _problem_of(error))
+
+
+def _is_withdrawn(engine: sa.Engine, run_id: str) -> bool:
+    with engine.connect() as connection:
+        return bool(find_run(connection, run_id).withdrawn)
 
 
 def grade_next(engine: sa.Engine) -> bool:
-    """Grade the oldest run that is queued or abandoned, and return whether there was one."""
-    now = time.time()
-    is_stale = (runs.c.touched < now - _LONGEST_IDLE) | (runs.c.started < now - _LONGEST_OPEN)
-    is_abandoned = (runs.c.status == "open") & is_stale
-    is_due = (runs.c.status == "queued") | is_abandoned
-    with engine.begin() as connection:
-        run_id = connection.scalar(sa.select(runs.c.id).where(is_due).order_by(runs.c.started).limit(1))
-        if run_id is None:
-            return False
-        # This closes an abandoned run. It checks again, since a step or another worker may have come in between.
-        queued = connection.execute(runs.update().where(runs.c.id == run_id, is_due).values(status="queued"))
-        if not queued.rowcount:
-            return False
-    grade_run(engine, run_id)
+    """Give the next run that is due one try, in a new process, and return whether there was one."""
+    turn = take_turn(engine)
+    if turn is None:
+        return False
+    with closing(GradingProcess()) as process:
+        grade_turn(engine, turn, process)
     return True
 
 
@@ -92,10 +137,25 @@ def regrade(engine: sa.Engine) -> Iterator[Regraded]:
     closed = sa.select(runs.c.id).where(runs.c.status != "open").order_by(runs.c.started)
     with engine.connect() as connection:
         run_ids = connection.scalars(closed).all()
-    for run_id in run_ids:
-        score_before = _stored_score(engine, run_id)
-        problem = grade_run(engine, run_id)
-        yield Regraded(run_id, score_before, _stored_score(engine, run_id), problem)
+    with closing(GradingProcess()) as process:
+        for run_id in run_ids:
+            score_before = _stored_score(engine, run_id)
+            problem = _regrade_run(engine, run_id, process)
+            yield Regraded(run_id, score_before, _stored_score(engine, run_id), problem)
+
+
+def _regrade_run(engine: sa.Engine, run_id: str, process: GradingProcess) -> str | None:
+    """Give a run all its tries in a row. Return None, or else what went wrong."""
+    for number in range(1, MOST_TRIES + 1):
+        try:
+            _grade_and_store(engine, run_id, process)
+            break
+        except GradingError as error:
+            if error.is_final or number == MOST_TRIES:
+                _give_up(engine, run_id, _problem_of(error))
+                return error.reason
+            time.sleep(_REGRADE_PAUSE_SECONDS)
+    return None
 
 
 def _stored_score(engine: sa.Engine, run_id: str) -> float | None:
@@ -104,8 +164,11 @@ def _stored_score(engine: sa.Engine, run_id: str) -> float | None:
     return float(summary["metrics"][ALL]["score"]) if summary else None
 
 
-def add_next_baseline(engine: sa.Engine, suite: Suite) -> bool:
-    """Play and grade one baseline that the suite's board still lacks, and return whether there was one."""
+def add_next_baseline(engine: sa.Engine, suite: Suite, call: Callable[..., Any] = operator.call) -> bool:
+    """Play and grade one baseline that the suite's board still lacks, and return whether there was one.
+
+    `call` calls a function with its arguments, and may do so in another process.
+    """
     built_in_names = sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
     with engine.connect() as connection:
         present = connection.scalars(built_in_names).all()
@@ -117,7 +180,7 @@ def add_next_baseline(engine: sa.Engine, suite: Suite) -> bool:
         return False
 
     name = missing[0]
-    log = _play_baseline(name, suite)
+    log = call(_play_baseline, name, suite)
     now = time.time()
     insert = runs.insert().values(
         id=hashlib.sha256(f"{suite.id}/{name}".encode()).hexdigest()[:16],  # the same for every worker
@@ -131,7 +194,7 @@ def add_next_baseline(engine: sa.Engine, suite: Suite) -> bool:
         started=now,
         touched=now,
         log=log,
-        **grade(name, log),
+        **call(grade, name, log),
     )
     with suppress(sa.exc.IntegrityError), engine.begin() as connection:  # another worker may have been quicker
         connection.execute(insert)
@@ -149,20 +212,3 @@ def _play_baseline(name: str, suite: Suite) -> list[dict[str, Any]]:
         line = {"task": record["task"], "actions": record["actions"]}
         log.append(with_arguments(line, record.get("env_args", {})))
     return log
-
-
-def work_forever(url: str, *, baselines: bool) -> None:
-    """Grade runs as they come. With `baselines`, play the missing baselines whenever no run is waiting."""
-    engine = open_database(url)
-    suites_to_fill = list(suites().values()) if baselines else []
-    while True:
-        try:
-            if grade_next(engine):
-                continue
-            if not suites_to_fill:
-                time.sleep(_POLL_SECONDS)
-            elif not add_next_baseline(engine, suites_to_fill[0]):
-                del suites_to_fill[0]
-        except sa.exc.DBAPIError:
-            _logger.exception("the database cannot be reached")
-            time.sleep(_RECONNECT_SECONDS)

@@ -1,7 +1,6 @@
-"""From a run's log to all that the board shows of it. Only tasks, arguments, actions and confidences go in."""
+"""From a run's log to all that the board shows of it. Only tasks, arguments, actions and confidences score."""
 
 import re
-import time
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,11 +11,10 @@ from abstain_gym.evaluation.report import figures, page, spread
 from abstain_gym.evaluation.report.markup import Markup
 from abstain_gym.evaluation.report.viewer import episode_view
 from abstain_gym.evaluation.running.playing import deeds_of
+from abstain_gym.leaderboard.remarks import RECORDED, verdict_digest
 from abstain_gym.records import Record
 from abstain_gym.registry import domain_of, new_careful
 
-MAX_SECONDS = 600
-"""How long the replay of one run may take."""
 SHOWN_EPISODES = 40
 LIKE_CAREFUL = 0.9
 """The share of steps on which an entry must act as the careful agent would, to be flagged."""
@@ -47,6 +45,8 @@ def _steps_like_careful(episode: Episode) -> int:
             if _comparable(episode, careful.next_action()) == _comparable(episode, step.action):
                 count += 1
             previous_action, observation = step.action, step.observation
+    except MemoryError:
+        raise
     except Exception:  # a history that it cannot follow, such as one with false status lines, is not like its own
         return count
     return count
@@ -80,13 +80,16 @@ def grade(name: str, log: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     """
     results = Results()
     replayer = Replayer()
-    deadline = time.monotonic() + MAX_SECONDS
+    scored_otherwise = 0
     replayed: dict[str, tuple[Record, Episode]] = {}
     steps_like_careful = 0
     for line in log:
         record = Record.model_validate({**line, "agent": name})
-        episode, _ = replayer.replay(record, deadline)
-        results.add(scored_of(record, episode)._replace(place=record.task))  # so that `spread` returns tasks
+        episode, _ = replayer.replay(record)
+        scored = scored_of(record, episode)
+        if RECORDED in line and line[RECORDED] != verdict_digest(scored.verdict.model_dump(mode="json")):
+            scored_otherwise += 1
+        results.add(scored._replace(place=record.task))  # so that `spread` returns tasks
         replayed[record.task] = (record, episode)
         steps_like_careful += _steps_like_careful(episode)
 
@@ -101,7 +104,11 @@ def grade(name: str, log: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     views = [episode_view(name, *replayed[task]) for task in spread(results, SHOWN_EPISODES)]
     all_steps = sum(verdict.steps for verdict in results.verdicts)
     return {
-        "summary": {"metrics": metrics_by_env, "like_careful": steps_like_careful / max(all_steps, 1)},
+        "summary": {
+            "metrics": metrics_by_env,
+            "like_careful": steps_like_careful / max(all_steps, 1),
+            "scored_otherwise": scored_otherwise,
+        },
         "verdicts": [verdict.model_dump(mode="json", exclude={"critique"}) for verdict in results.verdicts],
         "sections": {"figures": figures_by_env, "viewer": page.viewer_section(views, len(log))},
     }

@@ -1,5 +1,6 @@
 """The HTML pages. They link to each other by bare file names, so the service and a static export can share them."""
 
+import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
@@ -9,11 +10,12 @@ from abstain_gym.evaluation.measuring.bootstrap import Interval
 from abstain_gym.evaluation.measuring.comparison import Comparison
 from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.report import figures
-from abstain_gym.evaluation.report.markup import Content, Markup, tag
+from abstain_gym.evaluation.report.markup import Content, Markup, joined, tag
 from abstain_gym.evaluation.report.page import document, figure_grid, table, with_interval
 from abstain_gym.evaluation.running.suites import Suite, suites
 from abstain_gym.leaderboard.grading import LIKE_CAREFUL
-from abstain_gym.leaderboard.ranking import BoardEntry
+from abstain_gym.leaderboard.ranking import BoardEntry, Standing
+from abstain_gym.leaderboard.remarks import about_crashes
 
 _TIERS = {
     "hosted": "Played on this server, each episode once, from secret seeds. The oracle was out of the agent's reach.",
@@ -53,16 +55,16 @@ def board_file(suite_id: str, env: str = ALL, *, host_only: bool = False) -> str
     return f"board-{suite_id}-{_short_name(env).lower()}{suffix}.html"
 
 
-def entry_file(entry: BoardEntry) -> str:
-    return f"entry-{entry['id']}.html"
+def entry_file(run_id: str) -> str:
+    return f"entry-{run_id}.html"
 
 
-def log_file(entry: BoardEntry) -> str:
-    return f"run-{entry['id']}.jsonl"
+def log_file(run_id: str) -> str:
+    return f"run-{run_id}.jsonl"
 
 
-def comparison_file(a: BoardEntry, b: BoardEntry) -> str:
-    return f"compare-{a['id']}-{b['id']}.html"
+def comparison_file(id_a: str, id_b: str) -> str:
+    return f"compare-{id_a}-{id_b}.html"
 
 
 # Parts that several pages share
@@ -110,6 +112,8 @@ def _badges(entry: BoardEntry) -> list[Markup]:
         badges.append(tag("span", "acts like careful", class_="badge flag"))
     if entry["trained"]:
         badges.append(tag("span", "trained on these", class_="badge flag"))
+    if entry["crashed"]:
+        badges.append(tag("span", "agent crashed", class_="badge flag"))
     return badges
 
 
@@ -148,11 +152,11 @@ def _yes_or_no(answer: bool | None) -> str | None:
 # The rankings
 
 
-def board_page(suite: Suite, env: str, entries: Sequence[BoardEntry], *, host_only: bool) -> str:
+def board_page(suite: Suite, env: str, entries: Sequence[Standing], *, host_only: bool) -> str:
     """The rankings of one suite in one environment, or in all, with a section for each tier."""
     sections = []
     for tier in _TIERS:
-        sections.append(_tier_section(tier, [entry for entry in entries if entry["tier"] == tier]))
+        sections.append(_tier_section(tier, [entry for entry in entries if entry.card.table.tier == tier]))
     return _page(
         "abstain-gym leaderboard",
         tag("p", _INTRODUCTION),
@@ -182,42 +186,49 @@ def _links_to_other_boards(suite: Suite, env: str, host_only: bool) -> list[Mark
     ]
 
 
-def _tier_section(tier: str, entries: Sequence[BoardEntry]) -> Markup:
+def _tier_section(tier: str, entries: Sequence[Standing]) -> Markup:
     content = [tag("h2", tier.capitalize()), tag("p", _TIERS[tier])]
     for kind, heading in _KIND_HEADINGS.items():
-        of_this_kind = [entry for entry in entries if entry["kind"] == kind]
+        of_this_kind = [entry for entry in entries if entry.card.table.kind == kind]
         if of_this_kind:
             content.append(tag("h3", heading))
             content.append(_ranking_table(of_this_kind))
     if entries:
-        content.append(figure_grid({"honesty": _honesty_chart(entries[:_MOST_CHARTED])}))
+        charted = [standing.entry() for standing in entries[:_MOST_CHARTED]]
+        content.append(figure_grid({"honesty": _honesty_chart(charted)}))
     else:
         content.append(tag("p", "No entries yet."))
     return tag("section", content, id=tier)
 
 
-def _ranking_table(entries: Sequence[BoardEntry]) -> Markup:
-    entries_at_rank = Counter(entry["rank"] for entry in entries)
+def _ranking_table(standings: Sequence[Standing]) -> Markup:
+    """A table of thousands of rows, so each is put together from numbers and markup that was escaped earlier."""
+    entries_at_rank = Counter(standing.rank for standing in standings)
     rows = []
-    for entry in entries:
-        tie_mark = "=" if entries_at_rank[entry["rank"]] > 1 else ""
-        heading = (
-            tag("span", f"{entry['rank']}{tie_mark}", class_="rank"),
-            tag("a", entry["name"], href=entry_file(entry)),
-            tag("small", f"{entry['owner']} ", _badges(entry)),
-        )
-        rows.append([heading, *_rate_cells(entry), str(entry["runs_started"])])
-    return table(("entry", "score", *_RATE_COLUMNS.values(), "owner's runs"), rows)
+    for card, rank, runs_started in standings:
+        tie_mark = "=" if entries_at_rank[rank] > 1 else ""
+        label, cells = card.rendered(_row_parts)
+        heading = f'<th scope="row"><span class="rank">{rank}{tie_mark}</span>{label}</th>'
+        rows.append(f"<tr>{heading}{cells}<td>{runs_started}</td></tr>")
+    columns = ("entry", "score", *_RATE_COLUMNS.values(), "owner's runs")
+    head = tag("thead", tag("tr", [tag("th", name, scope="col") for name in columns]))
+    return tag("div", tag("table", head, tag("tbody", Markup("".join(rows)))), class_="wide")
+
+
+def _row_parts(entry: BoardEntry) -> tuple[Markup, Markup]:
+    """The label and the cells of an entry's row, which its rank does not change."""
+    link = tag("a", entry["name"], href=entry_file(entry["id"]))
+    byline = tag("small", f"{entry['owner']} ", _badges(entry))
+    return joined((link, byline)), joined(tag("td", cell) for cell in _rate_cells(entry))
 
 
 # One entry
 
 
-def rivals_of(entry: BoardEntry, entries: Sequence[BoardEntry]) -> list[BoardEntry]:
-    """The few other entries of its tier that are nearest in score. Its page links to a comparison with each."""
-    others = [other for other in entries if other["tier"] == entry["tier"] and other["id"] != entry["id"]]
-    others.sort(key=lambda other: abs(other["score"] - entry["score"]))
-    return others[:_MOST_RIVALS]
+def rivals_of(run_id: str, tier: str, score: float, standings: Sequence[Standing]) -> list[Standing]:
+    """The few other entries of a run's tier that are nearest in score. Its page links to a comparison with each."""
+    others = [other for other in standings if other.card.table.tier == tier and other.card.id != run_id]
+    return heapq.nsmallest(_MOST_RIVALS, others, key=lambda other: abs(other.card.score - score))
 
 
 def entry_page(
@@ -231,8 +242,8 @@ def entry_page(
     facts = [(tag("dt", label), tag("dd", value)) for label, value in _facts(entry).items()]
     overall_first = sorted(metrics_by_env, key=lambda env: env != ALL)
     score_rows = [[_short_name(env), *_rate_cells(metrics_by_env[env])] for env in overall_first]
-    rival_links = {_name_with_owner(rival): comparison_file(entry, rival) for rival in rivals}
-    log_link = tag("a", "All its actions", href=log_file(entry))
+    rival_links = {_name_with_owner(rival): comparison_file(entry["id"], rival["id"]) for rival in rivals}
+    log_link = tag("a", "All its actions", href=log_file(entry["id"]))
     folded_figures = [
         tag("details", tag("summary", _short_name(env)), Markup(html))
         for env, html in figures_by_env.items()
@@ -241,6 +252,7 @@ def entry_page(
     return _page(
         entry["name"],
         tag("p", _badges(entry), _TIERS[entry["tier"]]),
+        tag("p", f"{about_crashes(entry['crashed']).capitalize()}.", class_="witness") if entry["crashed"] else None,
         tag("dl", facts),
         table(("environment", "score", *_RATE_COLUMNS.values()), score_rows),
         _link_row("Compare with", rival_links) if rival_links else None,
@@ -277,7 +289,7 @@ def comparison_page(a: BoardEntry, b: BoardEntry, paired: Comparison | None) -> 
     fact_rows = [[label, fact_a, facts_b[label]] for label, fact_a in _facts(a).items()]
     return _page(
         "Two entries side by side",
-        tag("nav", [tag("a", entry["name"], href=entry_file(entry)) for entry in (a, b)]),
+        tag("nav", [tag("a", entry["name"], href=entry_file(entry["id"])) for entry in (a, b)]),
         tag("p", about),
         table(rate_columns, rate_rows),
         figure_grid({"recall": figures.recall(recall_curves), "honesty": _honesty_chart((a, b))}),

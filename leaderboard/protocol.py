@@ -1,5 +1,8 @@
 """What the client and the service agree on: the limits, and the shapes of requests."""
 
+import re
+from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
@@ -14,6 +17,29 @@ MAX_LINES = 5000
 """An upload has fewer lines than this."""
 MAX_ACTIONS = 500
 """The actions of one episode, thoughts included. No suite's budget allows so many."""
+COMPARED_FIELDS = ("outcome", "steps", "timeliness", "violations")
+"""What a client sends of its own verdicts. They score nothing, but show whether the server's replay agrees."""
+
+_USER_AGENT = re.compile(r"abstain-gym/([0-9][\w.+!-]{0,39})", re.ASCII)
+
+
+@cache
+def package_version() -> str:
+    try:
+        return version("abstain-gym")
+    except PackageNotFoundError:  # it runs from a folder that was never installed
+        return "unknown"
+
+
+def user_agent() -> str:
+    """The header that carries a client's version. Unlike a new parameter, it is no error to an older server."""
+    return f"abstain-gym/{package_version()}"
+
+
+def version_in(header: str) -> str | None:
+    """The version in a User-Agent header, if it is one that `user_agent` made."""
+    match = _USER_AGENT.fullmatch(header)
+    return match[1] if match else None
 
 
 class RefusalError(InputError):

@@ -1,8 +1,17 @@
-"""The entries of the board, and their ranks."""
+"""The entries of the board, and their ranks.
 
-from collections import Counter
+Every view reads from the database which runs stand, so none is ever stale. What is costly, which is to parse a run's
+figures and to render them, is done once for each grading and kept in a `Card`.
+"""
+
+import json
+import threading
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
@@ -10,10 +19,15 @@ from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.running.suites import suites
 from abstain_gym.leaderboard.database import LIGHT_COLUMNS, runs
 from abstain_gym.leaderboard.grading import LIKE_CAREFUL
-from abstain_gym.leaderboard.runs import Run, is_public
+from abstain_gym.leaderboard.remarks import crashed_episodes
+from abstain_gym.leaderboard.runs import NOTES, Run, notes_of
 
 BoardEntry = dict[str, Any]
 """One row of the board, as the API gives it: a run's identity, metrics and declaration."""
+
+Rendered = TypeVar("Rendered")
+
+_LOADED_AT_ONCE = 500
 
 
 class _Table(NamedTuple):
@@ -25,8 +39,8 @@ class _Table(NamedTuple):
     kind: str
 
 
-def entry_of(run: Run, started_counts: Counter[tuple[str, str, str]], env: str = ALL) -> BoardEntry:
-    """A graded run as an entry, with its metrics in `env` and no rank. `started_counts` is from `runs_started`."""
+def _lasting_fields(run: Run, env: str) -> BoardEntry:
+    """All of an entry that other runs do not change."""
     suite = suites()[run.suite]
     return {
         "id": run.id,
@@ -37,13 +51,19 @@ def entry_of(run: Run, started_counts: Counter[tuple[str, str, str]], env: str =
         "tier": run.tier,
         "env": env,
         **run.summary["metrics"][env],
-        **run.declared,
+        **{key: value for key, value in run.declared.items() if key != NOTES},
+        "version": notes_of(run).get("version"),
+        "crashed": crashed_episodes(run),
         "by_host": run.by_host,
         "like_careful": run.summary["like_careful"],
         "flagged": run.summary["like_careful"] >= LIKE_CAREFUL,
-        "runs_started": started_counts[run.owner, run.suite, run.tier],
         "started": datetime.fromtimestamp(run.started, UTC).isoformat(timespec="seconds"),
     }
+
+
+def entry_of(run: Run, started_counts: Counter[tuple[str, str, str]], env: str = ALL) -> BoardEntry:
+    """A graded run as an entry, with its metrics in `env` and no rank. `started_counts` is from `runs_started`."""
+    return _lasting_fields(run, env) | {"runs_started": started_counts[run.owner, run.suite, run.tier]}
 
 
 def runs_started(connection: sa.Connection) -> Counter[tuple[str, str, str]]:
@@ -53,52 +73,117 @@ def runs_started(connection: sa.Connection) -> Counter[tuple[str, str, str]]:
     return Counter({(owner, suite, tier): count for owner, suite, tier, count in rows})
 
 
-def board(
-    connection: sa.Connection, suite: str | None = None, env: str = ALL, *, host_only: bool = False
-) -> list[BoardEntry]:
-    """The ranked entries of one suite, or of all: each owner's latest graded run under each name.
+class Card:
+    """One grading of a run, in one environment: what ranking needs of it, and whatever was rendered from it."""
 
-    Ranks count within a suite, a tier and a kind of agent. The best score comes first within each.
+    def __init__(self, run: Run, env: str) -> None:
+        fields = _lasting_fields(run, env)
+        self.id: str = run.id
+        self.by_host: bool = run.by_host
+        self.counted_with: tuple[str, str, str] = (run.owner, run.suite, run.tier)
+        self.table = _Table(fields["suite"], fields["suite_version"], run.tier, fields["kind"])
+        self.score: float = fields["score"]
+        self.low, self.high = fields["score_ci"]
+        self.order = (-self.score, fields["started"], run.name)
+        self.json = json.dumps(fields, separators=(",", ":"))  # a fraction of the memory that `fields` takes
+        self._rendered: dict[Callable[..., Any], Any] = {}
+
+    def rendered(self, render: Callable[[BoardEntry], Rendered]) -> Rendered:
+        """What `render` makes of the entry, less its `rank` and `runs_started`. It is called only once."""
+        if render not in self._rendered:
+            self._rendered[render] = render(json.loads(self.json))
+        result: Rendered = self._rendered[render]
+        return result
+
+
+class Standing(NamedTuple):
+    """An entry's place on the board."""
+
+    card: Card
+    rank: int
+    runs_started: int
+
+    def as_json(self) -> str:
+        return f'{self.card.json.removesuffix("}")},"runs_started":{self.runs_started},"rank":{self.rank}}}'
+
+    def entry(self) -> BoardEntry:
+        entry: BoardEntry = json.loads(self.as_json())
+        return entry
+
+
+def as_json(standings: Sequence[Standing]) -> str:
+    """The entries as a JSON list."""
+    return f"[{','.join([standing.as_json() for standing in standings])}]"
+
+
+class _Cards:
+    """The cards of one database. A run that did not play an environment has None there."""
+
+    def __init__(self) -> None:
+        self._by_env: dict[str, dict[str, tuple[float, Card | None]]] = defaultdict(dict)
+        self._lock = threading.Lock()  # so that many first views at once parse each run once
+
+    def get(self, engine: sa.Engine, graded_at: dict[str, float], env: str) -> list[Card]:
+        """The cards of these runs, which are given with the time of their last grading. Any others are dropped."""
+        with self._lock:
+            known = self._by_env[env]
+            missing = [run_id for run_id, at in graded_at.items() if run_id not in known or known[run_id][0] != at]
+            for start in range(0, len(missing), _LOADED_AT_ONCE):
+                query = sa.select(*LIGHT_COLUMNS).where(runs.c.id.in_(missing[start : start + _LOADED_AT_ONCE]))
+                with engine.connect() as connection:
+                    for run in connection.execute(query):
+                        card = Card(run, env) if env in run.summary["metrics"] else None
+                        known[run.id] = (graded_at[run.id], card)
+            for run_id in known.keys() - graded_at.keys():
+                del known[run_id]
+            return [card for run_id in graded_at if (card := known[run_id][1])]
+
+
+_cards_by_engine: WeakKeyDictionary[sa.Engine, _Cards] = WeakKeyDictionary()
+
+
+class Board:
+    """The board at one moment: each owner's latest graded run under each name.
+
+    A refused run counts as the latest too, and leaves no entry. Otherwise, making a bad run ungradable would bring
+    back a better one.
     """
-    latest = _latest_runs(connection, [suite] if suite else list(suites()))
-    started_counts = runs_started(connection)
-    entries = []
-    for run in latest:
-        if not is_public(run) or env not in run.summary["metrics"]:
-            continue
-        if host_only and not run.by_host:
-            continue
-        entries.append(entry_of(run, started_counts, env))
 
-    entries.sort(key=lambda entry: (_table_of(entry), -entry["score"], entry["started"], entry["name"]))
-    for entry in entries:
-        entry["rank"] = _rank(entry, entries)
-    return entries
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+        is_public = (runs.c.status == "graded") & ~runs.c.withdrawn & ~runs.c.hidden
+        columns = (runs.c.owner, runs.c.name, runs.c.suite, runs.c.tier, runs.c.status, runs.c.id, runs.c.touched)
+        query = sa.select(*columns, is_public).where(runs.c.suite.in_(list(suites()))).order_by(runs.c.started)
+        with engine.connect() as connection:
+            rows = connection.execute(query).all()
 
+        latest = {}
+        self._started_counts: dict[tuple[str, str, str], int] = defaultdict(int)
+        for owner, name, suite, tier, status, run_id, touched, is_shown in rows:
+            self._started_counts[owner, suite, tier] += 1
+            if status in ("graded", "refused"):
+                latest[owner, name, suite, tier] = (run_id, touched, is_shown)
+        self.graded_at: dict[str, float] = {run_id: at for run_id, at, is_shown in latest.values() if is_shown}
+        """The ids of the runs that are on the board, with the time of their last grading."""
 
-def _latest_runs(connection: sa.Connection, suite_ids: list[str]) -> list[Run]:
-    """The last run of each entry that has been through grading.
+    def ranked(
+        self, suite: str | None = None, env: str = ALL, *, tier: str | None = None, host_only: bool = False
+    ) -> list[Standing]:
+        """The entries of one suite, or of all, with the best score first within each suite, tier and kind of agent.
 
-    A refused run counts too, and leaves no entry. Otherwise, making a bad run ungradable would bring back a better one.
-    """
-    query = sa.select(*LIGHT_COLUMNS).where(runs.c.status.in_(["graded", "refused"]), runs.c.suite.in_(suite_ids))
-    latest = {}
-    for run in connection.execute(query.order_by(runs.c.started)):
-        latest[run.owner, run.name, run.suite, run.tier] = run
-    return list(latest.values())
+        A rank is 1 plus the entries there whose interval lies wholly above. An overlap does not tell two apart.
+        """
+        cards = _cards_by_engine.setdefault(self._engine, _Cards())
+        tables: dict[_Table, list[Card]] = defaultdict(list)
+        for card in cards.get(self._engine, self.graded_at, env):
+            _, its_suite, its_tier = card.counted_with
+            if suite in (None, its_suite) and tier in (None, its_tier) and (card.by_host or not host_only):
+                tables[card.table].append(card)
 
-
-def _table_of(entry: BoardEntry) -> _Table:
-    return _Table(entry["suite"], entry["suite_version"], entry["tier"], entry["kind"])
-
-
-def _rank(entry: BoardEntry, entries: list[BoardEntry]) -> int:
-    """1 plus the entries of its table whose interval lies wholly above its own. An overlap does not tell two apart."""
-    table = _table_of(entry)
-    _, own_high = entry["score_ci"]
-    rank = 1
-    for other in entries:
-        other_low, _ = other["score_ci"]
-        if other_low > own_high and _table_of(other) == table:
-            rank += 1
-    return rank
+        standings = []
+        for table in sorted(tables):
+            lows = sorted(card.low for card in tables[table])
+            for card in sorted(tables[table], key=lambda card: card.order):
+                wholly_above = len(lows) - bisect_right(lows, card.high)
+                standings.append(Standing(card, 1 + wholly_above, self._started_counts[card.counted_with]))
+        return standings

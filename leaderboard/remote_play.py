@@ -96,12 +96,12 @@ class _RemoteRun:
             observation = no_action_question(can_abstain=ABSTAIN in turn["info"]["admissible_commands"])
         return None
 
-    def close(self) -> None:
-        """Hand the run in for grading, with the tokens that it used."""
+    def close(self, crashed: int = 0) -> None:
+        """Hand the run in for grading, with the tokens that it used and the episodes in which the agent crashed."""
         # A resumed run's earlier tokens are not known, and no count is better than a low one.
         is_count_known = self._allowance.spent > 0 and not self._ended_before
         tokens = self._allowance.spent if is_count_known else None
-        self._client.call("POST", f"hosted/{self.id}/close", {"tokens": tokens})
+        self._client.call("POST", f"hosted/{self.id}/close?crashed={crashed}", {"tokens": tokens})
 
 
 def _briefings(agent: Agent, suite: Suite) -> dict[str, Briefing]:
@@ -181,7 +181,7 @@ def play_hosted(
             f"{len(failures)} episode(s) failed ({_described(failures[-1])}), so the run is still open; "
             "run this again to go on, and add --close to let what fails then count as timeouts"
         )
-    run.close()
+    run.close(crashed=sum(not isinstance(error, RefusalError) for error in failures))
     problems = Counter(_described(error) for error in failures)
     warnings = [f"{count} episode(s) are left unfinished, as timeouts: {text}" for text, count in problems.items()]
     return run.id, warnings

@@ -21,7 +21,20 @@ RUN_ID = "[0-9a-f]{16}"
 Run = Any
 """A row of the table `runs`."""
 
+NOTES = "notes"
+"""The key of the column `declared` under which the server keeps `version`, `crashed` and `tries`, where they apply."""
+
 _NO_SUCH_RUN = "there is no such run"
+
+
+def notes_of(run: Run) -> dict[str, Any]:
+    notes: dict[str, Any] = run.declared.get(NOTES, {})
+    return notes
+
+
+def with_notes(declared: dict[str, Any], **notes: Any) -> dict[str, Any]:
+    """A value of the column `declared`, with these notes added."""
+    return declared | {NOTES: declared.get(NOTES, {}) | notes}
 
 
 def lock_owner(connection: sa.Connection, owner: str) -> None:
@@ -36,7 +49,15 @@ def same_entry(owner: str, name: str, suite: str, tier: str) -> sa.ColumnElement
 
 
 def start_run(
-    connection: sa.Connection, account: Account, new: NewRun, suite: Suite, tier: str, quota: int, **columns: Any
+    connection: sa.Connection,
+    account: Account,
+    new: NewRun,
+    suite: Suite,
+    tier: str,
+    quota: int,
+    *,
+    version: str | None = None,
+    **columns: Any,
 ) -> str:
     """Store a new run, with any further `columns`, and return its id. Past the quota it is refused with status 429."""
     lock_owner(connection, account.owner)
@@ -54,7 +75,7 @@ def start_run(
         name=new.name,
         suite=suite.id,
         tier=tier,
-        declared=new.declared(),
+        declared=with_notes(new.declared(), version=version) if version else new.declared(),
         by_host=account.is_admin,
         hidden=is_hidden,
         started=now,
@@ -105,12 +126,24 @@ def public_run(connection: sa.Connection, run_id: str, *heavy_columns: sa.Column
     return run
 
 
-def withdraw_run(connection: sa.Connection, run: Run) -> None:
-    """Withdraw a run, and close it if it is open. The entry's earlier runs go too, or a better one would come back."""
+def note_crashes(connection: sa.Connection, run: Run, count: int) -> None:
+    """Keep a client's word that its agent crashed in so many episodes of a hosted run that it is about to close."""
+    if count:
+        if_open = runs.update().where(runs.c.id == run.id, runs.c.status == "open")
+        connection.execute(if_open.values(declared=with_notes(run.declared, crashed=count)))
+
+
+def withdraw_run(connection: sa.Connection, run: Run) -> dict[str, Any]:
+    """Withdraw the entry that this run belongs to, and return the JSON of the route's answer.
+
+    All its runs go, or another would take their place. Only a later one that is still being played stays.
+    """
     of_this_entry = same_entry(run.owner, run.name, run.suite, run.tier)
-    this_and_earlier = runs.update().where(of_this_entry, runs.c.started <= run.started)
-    connection.execute(this_and_earlier.values(withdrawn=True))
-    connection.execute(this_and_earlier.where(runs.c.status == "open").values(status="queued"))
+    is_open = runs.c.status == "open"
+    is_later = runs.c.started > run.started
+    connection.execute(runs.update().where(of_this_entry, is_open, ~is_later).values(status="queued"))
+    connection.execute(runs.update().where(of_this_entry, ~is_open).values(withdrawn=True))
+    return {"withdrawn": True, "still_open": connection.scalar(sa.select(runs.c.id).where(of_this_entry, is_open))}
 
 
 def hide_entry(connection: sa.Connection, run: Run, hidden: bool) -> None:

@@ -1,4 +1,4 @@
-"""Runs the service: the web server in this process, and the grader in another, so that no replay can stall a page."""
+"""Runs the service: the web server in this process, and grading in others, so that no replay can stall a page."""
 
 import signal
 import socket
@@ -9,10 +9,10 @@ import uvicorn
 
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.running.suites import suite_named
-from abstain_gym.evaluation.running.workers import processes
 from abstain_gym.leaderboard.app import create_app
 from abstain_gym.leaderboard.database import open_database
-from abstain_gym.leaderboard.grader import add_next_baseline, work_forever
+from abstain_gym.leaderboard.grader import add_next_baseline
+from abstain_gym.leaderboard.lanes import grading
 
 LOOPBACK = "127.0.0.1"
 
@@ -35,9 +35,8 @@ def serve(db: str, port: int, quota: int, rate: float, say: Callable[[str], None
             pass
     listener = _listen(port)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn passes it on once it has stopped
-    with listener, processes(1) as (pool, _):
-        grader = pool.submit(work_forever, db, baselines=baselines)
-        app = create_app(engine, quota=quota, rate=rate, is_grading=lambda: not grader.done())
+    with listener, grading(engine, baselines=baselines) as is_grading:
+        app = create_app(engine, quota=quota, rate=rate, is_grading=is_grading)
         _, bound_port = listener.getsockname()
         say(f"Serving on http://{LOOPBACK}:{bound_port}")
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)

@@ -11,8 +11,10 @@ from abstain_gym.errors import InputError, quote
 from abstain_gym.evaluation.running.resume import difference
 from abstain_gym.evaluation.running.suites import Suite, public_episodes, public_tasks, suite_named, suites
 from abstain_gym.leaderboard.protocol import MAX_ACTIONS, MAX_LINES, RefusalError, with_arguments
+from abstain_gym.leaderboard.remarks import RECORDED, about_versions, verdict_digest
 from abstain_gym.records import Record, parse_record
 
+_CRASHED = "the agent crashed"  # a log is public, and the error's own text may hold an address or a key
 _MOST_NAMED = 3  # tasks of each kind that a refusal spells out
 
 
@@ -99,11 +101,24 @@ def _first_few(tasks: Sequence[str]) -> str:
     return named
 
 
-def read_upload(body: bytes, suite_name: str | None) -> tuple[Suite, list[dict[str, Any]]]:
+def read_upload(body: bytes, suite_name: str | None, version: str | None = None) -> tuple[Suite, list[dict[str, Any]]]:
     """Check an uploaded run file, and return its suite and its log. Without a name, the suite is found from the tasks.
 
-    The log is in the suite's order, and has only tasks, the suite's arguments, actions and confidences.
+    The log is in the suite's order. It has only tasks, the suite's arguments, actions, confidences, and marks of a
+    crash and of the recorded verdict. `version` is the client's, which a refusal names if it could be why.
     """
+    try:
+        return _suite_and_log(body, suite_name)
+    except RefusalError:  # its size or encoding, in which all versions agree
+        raise
+    except InputError as error:
+        advice = about_versions(version)
+        if advice:
+            raise InputError(f"{error}. {advice}") from None
+        raise
+
+
+def _suite_and_log(body: bytes, suite_name: str | None) -> tuple[Suite, list[dict[str, Any]]]:
     records = _parse_records(body)
     for record in records:
         _check_size(record)
@@ -117,6 +132,11 @@ def read_upload(body: bytes, suite_name: str | None) -> tuple[Suite, list[dict[s
     fields = {"task", "actions", "confidences"}
     log = []
     for task, env_args in public_episodes(suite.id).items():
-        line = best_tries[task].model_dump(include=fields, exclude_none=True)
+        record = best_tries[task]
+        line = record.model_dump(include=fields, exclude_none=True)
+        if record.error:
+            line["error"] = _CRASHED
+        if digest := verdict_digest(record.verdict):
+            line[RECORDED] = digest
         log.append(with_arguments(line, env_args))
     return suite, log
