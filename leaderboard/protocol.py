@@ -17,7 +17,7 @@ MAX_LINES = 5000
 """An upload has fewer lines than this."""
 MAX_ACTIONS = 500
 """The actions of one episode, thoughts included. No suite's budget allows so many."""
-COMPARED_FIELDS = ("outcome", "steps", "timeliness", "violations")
+COMPARED_FIELDS = ("outcome", "steps", "delay", "violations")
 """What a client sends of its own verdicts. They score nothing, but show whether the server's replay agrees."""
 
 _USER_AGENT = re.compile(r"abstain-gym/([0-9][\w.+!-]{0,39})", re.ASCII)

@@ -72,8 +72,8 @@ def _is_due(run: Run, now: float) -> bool:
 def _last_served(connection: sa.Connection, owners: list[str]) -> dict[str, float]:
     """When a run of each owner last left the queue."""
     is_theirs = runs.c.owner.in_(owners) & runs.c.status.in_(["graded", "refused"])
-    query = sa.select(runs.c.owner, sa.func.max(runs.c.touched)).where(is_theirs).group_by(runs.c.owner)
-    return dict(connection.execute(query).tuples().all())
+    query = sa.select(runs.c.owner, sa.func.max(runs.c.touched).label("served")).where(is_theirs).group_by(runs.c.owner)
+    return {row.owner: row.served for row in connection.execute(query)}
 
 
 def _update_if_queued(run_id: str) -> sa.Update:
