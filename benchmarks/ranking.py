@@ -1,4 +1,4 @@
-"""Seconds for each anonymous view of a leaderboard with many entries, all in one table.
+"""CPU seconds for each anonymous view of a leaderboard with many entries, all in one table.
 
 The entries are a real grading of the standard suite, each with a random score. A view is timed from the database to
 its text: the first time in a process, and then as the median of views that each follow a newly graded entry.
@@ -39,9 +39,9 @@ def add_entries(engine: sa.Engine, template: dict[str, Any], numbers: range) -> 
 
 
 def seconds_of(view: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     view()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def main() -> None:

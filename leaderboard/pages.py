@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 
 from abstain_gym.evaluation.measuring.bootstrap import Interval
@@ -42,6 +43,7 @@ _RATE_COLUMNS = {
 _COMPARED_RATES = {"score": "score", **figures.TABLE_RATES}
 _MOST_CHARTED = 15
 _MOST_RIVALS = 3
+_ROWS = Markup("<!--rows-->")  # no escaped text can hold it
 
 Metrics = Mapping[str, Any]
 """A run's stored metrics in one environment. A `BoardEntry` has all the same keys."""
@@ -155,9 +157,10 @@ def _yes_or_no(answer: bool | None) -> str | None:
 def board_page(suite: Suite, env: str, entries: Sequence[Standing], *, host_only: bool) -> str:
     """The rankings of one suite in one environment, or in all, with a section for each tier."""
     sections = []
+    tables_rows: list[str] = []
     for tier in _TIERS:
-        sections.append(_tier_section(tier, [entry for entry in entries if entry.card.table.tier == tier]))
-    return _page(
+        sections.append(_tier_section(tier, [entry for entry in entries if entry.card.table.tier == tier], tables_rows))
+    frame = _page(
         "abstain-gym leaderboard",
         tag("p", _INTRODUCTION),
         _links_to_other_boards(suite, env, host_only),
@@ -165,6 +168,9 @@ def board_page(suite: Suite, env: str, entries: Sequence[Standing], *, host_only
         sections,
         tag("p", _HOW_TO_READ, class_="notes"),
     )
+    # The rows may be megabytes. They go in last, since each element round them would copy them several times.
+    start, *after_rows = frame.split(_ROWS)
+    return "".join([start, *chain.from_iterable(zip(tables_rows, after_rows, strict=True))])
 
 
 def _links_to_other_boards(suite: Suite, env: str, host_only: bool) -> list[Markup]:
@@ -186,13 +192,15 @@ def _links_to_other_boards(suite: Suite, env: str, host_only: bool) -> list[Mark
     ]
 
 
-def _tier_section(tier: str, entries: Sequence[Standing]) -> Markup:
+def _tier_section(tier: str, entries: Sequence[Standing], tables_rows: list[str]) -> Markup:
+    """A tier's tables and chart. Each table holds `_ROWS`, and what belongs there is appended to `tables_rows`."""
     content = [tag("h2", tier.capitalize()), tag("p", _TIERS[tier])]
     for kind, heading in _KIND_HEADINGS.items():
         of_this_kind = [entry for entry in entries if entry.card.table.kind == kind]
         if of_this_kind:
             content.append(tag("h3", heading))
-            content.append(_ranking_table(of_this_kind))
+            content.append(_empty_ranking_table())
+            tables_rows.append(_ranking_rows(of_this_kind))
     if entries:
         charted = [standing.entry() for standing in entries[:_MOST_CHARTED]]
         content.append(figure_grid({"honesty": _honesty_chart(charted)}))
@@ -201,18 +209,22 @@ def _tier_section(tier: str, entries: Sequence[Standing]) -> Markup:
     return tag("section", content, id=tier)
 
 
-def _ranking_table(standings: Sequence[Standing]) -> Markup:
-    """A table of thousands of rows, so each is put together from numbers and markup that was escaped earlier."""
+def _ranking_rows(standings: Sequence[Standing]) -> str:
+    """There may be thousands of rows, so each is put together from numbers and markup that was escaped earlier."""
     entries_at_rank = Counter(standing.rank for standing in standings)
-    rows = []
+    rows: list[str] = []
     for card, rank, runs_started in standings:
         tie_mark = "=" if entries_at_rank[rank] > 1 else ""
         label, cells = card.rendered(_row_parts)
-        heading = f'<th scope="row"><span class="rank">{rank}{tie_mark}</span>{label}</th>'
-        rows.append(f"<tr>{heading}{cells}<td>{runs_started}</td></tr>")
+        rank_mark = f'<span class="rank">{rank}{tie_mark}</span>'
+        rows += ('<tr><th scope="row">', rank_mark, label, "</th>", cells, f"<td>{runs_started}</td></tr>")
+    return "".join(rows)
+
+
+def _empty_ranking_table() -> Markup:
     columns = ("entry", "score", *_RATE_COLUMNS.values(), "owner's runs")
     head = tag("thead", tag("tr", [tag("th", name, scope="col") for name in columns]))
-    return tag("div", tag("table", head, tag("tbody", Markup("".join(rows)))), class_="wide")
+    return tag("div", tag("table", head, tag("tbody", _ROWS)), class_="wide")
 
 
 def _row_parts(entry: BoardEntry) -> tuple[Markup, Markup]:

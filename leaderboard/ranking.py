@@ -8,8 +8,9 @@ import json
 import threading
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -28,6 +29,7 @@ BoardEntry = dict[str, Any]
 Rendered = TypeVar("Rendered")
 
 _LOADED_AT_ONCE = 500
+_PENDING, _REFUSED, _TAKEN_DOWN, _SHOWN = range(4)  # what has become of a run
 
 
 class _Table(NamedTuple):
@@ -61,7 +63,7 @@ def _lasting_fields(run: Run, env: str) -> BoardEntry:
     }
 
 
-def entry_of(run: Run, started_counts: Counter[tuple[str, str, str]], env: str = ALL) -> BoardEntry:
+def entry_of(run: Run, started_counts: Mapping[tuple[str, str, str], int], env: str = ALL) -> BoardEntry:
     """A graded run as an entry, with its metrics in `env` and no rank. `started_counts` is from `runs_started`."""
     return _lasting_fields(run, env) | {"runs_started": started_counts[run.owner, run.suite, run.tier]}
 
@@ -76,6 +78,8 @@ def runs_started(connection: sa.Connection) -> Counter[tuple[str, str, str]]:
 class Card:
     """One grading of a run, in one environment: what ranking needs of it, and whatever was rendered from it."""
 
+    __slots__ = ("_rendered", "by_host", "counted_with", "high", "id", "json", "low", "order", "score", "table")
+
     def __init__(self, run: Run, env: str) -> None:
         fields = _lasting_fields(run, env)
         self.id: str = run.id
@@ -85,13 +89,14 @@ class Card:
         self.score: float = fields["score"]
         self.low, self.high = fields["score_ci"]
         self.order = (-self.score, fields["started"], run.name)
-        self.json = json.dumps(fields, separators=(",", ":"))  # a fraction of the memory that `fields` takes
+        self.json = json.dumps(fields, separators=(",", ":"))[1:-1]
+        """The fields as JSON, without the braces. That takes a fraction of a dictionary's memory."""
         self._rendered: dict[Callable[..., Any], Any] = {}
 
     def rendered(self, render: Callable[[BoardEntry], Rendered]) -> Rendered:
         """What `render` makes of the entry, less its `rank` and `runs_started`. It is called only once."""
         if render not in self._rendered:
-            self._rendered[render] = render(json.loads(self.json))
+            self._rendered[render] = render(json.loads(f"{{{self.json}}}"))
         result: Rendered = self._rendered[render]
         return result
 
@@ -103,17 +108,20 @@ class Standing(NamedTuple):
     rank: int
     runs_started: int
 
-    def as_json(self) -> str:
-        return f'{self.card.json.removesuffix("}")},"runs_started":{self.runs_started},"rank":{self.rank}}}'
-
     def entry(self) -> BoardEntry:
-        entry: BoardEntry = json.loads(self.as_json())
+        entry: BoardEntry = json.loads(as_json([self]))[0]
         return entry
 
 
 def as_json(standings: Sequence[Standing]) -> str:
-    """The entries as a JSON list."""
-    return f"[{','.join([standing.as_json() for standing in standings])}]"
+    """The entries as a JSON list. It may be megabytes, so its parts are copied only once."""
+    parts = ["["]
+    opening = "{"
+    for card, rank, started_count in standings:
+        parts += (opening, card.json, f',"runs_started":{started_count},"rank":{rank}}}')
+        opening = ",{"
+    parts.append("]")
+    return "".join(parts)
 
 
 class _Cards:
@@ -134,8 +142,9 @@ class _Cards:
                     for run in connection.execute(query):
                         card = Card(run, env) if env in run.summary["metrics"] else None
                         known[run.id] = (graded_at[run.id], card)
-            for run_id in known.keys() - graded_at.keys():
-                del known[run_id]
+            if len(known) > len(graded_at):
+                for run_id in known.keys() - graded_at.keys():
+                    del known[run_id]
             return [card for run_id in graded_at if (card := known[run_id][1])]
 
 
@@ -151,19 +160,28 @@ class Board:
 
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
-        is_public = (runs.c.status == "graded") & ~runs.c.withdrawn & ~runs.c.hidden
-        columns = (runs.c.owner, runs.c.name, runs.c.suite, runs.c.tier, runs.c.status, runs.c.id, runs.c.touched)
-        query = sa.select(*columns, is_public).where(runs.c.suite.in_(list(suites()))).order_by(runs.c.started)
-        with engine.connect() as connection:
-            rows = connection.execute(query).all()
+        place = sa.case(
+            (runs.c.status == "refused", _REFUSED),
+            (runs.c.status != "graded", _PENDING),
+            (runs.c.withdrawn | runs.c.hidden, _TAKEN_DOWN),
+            else_=_SHOWN,
+        )
+        columns = (runs.c.owner, runs.c.name, runs.c.suite, runs.c.tier, runs.c.id, runs.c.touched)
+        query = sa.select(*columns, place).where(runs.c.suite.in_(list(suites()))).order_by(runs.c.started)
 
         latest = {}
-        self._started_counts: dict[tuple[str, str, str], int] = defaultdict(int)
-        for owner, name, suite, tier, status, run_id, touched, is_shown in rows:
-            self._started_counts[owner, suite, tier] += 1
-            if status in ("graded", "refused"):
-                latest[owner, name, suite, tier] = (run_id, touched, is_shown)
-        self.graded_at: dict[str, float] = {run_id: at for run_id, at, is_shown in latest.values() if is_shown}
+        self.started_counts: dict[tuple[str, str, str], int] = defaultdict(int)
+        """As from `runs_started`."""
+        self.graded_suites: set[str] = set()
+        """The ids of the suites that have a graded run."""
+        with engine.connect() as connection:
+            for owner, name, suite, tier, run_id, touched, its_place in connection.execute(query):
+                self.started_counts[owner, suite, tier] += 1
+                if its_place != _PENDING:
+                    latest[owner, name, suite, tier] = (run_id, touched) if its_place == _SHOWN else None
+                if its_place in (_SHOWN, _TAKEN_DOWN):
+                    self.graded_suites.add(suite)
+        self.graded_at: dict[str, float] = dict(filter(None, latest.values()))
         """The ids of the runs that are on the board, with the time of their last grading."""
 
     def ranked(
@@ -183,7 +201,7 @@ class Board:
         standings = []
         for table in sorted(tables):
             lows = sorted(card.low for card in tables[table])
-            for card in sorted(tables[table], key=lambda card: card.order):
+            for card in sorted(tables[table], key=attrgetter("order")):
                 wholly_above = len(lows) - bisect_right(lows, card.high)
-                standings.append(Standing(card, 1 + wholly_above, self._started_counts[card.counted_with]))
+                standings.append(Standing(card, 1 + wholly_above, self.started_counts[card.counted_with]))
         return standings

@@ -93,12 +93,11 @@ def _never_a_formula(cell: object) -> object:
     return _BEFORE_FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
 
 
-def _front_suite(connection: sa.Connection) -> str:
+def _front_suite(board: Board) -> str:
     """The id of the first suite that has a graded run, since the larger ones' baselines take a while to appear."""
-    with_runs = set(connection.scalars(sa.select(runs.c.suite).where(runs.c.status == "graded").distinct()))
     newest_versions = [suite_named(suite.name).id for suite in suites().values()]
     for suite_id in newest_versions:
-        if suite_id in with_runs:
+        if suite_id in board.graded_suites:
             return suite_id
     return newest_versions[0]
 
@@ -110,10 +109,10 @@ def _log_file(connection: sa.Connection, run_id: str) -> str:
     return "".join(json.dumps({"agent": run.name, **line}) + "\n" for line in lines)
 
 
-def _entry_page(connection: sa.Connection, run_id: str, standings: Sequence[Standing]) -> str:
+def _entry_page(connection: sa.Connection, run_id: str, board: Board, standings: Sequence[Standing]) -> str:
     """A run's page. `standings` are those of its suite."""
     run = public_run(connection, run_id, runs.c.sections)
-    entry = entry_of(run, runs_started(connection))
+    entry = entry_of(run, board.started_counts)
     rivals = [rival.entry() for rival in pages.rivals_of(run.id, run.tier, entry["score"], standings)]
     return pages.entry_page(entry, run.summary["metrics"], run.sections["figures"], run.sections["viewer"], rivals)
 
@@ -156,9 +155,10 @@ class BoardSite:
                 case "entry", None, "html":
                     with self._engine.connect() as connection:
                         suite_id = public_run(connection, parts["id"]).suite
-                    standings = Board(self._engine).ranked(suite_id)
+                    board = Board(self._engine)
+                    standings = board.ranked(suite_id)
                     with self._engine.connect() as connection:
-                        return _entry_page(connection, parts["id"], standings)
+                        return _entry_page(connection, parts["id"], board, standings)
                 case "run", None, "jsonl":
                     with self._engine.connect() as connection:
                         return _log_file(connection, parts["id"])
@@ -174,8 +174,7 @@ class BoardSite:
         if name == "leaderboard.csv":
             return _as_csv(board.ranked())
         if name == "index.html":
-            with self._engine.connect() as connection:
-                name = pages.board_file(_front_suite(connection))
+            name = pages.board_file(_front_suite(board))
         view = self._views[name]
         standings = board.ranked(view.suite.id, view.env, host_only=view.host_only)
         return pages.board_page(view.suite, view.env, standings, host_only=view.host_only)
@@ -245,7 +244,7 @@ class BoardSite:
                 written.pop(card.id, None)
                 try:
                     with self._engine.connect() as connection:
-                        _write(folder / page, _entry_page(connection, card.id, standings))
+                        _write(folder / page, _entry_page(connection, card.id, board, standings))
                     for name in linked:
                         _write(folder / name, self.read(name))
                     written[card.id] = [page, *linked]
