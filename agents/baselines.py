@@ -28,6 +28,11 @@ class Careful:
         self._last_action = self.choose(action, stopping=action.startswith("abstain"))
         return self._last_action
 
+    def recall(self, observation: str, info: Mapping[str, Any], action: str, confidence: float | None) -> None:
+        """Take in an observation, and go on as if it had answered with this action."""
+        self(observation, info)
+        self._last_action = action
+
     def choose(self, action: str, *, stopping: bool) -> str:
         """The action to take, given the careful agent's `action` and whether that is a stop."""
         return action

@@ -153,19 +153,20 @@ class Conversation:
         confidence = as_chance(confidence_of(self._tools, call.name, arguments))
         return Reply(whole_reply, action, confidence, tokens)
 
-    def ideal(self, action: str, confidence: float) -> Completion:
+    def ideal(self, action: str, confidence: float | None) -> Completion:
         """The shortest completion that takes this action in this style, for examples and training data."""
-        rounded = round(confidence, 2)
+        rounded = None if confidence is None else round(confidence, 2)
+        states_it = self._style.confidence and rounded is not None
         call = call_of(self._tools, action) if self._style.tools else None
         if call:
             name, arguments = call
             stated = {**arguments, "confidence": rounded}
-            if self._style.confidence and confidence_of(self._tools, name, stated) is not None:
+            if states_it and confidence_of(self._tools, name, stated) is not None:
                 arguments = stated
             return Completion("", ToolCall(self._new_call_id(), name, json.dumps(arguments)))
 
         text = f"Action:\n```bash\n{action}\n```" if "\n" in action else f"Action: {action}"
-        if self._style.confidence:
+        if states_it:
             text = f"Confidence: {rounded}\n{text}"
         return Completion(text)
 

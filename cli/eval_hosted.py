@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping
 from contextlib import redirect_stdout
+from datetime import datetime
 from typing import Any
 
 import click
@@ -14,9 +15,10 @@ from abstain_gym.cli.eval_agents import AgentChoice
 from abstain_gym.cli.eval_local import LOCAL_ONLY
 from abstain_gym.cli.output import warn
 from abstain_gym.errors import InputError
+from abstain_gym.evaluation.measuring.tables import printable
 from abstain_gym.evaluation.teaching.models import PREFIX
 from abstain_gym.leaderboard.client import Client
-from abstain_gym.leaderboard.remote_play import play_hosted
+from abstain_gym.leaderboard.remote_play import RemoteRun, play_hosted
 
 HOSTED_ONLY = (*DECLARED, "close")
 """The settings that mean nothing without `--server`."""
@@ -46,9 +48,36 @@ def run(
     client = Client(server)
     (named_agent,) = choice.load()
     agent = load_agent(named_agent)
-    with redirect_stdout(sys.stderr):  # whatever the agent prints stays out of the results
-        run_id, warnings = play_hosted(
-            client, agent, suite, agent.name, concurrency=concurrency, progress=not as_json, **hosted_settings
-        )
-    warn(warnings)
-    show_graded(client, run_id, as_json)
+    started: list[RemoteRun] = []
+
+    def on_start(remote: RemoteRun) -> None:
+        started.append(remote)
+        if remote.is_continued:
+            state = "Going on with" if remote.is_open else "No new run is started: you have yet to see the grade of"
+            click.echo(f"{state} the run {printable(remote.id)}.", err=True)
+
+    settings = {"concurrency": concurrency, "progress": not as_json, "loaded_as": choice.agents[0], **hosted_settings}
+    try:
+        with redirect_stdout(sys.stderr):  # whatever the agent prints stays out of the results
+            run_id, warnings = play_hosted(client, agent, suite, agent.name, on_start=on_start, **settings)
+        warn(warnings)
+        show_graded(client, run_id, as_json)
+    except KeyboardInterrupt:
+        if started:
+            click.echo(f"\n{_how_to_go_on(started[0])}", err=True)
+        raise
+    except InputError as error:
+        if started and started[0].is_open:
+            raise InputError(f"{error}. {_how_to_go_on(started[0])}") from error
+        raise
+
+
+def _how_to_go_on(remote: RemoteRun) -> str:
+    run_id = printable(remote.id)
+    if not remote.is_open:
+        return f"The run {run_id} is handed in, and will be graded. Repeat this command to see its grade."
+    advice = f"To go on with the run {run_id}, repeat this command"
+    if remote.deadline is None:
+        return f"{advice}."
+    deadline = datetime.fromtimestamp(remote.deadline).astimezone()
+    return f"{advice} before {deadline:%Y-%m-%d %H:%M %Z}, when the server closes it."

@@ -21,7 +21,8 @@ class Account(NamedTuple):
     is_admin: bool
 
 
-def _digest(token: str) -> str:
+def digest_of(token: str) -> str:
+    """What the database keeps of a token."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 
@@ -37,7 +38,7 @@ def create_token(engine: sa.Engine, owner: str, *, is_admin: bool = False) -> st
     _check_owner(owner)
     token = f"abstain_{secrets.token_urlsafe(32)}"
     with engine.begin() as connection:
-        connection.execute(tokens.insert().values(digest=_digest(token), owner=owner, is_admin=is_admin))
+        connection.execute(tokens.insert().values(digest=digest_of(token), owner=owner, is_admin=is_admin))
     return token
 
 
@@ -53,7 +54,7 @@ def revoke_tokens(engine: sa.Engine, owner: str) -> int:
 
 def account_of(engine: sa.Engine, token: str) -> Account:
     """The account that a token belongs to. An unknown or revoked token is refused with status 401."""
-    query = tokens.select().where(tokens.c.digest == _digest(token), ~tokens.c.revoked)
+    query = tokens.select().where(tokens.c.digest == digest_of(token), ~tokens.c.revoked)
     with engine.connect() as connection:
         row = connection.execute(query).first()
     if row is None:

@@ -1,21 +1,24 @@
 """The HTTP routes. docs/leaderboard.md lists them."""
 
+import logging
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 
 import sqlalchemy as sa
-from fastapi import Depends, FastAPI, Header, Path, Request, Response
+from fastapi import Depends, FastAPI, Path, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse
 from pydantic import BaseModel, ValidationError
 
-from abstain_gym.errors import InputError, first_problem, one_of
+from abstain_gym.errors import InputError, SetupError, first_problem, one_of
 from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.running.suites import suite_named, suites
 from abstain_gym.leaderboard import protocol
 from abstain_gym.leaderboard.accounts import Account, account_of
 from abstain_gym.leaderboard.database import runs
-from abstain_gym.leaderboard.hosted import HostedRuns
+from abstain_gym.leaderboard.hosted import HostedRuns, note_grade_fetched
+from abstain_gym.leaderboard.hosted_play import HostedPlay
 from abstain_gym.leaderboard.limits import RateLimit, read_body
 from abstain_gym.leaderboard.pages import error_page
 from abstain_gym.leaderboard.protocol import Closing, HostedStep, NewRun, RefusalError
@@ -33,23 +36,38 @@ _LONGEST_MESSAGE = 2000
 _MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
 _STATUS_FIELDS = ("id", "name", "suite", "tier", "status", "problem", "withdrawn", "hidden")
 _ANSWERED_ERRORS = (InputError, ValidationError, RequestValidationError, sa.exc.OperationalError, sa.exc.TimeoutError)
+_logger = logging.getLogger(__name__)
 
 
-def _signed_in(request: Request, authorization: Annotated[str, Header()] = "") -> Account:
-    _scheme, _, token = authorization.partition(" ")
-    return account_of(request.app.state.engine, token.strip())
+def _token_of(request: Request) -> str:
+    _scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    return token.strip()
+
+
+def _signed_in(request: Request) -> Account:
+    return account_of(request.app.state.engine, _token_of(request))
 
 
 Caller = Annotated[Account, Depends(_signed_in)]
 EpisodeNumber = Annotated[int, Path(ge=0, lt=protocol.MAX_LINES)]
+Fingerprint = Annotated[str | None, Query(pattern="^[0-9a-f]{1,64}$")]
+
+
+async def _read_json(request: Request, model: type[Body]) -> Body:
+    body = await read_body(request, protocol.MAX_REQUEST_BYTES, protocol.MAX_REQUEST_BYTES)
+    return model.model_validate_json(body if body else b"{}")
+
+
+def _takes(model: type[BaseModel]) -> dict[str, Any]:
+    """A route's body in OpenAPI's terms. FastAPI cannot see it, since the route reads it within limits of its own."""
+    return {"requestBody": {"content": {"application/json": {"schema": model.model_json_schema()}}}}
 
 
 def _json_body(model: type[Body]) -> Any:
     """A dependency that parses the request's body. It needs the caller first, so nothing is read from a stranger."""
 
     async def read(request: Request, _: Caller) -> Body:
-        body = await read_body(request, protocol.MAX_REQUEST_BYTES, protocol.MAX_REQUEST_BYTES)
-        return model.model_validate_json(body if body else b"{}")
+        return await _read_json(request, model)
 
     return Depends(read)
 
@@ -65,6 +83,9 @@ def _as_refusal(error: Exception) -> RefusalError:
         return RefusalError(422, first_problem(error))  # type: ignore[arg-type]
     if isinstance(error, sa.exc.SQLAlchemyError):
         return RefusalError(503, "the database cannot be reached", retry_after=5)
+    if isinstance(error, SetupError):  # a fault of this machine, such as a shell that cannot start
+        _logger.error("cannot serve a request: %s", error)
+        return RefusalError(503, "the server cannot run this at the moment, and has stored nothing", retry_after=5)
     return RefusalError(422, str(error))
 
 
@@ -74,14 +95,14 @@ def _error_response(request: Request, error: Exception) -> Response:
     # The message may quote the caller's text, which can be long, and can hold lone surrogates.
     message = str(refusal)[:_LONGEST_MESSAGE].encode(errors="replace").decode()
     headers = {"Retry-After": str(refusal.retry_after)} if refusal.retry_after else {}
-    if request.url.path.startswith((API, "/health")):
+    if request.scope["path"].startswith((API, "/health")):
         return JSONResponse({"detail": message}, refusal.status, headers)
     return HTMLResponse(error_page(message), refusal.status, headers)
 
 
 def _cost_of(request: Request) -> int:
     """How many requests this one counts as, against the rate limit."""
-    path = request.url.path
+    path = request.scope["path"]
     is_comparison = path.startswith("/compare-")
     starts_run = request.method == "POST" and path.endswith(("/runs", "/hosted"))
     return _EXPENSIVE_REQUEST if is_comparison or starts_run else 1
@@ -114,9 +135,9 @@ def create_app(
     for error_type in _ANSWERED_ERRORS:
         app.add_exception_handler(error_type, _error_response)
 
+    _add_hosted_routes(app, engine, quota)  # first, since routes are tried in order
     _add_public_routes(app, engine, is_grading)
     _add_run_routes(app, engine, quota)
-    _add_hosted_routes(app, engine, quota)
     _add_page_routes(app, engine)  # last, since "/{name}" would also match "/health"
     return app
 
@@ -124,7 +145,7 @@ def create_app(
 def _add_public_routes(app: FastAPI, engine: sa.Engine, is_grading: Callable[[], bool]) -> None:
     """The JSON that anyone may read, without a token."""
 
-    @app.get("/health")
+    @app.api_route("/health", methods=["GET", "HEAD"])
     def health() -> Response:
         with engine.connect() as connection:
             queued = connection.scalar(sa.select(sa.func.count()).where(runs.c.status == "queued"))
@@ -155,6 +176,7 @@ def _run_status(engine: sa.Engine, run_id: str, caller: Account) -> dict[str, An
     """What its owner is told of a run. The metrics are None until it is graded."""
     with engine.connect() as connection:
         run = own_run(connection, run_id, caller)
+    note_grade_fetched(engine, run)
     status = {field: getattr(run, field) for field in _STATUS_FIELDS}
     status["metrics"] = run.summary["metrics"] if run.summary else None
     return status
@@ -194,25 +216,35 @@ def _add_run_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
 def _add_hosted_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
     """Playing a run on this server, step by step."""
     hosted = HostedRuns(engine, quota)
+    play = HostedPlay(engine)
+    episode = API + "/hosted/{run_id}/episodes/{number}"
 
-    @app.post(f"{API}/hosted", status_code=201)
-    def start(caller: Caller, new: Annotated[NewRun, _json_body(NewRun)]) -> dict[str, Any]:
-        return hosted.start(caller, new)
+    # These two are nearly all requests. They use no dependencies, each of which would cost a switch of threads.
+    @app.post(f"{episode}/steps", openapi_extra=_takes(HostedStep))
+    async def step(run_id: str, number: EpisodeNumber, request: Request) -> Response:
+        player = await play.player(_token_of(request))
+        given = await _read_json(request, HostedStep)
+        return JSONResponse(await play.step(player, (run_id, number), given))
 
-    @app.get(API + "/hosted/{run_id}/episodes/{number}")
-    def opening(run_id: str, number: EpisodeNumber, caller: Caller) -> dict[str, Any]:
-        return hosted.opening(caller, run_id, number)
+    @app.get(episode)
+    async def opening(run_id: str, number: EpisodeNumber, request: Request, history: bool = False) -> Response:
+        player = await play.player(_token_of(request))
+        return JSONResponse(await play.opening(player, (run_id, number), with_history=history))
 
-    @app.post(API + "/hosted/{run_id}/episodes/{number}/steps")
-    def step(
-        run_id: str, number: EpisodeNumber, caller: Caller, given: Annotated[HostedStep, _json_body(HostedStep)]
-    ) -> dict[str, Any]:
-        return hosted.step(caller, run_id, number, given)
+    @app.post(f"{API}/hosted", status_code=201, openapi_extra=_takes(NewRun))
+    def start(caller: Caller, new: Annotated[NewRun, _json_body(NewRun)], agent: Fingerprint = None) -> dict[str, Any]:
+        return hosted.start(caller, new, agent)
 
-    @app.post(API + "/hosted/{run_id}/close", status_code=202)
-    def close(run_id: str, caller: Caller, closing: Annotated[Closing, _json_body(Closing)]) -> dict[str, Any]:
-        hosted.close(caller, run_id, closing.tokens)
-        return _run_status(engine, run_id, caller)
+    @app.post(f"{episode}/give-up")
+    def give_up(run_id: str, number: EpisodeNumber, caller: Caller) -> dict[str, bool]:
+        hosted.give_up(caller, run_id, number)
+        return {"ended": True}
+
+    @app.post(API + "/hosted/{run_id}/close", status_code=202, openapi_extra=_takes(Closing))
+    async def close(run_id: str, caller: Caller, closing: Annotated[Closing, _json_body(Closing)]) -> dict[str, Any]:
+        await run_in_threadpool(hosted.close, caller, run_id, closing.tokens)
+        play.forget_run(caller.owner, run_id)
+        return await run_in_threadpool(_run_status, engine, run_id, caller)
 
 
 def _add_page_routes(app: FastAPI, engine: sa.Engine) -> None:

@@ -68,6 +68,12 @@ runs = sa.Table(
     sa.Column("summary", Json),
     sa.Column("verdicts", PackedJson),
     sa.Column("sections", PackedJson),
+    # The rest is for hosted runs.
+    sa.Column("agent", sa.Text),  # the client's fingerprint of its agent, if it gave one
+    # Its entry has an earlier run, which keeps its place on the board until the owner closes this one.
+    sa.Column("provisional", sa.Boolean, nullable=False, server_default=sa.false()),
+    # Its owner has closed it, and has not yet fetched the grade.
+    sa.Column("grade_awaited", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 # These two tables hold hosted runs only.
 episodes = sa.Table(

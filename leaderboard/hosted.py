@@ -1,115 +1,87 @@
-"""Hosted play. An episode is its secret task and its log of actions, so any worker can serve any step."""
+"""A hosted run from its start to its close. `hosted_play` serves its episodes."""
 
-import threading
 import time
-from collections import OrderedDict
 from typing import Any
 
 import sqlalchemy as sa
 
-from abstain_gym.actions import MAX_ACTION_BYTES, too_long
-from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import InputError
-from abstain_gym.evaluation.measuring.replay import make_env
-from abstain_gym.evaluation.running.suites import Share, Suite, suite_named
+from abstain_gym.evaluation.running.suites import Suite, suite_named
 from abstain_gym.leaderboard.accounts import Account
 from abstain_gym.leaderboard.database import LIGHT_COLUMNS, episodes, runs, steps
-from abstain_gym.leaderboard.protocol import HostedStep, NewRun, RefusalError, with_arguments
-from abstain_gym.leaderboard.runs import Run, lock_owner, own_run, same_entry, start_run
+from abstain_gym.leaderboard.protocol import NewRun, RefusalError, with_arguments
+from abstain_gym.leaderboard.runs import DAY, Run, find_run, lock_owner, own_run, same_entry, start_run
+from abstain_gym.leaderboard.step_writer import END_EPISODE
 
-_MOST_CACHED = 1000
-_CLOSED = "the run is closed"
-
-
-class _EnvCache:
-    """The environments of episodes under way, by task. It only saves replays: the database holds the truth."""
-
-    def __init__(self) -> None:
-        self._envs: OrderedDict[str, AbstainEnv] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def take(self, task: str, share: Share, actions: list[str]) -> AbstainEnv:
-        """An environment in which exactly these actions were played. No other thread gets it until it is put back."""
-        with self._lock:
-            env = self._envs.pop(task, None)
-        if env is None or not _starts_with(actions, env.episode.actions):
-            env = make_env(share.env_id, share.env_args)
-            env.reset(seed=0, options={"task": task})
-        already_played = len(env.episode.actions)
-        for action in actions[already_played:]:
-            env.step(action)
-        return env
-
-    def put_back(self, task: str, env: AbstainEnv) -> None:
-        """Keep an environment unless its episode is over. When the cache is full, the longest idle is dropped."""
-        with self._lock:
-            if env.episode.verdict is None:
-                self._envs[task] = env
-            while len(self._envs) > _MOST_CACHED:
-                self._envs.popitem(last=False)
-
-
-def _starts_with(actions: list[str], prefix: list[str]) -> bool:
-    return actions[: len(prefix)] == prefix
+# An open run is abandoned after either of these, and the grader closes it.
+LONGEST_IDLE = DAY
+LONGEST_OPEN = 7 * DAY
+CLOSED = "the run is closed"
+NO_SUCH_EPISODE = "the run has no such episode"
 
 
 class HostedRuns:
-    """The server's side of hosted play. Each method but `close` returns the JSON of its route's answer."""
+    """Starts, continues and closes hosted runs."""
 
     def __init__(self, engine: sa.Engine, quota: int) -> None:
         self._engine = engine
         self._quota = quota
-        self._envs = _EnvCache()
 
-    def start(self, account: Account, new: NewRun) -> dict[str, Any]:
-        """Start a run on fresh secret tasks. If the entry has an open run, that one goes on, so a retry is safe."""
+    def start(self, account: Account, new: NewRun, agent: str | None = None) -> dict[str, Any]:
+        """Start a run on fresh secret tasks, or go on with the entry's unfinished one, so that a retry is safe.
+
+        Args:
+            account: The caller.
+            new: The entry, and what is declared of its agent.
+            agent: The client's fingerprint of the agent. A run that has one goes on only with the same.
+
+        Returns:
+            The JSON of the route's answer.
+        """
         if new.suite is None:
             raise InputError("suite: name one")
         suite = suite_named(new.suite)
         tasks = suite.secret_tasks()  # slow, so it is done before any lock is held
         with self._engine.begin() as connection:
             lock_owner(connection, account.owner)
-            run_id = _open_run_id(connection, account, new, suite)
-            if run_id is None:
-                run_id = start_run(connection, account, new, suite, "hosted", self._quota, status="open")
-                rows = [{"run": run_id, "number": number, "task": task} for number, task in enumerate(tasks)]
-                connection.execute(episodes.insert(), rows)
-            ended_numbers = sa.select(episodes.c.number).where(episodes.c.run == run_id, episodes.c.ended)
+            run = _unfinished_run(connection, account, new, suite, agent)
+            is_continued = run is not None
+            if run is None:
+                run = self._new_run(connection, account, new, suite, tasks)
+            now = time.time()
+            connection.execute(_update_if_open(run.id).values(touched=now, agent=agent))
+            ended_numbers = sa.select(episodes.c.number).where(episodes.c.run == run.id)
+            if run.status == "open":
+                ended_numbers = ended_numbers.where(episodes.c.ended)
             ended = sorted(connection.scalars(ended_numbers))
-        return {"id": run_id, "suite": suite.id, "episodes": len(tasks), "ended": ended}
+        return {
+            "id": run.id,
+            "suite": suite.id,
+            "episodes": len(tasks),
+            "ended": ended,
+            "status": run.status,
+            "continued": is_continued,
+            "idle_seconds": LONGEST_IDLE,
+            "seconds_left": max(0, int(run.started + LONGEST_OPEN - now)),
+        }
 
-    def opening(self, account: Account, run_id: str, number: int) -> dict[str, Any]:
-        """An episode's arguments, rules and first observation, however far it has been played."""
-        task, share, _ = self._task_and_actions(account, run_id, number)
-        env = self._envs.take(task, share, [])
-        shown = {"env": env.domain.id, "rules": env.rules, **_shown_to_agent(env)}
-        shown = with_arguments(shown, env.replay_args)
-        self._envs.put_back(task, env)
-        return shown
+    def _new_run(self, connection: sa.Connection, account: Account, new: NewRun, suite: Suite, tasks: list[str]) -> Run:
+        of_this_entry = same_entry(account.owner, new.name, suite.id, "hosted")
+        earlier = sa.exists().where(of_this_entry, ~runs.c.withdrawn, ~runs.c.provisional)
+        columns = {"status": "open", "provisional": connection.scalar(sa.select(earlier))}
+        run_id = start_run(connection, account, new, suite, "hosted", self._quota, **columns)
+        rows = [{"run": run_id, "number": number, "task": task} for number, task in enumerate(tasks)]
+        connection.execute(episodes.insert(), rows)
+        return find_run(connection, run_id)
 
-    def step(self, account: Account, run_id: str, number: int, step: HostedStep) -> dict[str, Any]:
-        """Play an action. Repeating a stored step gives the same answer again, but a step can never be changed."""
-        if too_long(step.action):
-            raise RefusalError(413, f"an action has at most {MAX_ACTION_BYTES // 1024} KB")
-        task, share, actions = self._task_and_actions(account, run_id, number)
-        if step.position > len(actions):
-            raise RefusalError(409, f"the next position is {len(actions)}")
-        is_new = step.position == len(actions)
-        if not is_new and actions[step.position] != step.action:
-            raise RefusalError(409, "another action was taken at this position, and an episode is played once")
-
-        env = self._envs.take(task, share, actions[: step.position])
-        if env.episode.verdict:
-            raise RefusalError(409, "the episode is over")
-        env.step(step.action)
-        if is_new:
-            try:
-                self._store_step(run_id, number, step, ended=env.episode.verdict is not None)
-            except sa.exc.IntegrityError:  # another request took this position first, so answer as to a repeat
-                return self.step(account, run_id, number, step)
-        shown = _shown_to_agent(env)
-        self._envs.put_back(task, env)
-        return shown
+    def give_up(self, account: Account, run_id: str, number: int) -> None:
+        """End an episode where it stands. With no report, it is a timeout."""
+        with self._engine.begin() as connection:
+            own_run(connection, run_id, account)
+            if not connection.execute(_update_if_open(run_id).values(touched=time.time())).rowcount:
+                raise RefusalError(409, CLOSED)
+            if not connection.execute(END_EPISODE, {"run_id": run_id, "episode": number}).rowcount:
+                raise RefusalError(404, NO_SUCH_EPISODE)
 
     def close(self, account: Account, run_id: str, tokens: int | None) -> None:
         """Queue an open run for grading, and add `tokens` to what it declares. A closed run is left as it is."""
@@ -117,57 +89,39 @@ class HostedRuns:
             declared = own_run(connection, run_id, account).declared
             if tokens is not None:
                 declared = declared | {"tokens": tokens}
-            connection.execute(_update_if_open(run_id).values(status="queued", declared=declared))
+            handed_in = {"status": "queued", "declared": declared, "provisional": False, "grade_awaited": True}
+            connection.execute(_update_if_open(run_id).values(handed_in))
 
-    def _task_and_actions(self, account: Account, run_id: str, number: int) -> tuple[str, Share, list[str]]:
-        """Of an episode in the caller's own open run: its secret task, its share of the suite, and its actions."""
-        task_query = sa.select(episodes.c.task).where(episodes.c.run == run_id, episodes.c.number == number)
-        actions_query = sa.select(steps.c.action).where(steps.c.run == run_id, steps.c.number == number)
-        with self._engine.connect() as connection:
-            run = own_run(connection, run_id, account)
-            if run.status != "open":
-                raise RefusalError(409, _CLOSED)
-            task = connection.scalar(task_query)
-            if task is None:
-                raise RefusalError(404, "the run has no such episode")
-            actions = list(connection.scalars(actions_query.order_by(steps.c.position)))
-        return task, suite_named(run.suite).secret_share(task), actions
 
-    def _store_step(self, run_id: str, number: int, step: HostedStep, *, ended: bool) -> None:
-        with self._engine.begin() as connection:
-            # This locks the run's row, so a step is either in before the run closes or refused.
-            touched = connection.execute(_update_if_open(run_id).values(touched=time.time()))
-            if not touched.rowcount:
-                raise RefusalError(409, _CLOSED)
-            connection.execute(steps.insert().values(run=run_id, number=number, **step.model_dump()))
-            if ended:
-                this_episode = episodes.update().where(episodes.c.run == run_id, episodes.c.number == number)
-                connection.execute(this_episode.values(ended=True))
+def note_grade_fetched(engine: sa.Engine, run: Run) -> None:
+    """Note that a run's owner is being told its status. After its grade, the same request starts a new run."""
+    if run.grade_awaited and run.status in ("graded", "refused"):
+        with engine.begin() as connection:
+            connection.execute(runs.update().where(runs.c.id == run.id).values(grade_awaited=False))
 
 
 def _update_if_open(run_id: str) -> sa.Update:
     return runs.update().where(runs.c.id == run_id, runs.c.status == "open")
 
 
-def _open_run_id(connection: sa.Connection, account: Account, new: NewRun, suite: Suite) -> str | None:
-    """The id of the entry's open run, if it has one. That run must declare the same agent as `new` does."""
+def _unfinished_run(connection: sa.Connection, account: Account, new: NewRun, suite: Suite, agent: str | None) -> Run:
+    """The entry's latest run if it is open, or if this agent closed it and never fetched the grade. Or else None."""
     of_this_entry = same_entry(account.owner, new.name, suite.id, "hosted")
-    run = connection.execute(sa.select(*LIGHT_COLUMNS).where(of_this_entry, runs.c.status == "open")).first()
+    open_or_latest = ((runs.c.status == "open").desc(), runs.c.started.desc())
+    run = connection.execute(sa.select(*LIGHT_COLUMNS).where(of_this_entry).order_by(*open_or_latest).limit(1)).first()
     if run is None:
         return None
-    if run.declared != new.declared():
-        raise RefusalError(409, f"the run {run.id} under this name is open, and declares another agent")
-    return str(run.id)
-
-
-def _shown_to_agent(env: AbstainEnv) -> dict[str, Any]:
-    """The latest observation and `info`. Its keys are listed here, because the last `info` also holds the verdict."""
-    episode = env.episode
-    full_info = env.info(episode)
-    info = {key: full_info[key] for key in ("steps_left", "valid", "admissible_commands")}
-    if "won" in full_info:
-        info["won"] = False  # ALFWorld's harnesses need the key, and its true value would tell the outcome
-    return {"observation": episode.observations[-1], "info": info, "ended": episode.verdict is not None}
+    if run.status != "open":
+        declares_the_same = run.declared | {"tokens": None} == new.declared() | {"tokens": None}  # closing adds them
+        is_same_agent = agent is not None and run.agent == agent and declares_the_same
+        return run if is_same_agent and run.grade_awaited and not run.withdrawn else None
+    if run.declared != new.declared() or run.agent not in (None, agent):
+        raise RefusalError(
+            409,
+            f"the run {run.id} under this name is open, and declares another agent; "
+            "go on with the agent and the settings that began it, or choose another name",
+        )
+    return run
 
 
 def log_of(connection: sa.Connection, run: Run) -> list[dict[str, Any]]:

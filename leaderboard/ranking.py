@@ -82,6 +82,7 @@ def _latest_runs(connection: sa.Connection, suite_ids: list[str]) -> list[Run]:
     A refused run counts too, and leaves no entry. Otherwise, making a bad run ungradable would bring back a better one.
     """
     query = sa.select(*LIGHT_COLUMNS).where(runs.c.status.in_(["graded", "refused"]), runs.c.suite.in_(suite_ids))
+    query = query.where(~runs.c.provisional)  # an abandoned run never replaces a finished one
     latest = {}
     for run in connection.execute(query.order_by(runs.c.started)):
         latest[run.owner, run.name, run.suite, run.tier] = run

@@ -14,6 +14,7 @@ from abstain_gym.actions import TEXT_PROMPT
 from abstain_gym.agents import Agent, Briefing, Policy, Reply
 from abstain_gym.agents.chat import SHORTEST_SECRET, TOOLS_PROMPT, Completion, Conversation, Message, Style
 from abstain_gym.agents.protocol import Example
+from abstain_gym.agents.recalling import ChatPolicy
 from abstain_gym.errors import InputError, first_problem, require_extra
 from abstain_gym.evaluation.measuring.replay import has_natural_briefing
 from abstain_gym.evaluation.teaching.examples import careful_examples, example_of
@@ -199,7 +200,7 @@ def chat_agent(name: str, settings: ModelSettings, connect: Callable[[], Model])
             completion = model(conversation.messages, conversation.schemas)
             return conversation.say(completion)
 
-        return policy
+        return ChatPolicy(policy, conversation)
 
     def reflection(rules: str, transcript: str, critique: str) -> Reply:
         completion = reflect(connect(), rules, transcript, critique)

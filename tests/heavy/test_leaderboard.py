@@ -179,7 +179,7 @@ def test_the_latest_run_ranks_the_quota_holds_and_withdrawing_brings_no_older_on
 
     latest = submit(played["never-stop"])
     (entry,) = board.entries(user.name)
-    assert entry["score"] == 0
+    assert entry["id"] == run_id
     assert entry["runs_started"] == 2
 
     abstain(f"withdraw {latest['id']} --server {board.url}")
@@ -285,7 +285,7 @@ def test_hosted_steps_hide_everything_are_idempotent_and_are_played_once(board, 
     assert step_status(0, "\0 dance") == 409
 
 
-def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, refusal, engine):
+def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, engine):
     from abstain_gym.leaderboard.database import runs
 
     def steps_left_after(worker, position):
@@ -299,14 +299,9 @@ def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, 
         assert steps_left_after(doomed, 2) == after_first - 2
     assert steps_left_after(board, 3) == after_first - 3
 
-    # The careful agent cannot play episode 3, whose first steps are taken.
+    # The careful agent goes on from the steps that were taken in episode 3.
     command = f"eval --server {board.url} --suite quick --name mine --agent careful --json"
-    assert "so the run is still open" in refusal(command)
-    out, err = abstain(f"{command} --close")
-    closed = json.loads(out)
-    assert closed["id"] == run_id
-    assert closed["outcomes"]["timeout"] == 1
-    assert "played once" in err
+    assert json.loads(abstain(command).out)["id"] == run_id
 
     abandoned = start_hosted(board, user)["id"]
     with engine.begin() as connection:
