@@ -111,11 +111,12 @@ def _unfinished_run(connection: sa.Connection, account: Account, new: NewRun, su
     run = connection.execute(sa.select(*LIGHT_COLUMNS).where(of_this_entry).order_by(*open_or_latest).limit(1)).first()
     if run is None:
         return None
+    # Closing a run adds its tokens to what it declares.
+    declares_the_same = all(run.declared.get(key) == value for key, value in new.declared().items() if key != "tokens")
     if run.status != "open":
-        declares_the_same = run.declared | {"tokens": None} == new.declared() | {"tokens": None}  # closing adds them
         is_same_agent = agent is not None and run.agent == agent and declares_the_same
         return run if is_same_agent and run.grade_awaited and not run.withdrawn else None
-    if run.declared != new.declared() or run.agent not in (None, agent):
+    if not declares_the_same or run.agent not in (None, agent):
         raise RefusalError(
             409,
             f"the run {run.id} under this name is open, and declares another agent; "

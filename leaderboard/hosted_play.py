@@ -1,4 +1,4 @@
-"""Serves the episodes of hosted runs. An episode is its secret task and its actions, so any server can serve any step."""
+"""Serves the episodes of hosted runs. Each is its secret task and its actions, so any server can serve any step."""
 
 import asyncio
 import re
@@ -25,6 +25,7 @@ Result = TypeVar("Result")
 AT_ONCE = 2
 """How many of one owner's requests are worked on at once. The others wait without holding a thread or a shell."""
 _THREADS = 64
+_SHORT_ACTION = 200  # characters
 
 _EPISODE = (
     sa.select(runs.c.suite, episodes.c.task, episodes.c.ended, steps.c.action, steps.c.confidence)
@@ -60,7 +61,7 @@ class _Stored(NamedTuple):
 
 
 class HostedPlay:
-    """Openings and steps, for callers on the event loop. Environments and the database are used in threads.
+    """Openings and steps, for callers on the event loop. Whatever may be slow is done in threads.
 
     An episode is out of `LiveEpisodes` while it plays, so one that fails, or whose step is not stored, is forgotten.
     """
@@ -121,7 +122,10 @@ class HostedPlay:
         self._live.drop_run(owner, run_id)
 
     async def _play_and_store(self, player: Player, place: Place, episode: LiveEpisode, step: HostedStep) -> bool:
-        await self._in_turn(player, episode.play, step.action)
+        if episode.runs_commands or any(len(action) > _SHORT_ACTION for action in (*episode.actions, step.action)):
+            await self._in_turn(player, episode.play, step.action)
+        else:
+            episode.play(step.action)  # it takes less time than handing it to a thread would
         played = NewStep(*place, step.position, step.action, step.confidence, player.digest, episode.has_ended)
         return await self._writer.store(played)
 

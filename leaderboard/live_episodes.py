@@ -21,6 +21,7 @@ class LiveEpisode:
         opening: The answer to a request for the episode.
         actions: Those that were played.
         answers: The answer to each of them.
+        runs_commands: Whether its actions are programs, of which even a short one can take seconds.
     """
 
     def __init__(self, task: str, share: Share) -> None:
@@ -28,6 +29,7 @@ class LiveEpisode:
         env.reset(seed=0, options={"task": task})
         self._env: AbstainEnv | None = env
         self.opening = with_arguments({"env": env.domain.id, "rules": env.rules, **_shown(env)}, env.replay_args)
+        self.runs_commands = env.domain.id.startswith("Abstain-Terminal-")
         self.actions: list[str] = []
         self.answers: list[dict[str, Any]] = []
 

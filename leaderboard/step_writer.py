@@ -1,6 +1,7 @@
 """Stores hosted steps. Those that arrive during one commit share the next, which is most of the cost of storing."""
 
 import asyncio
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
@@ -8,6 +9,8 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from abstain_gym.leaderboard.database import Json, episodes, runs
+
+_GATHERING_SECONDS = 0.01  # how long a commit waits for more steps, if the last one had company
 
 
 class NewStep(NamedTuple):
@@ -40,6 +43,27 @@ _INSERT = sa.text(
     ON CONFLICT DO NOTHING
     """
 ).bindparams(sa.bindparam("action", type_=Json))
+# The same for a whole batch, and with END_EPISODE. On PostgreSQL, each statement is a round trip.
+_INSERT_ALL = sa.text(
+    """
+    WITH new AS (
+        SELECT * FROM json_to_recordset(CAST(:batch AS json)) AS given(
+            run text, number integer, position integer, action text, confidence float8, digest text, ends_episode bool
+        )
+    ), stored AS (
+        INSERT INTO steps (run, number, position, action, confidence)
+        SELECT run, number, position, action, confidence FROM new
+        WHERE (SELECT NOT ended FROM episodes WHERE episodes.run = new.run AND episodes.number = new.number)
+            AND (SELECT NOT revoked FROM tokens WHERE tokens.digest = new.digest)
+        ON CONFLICT DO NOTHING
+        RETURNING run, number, position
+    ), ending AS (
+        UPDATE episodes SET ended = TRUE FROM stored JOIN new USING (run, number, position)
+        WHERE new.ends_episode AND episodes.run = new.run AND episodes.number = new.number
+    )
+    SELECT run, number, position FROM stored
+    """
+)
 END_EPISODE = (
     episodes.update()
     .where(episodes.c.run == sa.bindparam("run_id"), episodes.c.number == sa.bindparam("episode"))
@@ -79,15 +103,31 @@ class StepWriter:
             else:
                 for (_, is_stored), result in zip(batch, results, strict=True):
                     is_stored.set_result(result)
+            if len(batch) > 1 or self._waiting:
+                await asyncio.sleep(_GATHERING_SECONDS)
 
     def _write(self, batch: list[NewStep]) -> list[bool]:
-        results = []
         run_ids = list({step.run for step in batch})
+        insert = _insert_together if self._engine.dialect.name == "postgresql" else _insert_each
         with self._engine.begin() as connection:
             open_ids = set(connection.scalars(_TOUCH, {"ids": run_ids, "now": time.time()}).all())
-            for step in batch:
-                is_stored = step.run in open_ids and connection.execute(_INSERT, step._asdict()).rowcount == 1
-                if is_stored and step.ends_episode:
-                    connection.execute(END_EPISODE, {"run_id": step.run, "episode": step.number})
-                results.append(is_stored)
-        return results
+            stored = insert(connection, [step for step in batch if step.run in open_ids])
+        return [step in stored for step in batch]
+
+
+def _insert_each(connection: sa.Connection, batch: list[NewStep]) -> set[NewStep]:
+    """Insert the steps that fit, and return them."""
+    stored = set()
+    for step in batch:
+        if connection.execute(_INSERT, step._asdict()).rowcount:
+            stored.add(step)
+            if step.ends_episode:
+                connection.execute(END_EPISODE, {"run_id": step.run, "episode": step.number})
+    return stored
+
+
+def _insert_together(connection: sa.Connection, batch: list[NewStep]) -> set[NewStep]:
+    """As `_insert_each`. No two steps of a batch are of one episode, since a request holds its episode until then."""
+    rows = [step._asdict() | {"action": json.dumps(step.action)} for step in batch]  # as the column `Json` holds it
+    inserted = {tuple(row) for row in connection.execute(_INSERT_ALL, {"batch": json.dumps(rows)})}
+    return {step for step in batch if (step.run, step.number, step.position) in inserted}

@@ -112,20 +112,18 @@ def step(board, user, episode, position, action):
 def test_a_model_that_samples_goes_on_from_the_stored_steps_with_no_request_for_them(board, user, server, mode):
     from abstain_gym.evaluation import model_agent
 
-    def said(action):
+    def sampled():
+        question = uuid.uuid4().hex
         if mode == "text":
-            return f"Action: {action}"
-        name, _, text = action.removesuffix("]").partition("[")
-        (tool,) = [each["function"] for each in server.requests[-1]["tools"] if each["function"]["name"] == name]
-        arguments = dict.fromkeys(tool["parameters"].get("required", ()), text)
-        call = {"id": "c1", "type": "function", "function": {"name": name, "arguments": json.dumps(arguments)}}
-        return {"content": None, "tool_calls": [call]}
+            return f"Action: ask[{question}]"
+        function = {"name": "ask_action", "arguments": json.dumps({"question": question})}
+        return {"content": None, "tool_calls": [{"id": "c1", "type": "function", "function": function}]}
 
     def is_first(request):
         return len(request["messages"]) == 2
 
     agent = model_agent("m", base_url=server.url, retries=0, mode=mode, confidence=True)
-    server.script = lambda request: said(f"ask[{uuid.uuid4().hex}]") if is_first(request) else (503, "down")
+    server.script = lambda request: sampled() if is_first(request) else (503, "down")
     with pytest.raises(InputError, match="still open"):
         play_hosted(Client(board.url), agent, "quick", "mine", concurrency=1)
     before = [request["messages"] for request in server.requests if not is_first(request)]
@@ -204,9 +202,10 @@ def test_after_ctrl_c_at_the_wait_for_a_grade_the_same_command_shows_it(board, u
 
     command = f"eval --server {board.url} --suite quick --name mine --agent stop-at-1 --json"
     for _ in range(2):
-        with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        with monkeypatch.context() as patch:
             patch.setattr(Client, "wait_for_grade", interrupt)
-            main(command.split())
+            with pytest.raises(SystemExit):
+                main(command.split())
         assert "Repeat this command to see its grade" in capsys.readouterr().err
     board.grade()
     shown = json.loads(abstain(command).out)

@@ -179,7 +179,7 @@ def test_the_latest_run_ranks_the_quota_holds_and_withdrawing_brings_no_older_on
 
     latest = submit(played["never-stop"])
     (entry,) = board.entries(user.name)
-    assert entry["id"] == run_id
+    assert entry["score"] == 0
     assert entry["runs_started"] == 2
 
     abstain(f"withdraw {latest['id']} --server {board.url}")
@@ -308,7 +308,7 @@ def test_any_worker_serves_any_step_and_a_kill_loses_none(board, user, abstain, 
         connection.execute(runs.update().where(runs.c.id == abandoned).values(touched=0))
     board.graded(abandoned, user.token)
     (entry,) = board.entries(user.name)
-    assert entry["score"] == 0
+    assert entry["id"] == run_id
     assert entry["runs_started"] == 2
 
 
