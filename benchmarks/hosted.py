@@ -29,9 +29,10 @@ from abstain_gym.leaderboard.remote_play import play_hosted
 class TimedClient(Client):
     """Notes how long each step takes. It closes no run, since grading is no part of playing."""
 
-    def __init__(self, server: str, token: str) -> None:
+    def __init__(self, server: str, token: str, most_episodes: int) -> None:
         os.environ["ABSTAIN_TOKEN"] = token
         super().__init__(server)
+        self._most_episodes = most_episodes
         self.step_seconds: list[float] = []
 
     def call(self, method: str, path: str, body: Any = None, **options: Any) -> Any:
@@ -41,6 +42,8 @@ class TimedClient(Client):
         answer = super().call(method, path, body, **options)
         if path.endswith("/steps"):
             self.step_seconds.append(time.perf_counter() - start)
+        if path.startswith("hosted?"):
+            answer["episodes"] = min(answer["episodes"], self._most_episodes)
         return answer
 
 
@@ -51,8 +54,8 @@ def cpu_seconds(pid: int) -> float:
     return sum(each.user + each.system + each.children_user + each.children_system for each in times)
 
 
-def measure(db: str, client_count: int, suite: str, database_pid: int | None = None) -> dict[str, float]:
-    """Start a server on this database, and have each client play one run of the suite, an episode at a time."""
+def measure(db: str, client_count: int, suite: str, episodes: int, database_pid: int | None) -> dict[str, float]:
+    """Start a server on this database, and have each client play so many episodes of a run, one at a time."""
     engine = open_database(db)
     tokens = [create_token(engine, f"bench-{uuid.uuid4().hex[:8]}") for _ in range(client_count + 1)]
     engine.dispose()
@@ -61,7 +64,7 @@ def measure(db: str, client_count: int, suite: str, database_pid: int | None = N
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = server.stdout.readline().split()[-1]
-            first, *clients = [TimedClient(url, token) for token in tokens]
+            first, *clients = [TimedClient(url, token, episodes) for token in tokens]
             together = threading.Barrier(client_count)
 
             def play(client: Client) -> None:
@@ -97,10 +100,12 @@ def main() -> None:
     parser.add_argument("--database-pid", type=int, help="PostgreSQL's main process, to count its CPU time too")
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--suite", default="quick")
+    parser.add_argument("--episodes", type=int, default=40, help="the most that each client plays")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         db = arguments.db or str(Path(folder) / "board.db")
-        for name, value in measure(db, arguments.clients, arguments.suite, arguments.database_pid).items():
+        figures = measure(db, arguments.clients, arguments.suite, arguments.episodes, arguments.database_pid)
+        for name, value in figures.items():
             print(f"{name}: {value:,.0f}")
 
 

@@ -67,7 +67,7 @@ def test_no_request_gets_a_server_error(db, abstain, tmp_path):
         (tmp_path / "api.json").write_text(json.dumps(schema))
         # It writes no report unless asked for one, and talks to this address alone.
         options = f"--url {board.url} --checks not_a_server_error --mode all --phases coverage,fuzzing --seed 1"
-        options += " --max-examples 10 --max-redirects 0 --generation-database none --suppress-health-check all"
+        options += " --max-examples 15 --max-redirects 0 --generation-database none --suppress-health-check all"
         command = [sys.executable, "-m", "schemathesis.cli", "run", "api.json", *options.split(), "--no-color"]
         command += ["--header", f"Authorization: Bearer {token}"]
         environment = os.environ | {"NO_PROXY": "127.0.0.1"}
