@@ -161,6 +161,7 @@ class Board:
     def __init__(self, engine: sa.Engine) -> None:
         self._engine = engine
         place = sa.case(
+            (runs.c.provisional, _PENDING),  # an abandoned run never replaces a finished one
             (runs.c.status == "refused", _REFUSED),
             (runs.c.status != "graded", _PENDING),
             (runs.c.withdrawn | runs.c.hidden, _TAKEN_DOWN),

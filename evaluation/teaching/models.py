@@ -15,6 +15,7 @@ from abstain_gym.agents import Agent, Briefing, Policy, Reply
 from abstain_gym.agents.api_model import Access
 from abstain_gym.agents.chat import SHORTEST_SECRET, TOOLS_PROMPT, Completion, Conversation, Message, Style
 from abstain_gym.agents.protocol import Example
+from abstain_gym.agents.recalling import ChatPolicy
 from abstain_gym.agents.window_watch import WindowWatch
 from abstain_gym.errors import InputError, first_problem, require_extra
 from abstain_gym.evaluation.measuring.replay import has_natural_briefing
@@ -259,7 +260,7 @@ def chat_agent(name: str, settings: ModelSettings, connect: Callable[[], Model])
                 window.check(conversation.messages, completion)
             return conversation.say(completion)
 
-        return policy
+        return ChatPolicy(policy, conversation)
 
     def reflection(rules: str, transcript: str, critique: str) -> Reply:
         completion = reflect(connect(), rules, transcript, critique)
