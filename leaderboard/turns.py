@@ -11,15 +11,14 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from abstain_gym.leaderboard.database import runs
-from abstain_gym.leaderboard.runs import DAY, Run, notes_of, with_notes
+from abstain_gym.leaderboard.hosted import LONGEST_IDLE, LONGEST_OPEN
+from abstain_gym.leaderboard.runs import Run, notes_of, with_notes
 
 MOST_TRIES = 3
 PAUSES = (10.0, 120.0, 10.0)
 """After each try, the seconds for which its run must be untouched before it is taken again."""
 
 # An open run is closed after either of these, so that stalling cannot keep a bad one off the board.
-_LONGEST_IDLE = DAY
-_LONGEST_OPEN = 7 * DAY
 
 
 class Turn(NamedTuple):
@@ -57,7 +56,7 @@ def take_turn(engine: sa.Engine, busy_owners: Collection[str] = ()) -> Turn | No
 
 
 def _close_abandoned(engine: sa.Engine, now: float) -> None:
-    is_stale = (runs.c.touched < now - _LONGEST_IDLE) | (runs.c.started < now - _LONGEST_OPEN)
+    is_stale = (runs.c.touched < now - LONGEST_IDLE) | (runs.c.started < now - LONGEST_OPEN)
     is_abandoned = (runs.c.status == "open") & is_stale
     with engine.begin() as connection:
         if connection.scalar(sa.select(sa.exists().where(is_abandoned))):  # so that an idle grader takes no lock
