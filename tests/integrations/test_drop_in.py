@@ -248,3 +248,9 @@ def test_reacts_shop_loop_ends_within_its_15_turns_even_if_the_policy_says_reset
 def test_bad_calls_are_refused(call, error):
     with pytest.raises(error):
         call()
+
+
+def test_the_lines_for_the_prompt_are_short_and_fit_in_a_template():
+    for rules in (rooms().rules, drop_in.webshopEnv().rules):
+        assert "abstain[reason]" in rules.format()
+        assert len(rules.split()) < 100
