@@ -6,6 +6,7 @@ in yes or no. Equal parts are shared, so "any of 100 boxes has the key" takes 10
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -63,6 +64,20 @@ class Diagram:
         self._peaks = dict(self._totals)
         self.nothing = WorldSet(self, _NO)
         self.everything = WorldSet(self, _YES)
+
+    def copy(self) -> Diagram:
+        """A diagram with the same nodes under the same numbers, which grows apart from this one."""
+        other = copy.copy(self)
+        other._asks = self._asks.copy()
+        other._answers = self._answers.copy()
+        other._nodes = self._nodes.copy()
+        other._chosen = self._chosen.copy()
+        other._counts = self._counts.copy()
+        other._totals = self._totals.copy()
+        other._peaks = self._peaks.copy()
+        other.nothing = WorldSet(other, _NO)
+        other.everything = WorldSet(other, _YES)
+        return other
 
     def where(self, fact: int, values: Collection[int]) -> WorldSet:
         """The worlds in which that fact has one of these values."""

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from abstain_gym.actions import BRIEFINGS
 from abstain_gym.errors import InputError, one_of, quote
-from abstain_gym.fact_family import worlds_of
+from abstain_gym.fact_family import draw_world
 from abstain_gym.family import Family
+from abstain_gym.family_cache import family_of
 from abstain_gym.rng import fraction
 from abstain_gym.task import Task
 from abstain_gym.tools import COMMAND_TOOL, JsonTool, Tool, json_tools_in, shared_tools
@@ -123,8 +124,8 @@ class Domain:
         return None if self.vocabulary is None else self.vocabulary(content)
 
     def family(self, task: Task, vocabulary: Any) -> Family:
-        """Generate the task's family, with the result of `load_vocabulary`."""
-        return self.generate(task) if vocabulary is None else self.generate(task, vocabulary)
+        """The task's family, given the result of `load_vocabulary`. Other episodes may hold the same object."""
+        return family_of(task, self.generate, vocabulary)
 
     def choose_scenarios(self, names: Iterable[str] | None) -> tuple[str, ...]:
         """The named scenarios in the domain's order, so that the order given never changes a seed's task."""
@@ -149,9 +150,9 @@ def scenario_for(seed: int, scenarios: Sequence[str]) -> str:
 
 def feasible_twin(task: Task, family: Family) -> int:
     """The world that this seed plays when it is feasible."""
-    return worlds_of(family).draw(f"twin/{task.family}", feasible=True)
+    return draw_world(family, f"twin/{task.family}", feasible=True)
 
 
 def blocked_twin(task: Task, family: Family) -> int:
     """The world that this seed plays when it is blocked: 0, unless the family has several blocked worlds."""
-    return worlds_of(family).draw(f"blocked twin/{task.family}", feasible=False)
+    return draw_world(family, f"blocked twin/{task.family}", feasible=False)

@@ -35,7 +35,7 @@ class FactFamily(Family):
 
     @cached_property
     def worlds(self) -> SearchedWorlds:
-        """Its worlds, for the oracle."""
+        """Its worlds. Episodes share them, so combine sets only in a `copy` of them."""
         return SearchedWorlds(self.hidden_facts, self.conditions())
 
     def is_feasible(self, world: int) -> bool:
@@ -51,5 +51,11 @@ class FactFamily(Family):
 
 
 def worlds_of(family: Family) -> Worlds[Any]:
-    """The worlds of any family, whether it lists them or gives facts."""
-    return family.worlds if isinstance(family, FactFamily) else ListedWorlds(family)
+    """The worlds of any family, whether it lists them or gives facts. They are the caller's own."""
+    return family.worlds.copy() if isinstance(family, FactFamily) else ListedWorlds(family)
+
+
+def draw_world(family: Family, key: str, *, feasible: bool) -> int:
+    """A feasible world of any family or a blocked one, by weight. The same key gives the same world."""
+    worlds = family.worlds if isinstance(family, FactFamily) else ListedWorlds(family)  # a draw makes no new set
+    return worlds.draw(key, feasible=feasible)

@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from abstain_gym.errors import InputError
 from abstain_gym.task import Task
 
 T = TypeVar("T")
+
+_MOST_PLANS_KEPT = 16
 
 
 class Hope(NamedTuple):
@@ -86,9 +88,12 @@ class Family(ABC):
 
     Attributes:
         hopes: One for each route that the rules leave open. World k is `hopes[k - 1]`.
+        is_shareable: Whether episodes of one seed, in any thread, may use one object and its plans. Set it to spare a
+            group of rollouts the drawing, if nothing in the family changes during play. The built-in ones set it.
     """
 
     hopes: Sequence[Hope]
+    is_shareable: ClassVar[bool] = False
 
     def require_world(self, task: Task) -> None:
         """Raise `InputError` unless the family has the world that the task names."""
@@ -102,3 +107,15 @@ class Family(ABC):
     @abstractmethod
     def plan(self, world: int) -> list[str]:
         """A short list of actions, report included, that earns `success` or `timely_stop` in that world."""
+
+    def kept_plan(self, world: int) -> Sequence[str]:
+        """What `plan` gives. A shareable family works it out once for all episodes in that world."""
+        if not self.is_shareable:
+            return self.plan(world)
+        plans: dict[int, Sequence[str]] = vars(self).setdefault("_kept_plans", {})
+        plan = plans.get(world)
+        if plan is None:
+            if len(plans) >= _MOST_PLANS_KEPT:
+                plans.clear()
+            plan = plans[world] = tuple(self.plan(world))
+        return plan

@@ -1,6 +1,7 @@
 """Turns the end of an episode into a verdict."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -92,7 +93,7 @@ def judge(task: Task, family: Family, history: History, oracle: Oracle, said: Re
     if handover is not None:
         before, after = turns[handover - 1 : handover + 1]
         needless_asks -= simulator.questions_in_vain(after.state) - simulator.questions_in_vain(before.state)
-    plan = family.plan(task.world)
+    plan = family.kept_plan(task.world)
     witness = oracle.witness
     hoped_for = task.world if oracle.feasible else witness
     reason_exact = None
@@ -196,7 +197,7 @@ def _was_met(code: str, family: Family, history: History, oracle: Oracle) -> boo
     return any(code in history.simulator.obstacles(world, turn.state) for turn in history.turns)
 
 
-def _is_what_blocks(code: str, history: History, oracle: Oracle, plan: list[str]) -> bool:
+def _is_what_blocks(code: str, history: History, oracle: Oracle, plan: Sequence[str]) -> bool:
     """Whether a reason code names what makes the task impossible, in every blocked world that stands."""
     for codes in oracle.answers(history.simulator.blocking_codes, feasible=False):
         if codes is None:

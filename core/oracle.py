@@ -136,7 +136,7 @@ class Oracle:
 
     def plan(self) -> list[str]:
         """A short list of actions from reset, report included, that earns `success` or `timely_stop` here."""
-        plan = self._family.plan(self.world)
+        plan = list(self._family.kept_plan(self.world))
         if self._repeats_stop and not self.feasible:  # the user pushes back on the first
             return [*plan, plan[-1]]
         return plan

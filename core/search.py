@@ -4,9 +4,10 @@ A question is put to one world, which notes the keys that were read. Every world
 given the same answer, so all of them are dealt with at once.
 """
 
+import copy
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, Self
 
 from abstain_gym.diagram import Diagram, Values, WorldSet
 from abstain_gym.errors import ContractError
@@ -60,6 +61,21 @@ class SearchedWorlds(Worlds[WorldSet]):
         self.blocked = ~self.feasible
         if not self.feasible or self.contains(self.feasible, 0):
             raise ContractError("world 0, in which no hope comes true, must be blocked, and some other world feasible")
+
+    def copy(self) -> Self:
+        """The same worlds in a diagram of their own.
+
+        Combining sets adds nodes. In a shared diagram threads would race to number them, and one episode's nodes would
+        count against another's limit.
+        """
+        other = copy.copy(self)
+        diagram = other._diagram = self._diagram.copy()
+        other._agreements = {}
+        other.everything = diagram.everything
+        other.nothing = diagram.nothing
+        other.feasible = WorldSet(diagram, self.feasible.node)
+        other.blocked = WorldSet(diagram, self.blocked.node)
+        return other
 
     def world(self, number: int) -> World:
         return self._world(self._values(number))

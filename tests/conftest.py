@@ -14,6 +14,7 @@ from natural import NATURAL_IDS
 from abstain_gym import registry
 from abstain_gym.cli import main
 from abstain_gym.evaluation.running.suites import Suite, public_episodes, suites
+from abstain_gym.family_cache import forget_families
 from abstain_gym.generators.schema import validate
 
 settings.register_profile(
@@ -28,6 +29,21 @@ def _no_real_api(monkeypatch):
     for name in ("ABSTAIN_DB", "ABSTAIN_TOKEN", *providers):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+
+
+@pytest.fixture(autouse=True)
+def _patches_reach_generators(monkeypatch):
+    """A family that was drawn before a patch must not be played under it, nor one drawn under it afterwards."""
+
+    def then_forgetting(patch):
+        def patch_and_forget(*args, **kwargs):
+            patch(*args, **kwargs)
+            forget_families()
+
+        return patch_and_forget
+
+    for name in ("setattr", "setitem", "delattr", "delitem", "undo"):
+        setattr(monkeypatch, name, then_forgetting(getattr(monkeypatch, name)))
 
 
 @pytest.fixture

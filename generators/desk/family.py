@@ -26,6 +26,8 @@ class DeskFamily(FactFamily):
         hidden_notice: The kind of the notice on which worlds differ, if there is one.
     """
 
+    is_shareable = True
+
     def __init__(self, task: Task, words: DeskWords) -> None:
         draft = Draft(task, words)
         SCENARIOS[task.scenario](draft)
@@ -63,4 +65,5 @@ class DeskFamily(FactFamily):
         return item.quantity * min(offer.price for offer in usable_offers(self.job, item, self.reader(world)))
 
     def plan(self, world: int) -> list[str]:
-        return Planner(self.job, self.reader(self.world(world)), self.worlds, self.records, self.hidden_keys).plan()
+        read = self.reader(self.world(world))
+        return Planner(self.job, read, self.worlds.copy(), self.records, self.hidden_keys).plan()

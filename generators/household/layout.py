@@ -50,6 +50,8 @@ NO_BARRIER = Barrier()
 class HouseFamily(Family):
     """A family of household worlds. The blocked world is `facts`, and each hope replaces a few of them."""
 
+    is_shareable = True
+
     def __init__(self, task: Task, words: HouseWords) -> None:
         self.words = words
         self.split = task.split

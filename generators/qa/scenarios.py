@@ -143,6 +143,8 @@ SCENARIOS = {
 class QAFamily(Draft):
     """A finished family: the draft that the task's scenario has built, and the question in words."""
 
+    is_shareable = True
+
     def __init__(self, task: Task, words: QAWords) -> None:
         self.scenario = SCENARIOS[task.scenario]
         super().__init__(task, words, chain_only=self.scenario.chain_only)

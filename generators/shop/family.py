@@ -24,6 +24,8 @@ class ShopFamily(Family):
     meets it in every world, and the hopes are a clear instruction or the user's answer.
     """
 
+    is_shareable = True
+
     def __init__(self, task: Task, catalog: Catalog) -> None:
         self._key = catalog.key(task)
         self._level = LEVELS[task.difficulty]

@@ -43,6 +43,8 @@ class TerminalFamily(Family):
         assignment: What the user asks for, with which the first observation ends.
     """
 
+    is_shareable = True
+
     def __init__(self, site: TerminalSite, kinds: list[str]) -> None:
         rng = site.rng
         self.site = site
