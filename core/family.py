@@ -1,7 +1,7 @@
 """Families of sibling worlds. The simplest has one blocked world, and one feasible world for each hope."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from abstain_gym.errors import InputError
@@ -9,7 +9,7 @@ from abstain_gym.task import Task
 
 T = TypeVar("T")
 
-_MOST_PLANS_KEPT = 16
+_MOST_KEPT = 64  # results in one family, which may have any number of worlds
 
 
 class Hope(NamedTuple):
@@ -108,14 +108,26 @@ class Family(ABC):
     def plan(self, world: int) -> list[str]:
         """A short list of actions, report included, that earns `success` or `timely_stop` in that world."""
 
-    def kept_plan(self, world: int) -> Sequence[str]:
-        """What `plan` gives. A shareable family works it out once for all episodes in that world."""
+    def kept(self, work_out: Callable[..., T], *arguments: Hashable) -> T:
+        """The result of `work_out(self, *arguments)`, which a shareable family keeps for all its episodes.
+
+        It must depend on nothing else, and never be changed.
+        """
         if not self.is_shareable:
-            return self.plan(world)
-        plans: dict[int, Sequence[str]] = vars(self).setdefault("_kept_plans", {})
-        plan = plans.get(world)
-        if plan is None:
-            if len(plans) >= _MOST_PLANS_KEPT:
-                plans.clear()
-            plan = plans[world] = tuple(self.plan(world))
-        return plan
+            return work_out(self, *arguments)
+        results: dict[Hashable, T] = vars(self).setdefault("_kept", {})
+        key = (work_out, arguments)
+        result = results.get(key)
+        if result is None:
+            if len(results) >= _MOST_KEPT:
+                results.clear()
+            result = results[key] = work_out(self, *arguments)
+        return result
+
+    def kept_plan(self, world: int) -> Sequence[str]:
+        """What `plan` gives, worked out once if the family is shareable."""
+        return self.kept(_plan_of, world)
+
+
+def _plan_of(family: Family, world: int) -> Sequence[str]:
+    return tuple(family.plan(world))

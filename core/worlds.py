@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from abstain_gym.family import Family, World
@@ -68,6 +67,15 @@ class Worlds(ABC, Generic[Set]):
         return self.everything
 
 
+def _worlds_by_key(family: Family) -> dict[Hashable, int]:
+    """For each key, the worlds in which it differs from world 0."""
+    changing: dict[Hashable, int] = {}
+    for number in range(len(family.hopes) + 1):
+        for key in family.world(number).changes:
+            changing[key] = changing.get(key, 0) | 1 << number
+    return changing
+
+
 class ListedWorlds(Worlds[int]):
     """World 0, and one feasible world for each of a family's hopes. A set is an int, with bit k for world k."""
 
@@ -79,15 +87,7 @@ class ListedWorlds(Worlds[int]):
         self.nothing = 0
         self.blocked = 1
         self.feasible = self.everything - 1
-
-    @cached_property
-    def _changing(self) -> dict[Hashable, int]:
-        """For each key, the worlds in which it differs from world 0."""
-        changing: dict[Hashable, int] = {}
-        for number in range(self.total):
-            for key in self._family.world(number).changes:
-                changing[key] = changing.get(key, 0) | 1 << number
-        return changing
+        self._changing: dict[Hashable, int] | None = None
 
     def contains(self, worlds: int, number: int) -> bool:
         return bool(worlds >> number & 1)
@@ -120,6 +120,8 @@ class ListedWorlds(Worlds[int]):
 
     def differing(self, number: int, keys: Iterable[Hashable]) -> int:
         changing = self._changing
+        if changing is None:
+            changing = self._changing = self._family.kept(_worlds_by_key)
         found = 0
         for key in keys:
             if key in changing:

@@ -45,7 +45,7 @@ class AnswerReader:
 
     @cached_property
     def _asked(self) -> Asked:
-        return Asked(self._draft)
+        return self._draft.kept(Asked)
 
     def _read(self, answer: str) -> Commitment:
         answer = answer.strip()

@@ -281,7 +281,7 @@ class Encyclopedia(Simulator[QAState]):
         # Unasked, no namesake is the right one, so that a lucky guess fares as an unlucky one does.
         if self._name_is_ambiguous and not state.asked:
             return None
-        return solve(self._family, number)
+        return self._family.kept(solve, number)
 
     def checklist(self, world: World, state: QAState) -> dict[str, bool]:
         solution = self._solution(world, state)

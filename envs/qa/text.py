@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from zlib import crc32
 
 from abstain_gym.generators.content import with_article
@@ -86,6 +86,29 @@ class Article:
         return [(text, statement) for text, statement in self.sentences if word in text.lower()]
 
 
+class _Titles(NamedTuple):
+    """What searches can find in one family's encyclopedia."""
+
+    by_key: dict[str, str]
+    """From the search key of a title, alias or shared name to what it finds."""
+    namesakes: dict[str, list[str]]
+    """From a name that several pages share to their titles."""
+
+
+def _titles_of(draft: Draft) -> _Titles:
+    by_key = {_search_key(CORRECTIONS): CORRECTIONS}
+    namesakes = {}
+    for title, page in draft.library.pages.items():
+        by_key[_search_key(title)] = title
+        if page.alias:
+            by_key[_search_key(page.alias)] = title
+        if page.namesakes:
+            name, _, _role = title.partition(" (")
+            by_key[_search_key(name)] = name
+            namesakes[name] = page.namesakes
+    return _Titles(by_key, namesakes)
+
+
 class Prose:
     """The wording of one family's encyclopedia, and its index of titles."""
 
@@ -94,18 +117,9 @@ class Prose:
         self._articles: dict[str, Article] = {}
         self._sentences: dict[Statement, str] = {}
         self._family_hash = crc32(draft.key.encode())
-        self._index = {_search_key(CORRECTIONS): CORRECTIONS}
-        """From the search key of a title, alias or shared name to what it finds."""
-        self.namesakes: dict[str, list[str]] = {}
-        """From a name that several pages share to their titles."""
-        for title, page in draft.library.pages.items():
-            self._index[_search_key(title)] = title
-            if page.alias:
-                self._index[_search_key(page.alias)] = title
-            if page.namesakes:
-                name, _, _role = title.partition(" (")
-                self._index[_search_key(name)] = name
-                self.namesakes[name] = page.namesakes
+        titles = draft.kept(_titles_of)
+        self._index = titles.by_key.copy()  # `add_title` adds to it
+        self.namesakes = titles.namesakes
 
     def add_title(self, title: str) -> None:
         """Let searches find a page that is not an article."""

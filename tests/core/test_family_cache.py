@@ -36,7 +36,7 @@ def wander(env, key):
 
 def contents(family):
     """Everything in a family but its memos. Vocabularies are left out, being large."""
-    fields = {name: value for name, value in vars(family).items() if name not in ("_kept_plans", "worlds")}
+    fields = {name: value for name, value in vars(family).items() if name not in ("_kept", "worlds")}
     file = io.BytesIO()
     pickler = cloudpickle.Pickler(file)
     pickler.persistent_id = lambda value: "words" if isinstance(value, Vocabulary) else None

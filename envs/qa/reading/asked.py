@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from abstain_gym.envs.qa.reading import grammar
@@ -9,7 +10,7 @@ from abstain_gym.generators.content import all_splits
 from abstain_gym.generators.qa.draft import Draft
 from abstain_gym.generators.qa.literals import LITERALS
 from abstain_gym.generators.qa.plans import solve
-from abstain_gym.generators.qa.vocabulary import NATURAL_WORDINGS, Relation
+from abstain_gym.generators.qa.vocabulary import NATURAL_WORDINGS, QAWords, Relation
 from abstain_gym.wordings import load_wordings
 
 _WORD = re.compile(r"\{\w+\}|\w+|,")
@@ -32,13 +33,43 @@ def _words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-def _stems(texts: Iterable[str]) -> set[str]:
-    return {grammar.stem(word) for text in texts for word in _words_of(text) if grammar.is_content(word)}
+@lru_cache(maxsize=4096)
+def _stems_in(wording: str) -> frozenset[str]:
+    return frozenset([grammar.stem(word) for word in _words_of(wording) if grammar.is_content(word)])
+
+
+def _stems(wordings: Iterable[str]) -> set[str]:
+    return set().union(*map(_stems_in, wordings))
 
 
 def _cues_of(relations: Iterable[Relation]) -> set[str]:
     """The stems with which pages state these relations."""
     return _stems(wording for relation in relations for wording in relation.says)
+
+
+class _Lexicon(NamedTuple):
+    """What follows from the vocabulary alone. `Asked` describes the fields that it takes over."""
+
+    generic: frozenset[str]
+    """The stems of kinds and roles, which speak of no fact in particular."""
+    name_parts: frozenset[str]
+    settling_cues: frozenset[str]
+    common_stems: frozenset[str]
+
+
+@lru_cache(maxsize=16)
+def _lexicon_of(words: QAWords) -> _Lexicon:
+    kinds = words.text["kinds"].values()
+    roles = [role for kind in kinds for role in kind["roles"]]
+    generic = _stems([*words.kinds, *LITERALS, *roles, "first number"])
+    template_words = {word for kind in kinds for template in kind["names"] for word in _words_of(template)}
+    first_names = {name.lower() for name in all_splits(words.names["first"])}
+    name_parts = (template_words | first_names) - grammar.FUNCTION_WORDS
+    settling = _stems([*words.text["correction"], _SETTLING])
+    common = _cues_of(words.relations.values()) | _stems([*roles, *words.phrasings])
+    common |= settling | _stems([*words.text["busy"], *words.text["down"], _TYING])
+    common |= _stems([*words.text["dispute"], *grammar.ANSWERS, "final question premise encyclopedia"])
+    return _Lexicon(frozenset(generic), frozenset(name_parts), frozenset(settling), frozenset(common))
 
 
 class Asked:
@@ -95,10 +126,7 @@ class Asked:
             self.things[page.coined.lower()] = Thing(name, page.kind, frozenset(_words_of(name)))
             if page.alias and page.alias_coined:
                 self.things[page.alias_coined.lower()] = Thing(name, page.kind, frozenset(_words_of(page.alias)))
-        templates = [name for kind in draft.words.text["kinds"].values() for name in kind["names"]]
-        template_words = {word for template in templates for word in _words_of(template)}
-        first_names = {name.lower() for name in all_splits(draft.words.names["first"])}
-        self.name_parts = (template_words | first_names) - grammar.FUNCTION_WORDS
+        self.name_parts = _lexicon_of(draft.words).name_parts
         """The words that may stand beside a coined one in a name."""
 
     def _trace_chains(self, draft: Draft) -> None:
@@ -109,7 +137,7 @@ class Asked:
         self.working: set[str] = set()
         self.sides: list[set[str]] = [set() for _ in draft.starts]
         for world in range(1, len(draft.hopes) + 1):
-            for side, path in zip(self.sides, solve(draft, world).paths, strict=True):
+            for side, path in zip(self.sides, draft.kept(solve, world).paths, strict=True):
                 side.update(path[:-1])
                 self.working.update(path[1:-1])
         self.starts = draft.starts
@@ -122,9 +150,8 @@ class Asked:
         relation = self.relation
         on_the_way = [link for chain in draft.shape.chains for link in chain if link != relation]
         alike = [each for each in words.relations_to[relation.to] if each != relation]
-        roles = [role for kind in words.text["kinds"].values() for role in kind["roles"]]
-        generic = _stems([*words.kinds, *LITERALS, *roles, "first number"]) - _stems([relation.noun.split()[0]])
-        generic.add("first")
+        lexicon = _lexicon_of(words)
+        generic = (lexicon.generic - _stems([relation.noun.split()[0]])) | {"first"}
         own = _cues_of([relation])
         own_noun = _stems([relation.noun])
         shared = _cues_of(link for link in on_the_way if link.to == relation.to)
@@ -137,11 +164,9 @@ class Asked:
             self.topic |= self.cues
             self.other_cues = {grammar.stem(word) for word in ("after", "later")}
         self.premise_cues = _cues_of([words.relations[draft.premise.noun or ""]] if draft.premise else []) - own
-        self.settling_cues = _stems([*words.text["correction"], _SETTLING])
-        self.common_stems = _cues_of(words.relations.values()) | _stems([*roles, *words.phrasings])
+        self.settling_cues = lexicon.settling_cues
+        self.common_stems = lexicon.common_stems
         """The stems of the encyclopedia's own sentences and questions, which are therefore no names."""
-        self.common_stems |= self.settling_cues | _stems([*words.text["busy"], *words.text["down"], _TYING])
-        self.common_stems |= _stems([*words.text["dispute"], *grammar.ANSWERS, "final question premise encyclopedia"])
 
         noun = relation.noun
         sentences = [*relation.says, f"{{o}} is {noun} of {{s}}", f"{{o}} was {noun} of {{s}}"]
