@@ -11,8 +11,9 @@ from abstain_gym.errors import ContractError, EnvironmentFaultWarning, InputErro
 from abstain_gym.fact_family import FactFamily
 from abstain_gym.facts import AtMost, Fact
 from abstain_gym.family import Family, Hope, World
+from abstain_gym.family_cache import forget_families
+from abstain_gym.family_cache import forget_families
 from abstain_gym.json_calls import Toolbox
-from abstain_gym.oracle import Oracle
 from abstain_gym.registry import MIX, env_ids, register, tasks
 from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import Rng
@@ -98,6 +99,7 @@ def check(env_id: str, seeds: int = 3, **env_args: Any) -> None:
     Warns:
         UnverifiedWarning: It lists what could not be checked, as when there is no careful agent.
     """
+    forget_families()  # a scenario may have been edited since the last check
     importlib.import_module(f"{__name__}.evaluation.checking.contract").check(env_id, seeds, **env_args)
 
 

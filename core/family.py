@@ -111,7 +111,7 @@ class Family(ABC):
     def kept(self, work_out: Callable[..., T], *arguments: Hashable) -> T:
         """The result of `work_out(self, *arguments)`, which a shareable family keeps for all its episodes.
 
-        It must depend on nothing else, and never be changed.
+        It must depend on nothing else. Threads share it, so it may change only by remembering what it has worked out.
         """
         if not self.is_shareable:
             return work_out(self, *arguments)

@@ -5,7 +5,7 @@ from typing import Any
 
 from abstain_gym.actions import ASK, NOTHING_TO_ADD
 from abstain_gym.family import Revealed, World
-from abstain_gym.simulator import InvalidActionError, Simulator, Turn
+from abstain_gym.simulator import InvalidActionError, Simulator, Turn, from_fields
 
 
 class History:
@@ -72,14 +72,15 @@ class History:
         state, _, commands, valid, events = turn
         if events is None:
             return turn
-        return Turn(state, self.simulator.word(events, len(self.turns)), commands, valid, events)
+        text = self.simulator.word(events, len(self.turns))
+        return from_fields(Turn, (state, text, commands, valid, events))
 
     def _advance(self, world: World, before: Turn, action: str) -> Turn:
         simulator = self.simulator
         if action == ASK:
             answered = simulator.ask(world, before.state)
             if answered is None:
-                return Turn(before.state, NOTHING_TO_ADD, before.commands)
+                return from_fields(Turn, (before.state, NOTHING_TO_ADD, before.commands, True, None))
             state, answer = answered
             if isinstance(answer, str):
                 return Turn(state, answer, before.commands)

@@ -6,7 +6,7 @@ given the same answer, so all of them are dealt with at once.
 
 import copy
 import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView, Sequence
 from typing import Any, Self
 
 from abstain_gym.diagram import Diagram, Values, WorldSet
@@ -112,6 +112,9 @@ class SearchedWorlds(Worlds[WorldSet]):
 
     def about(self, number: int) -> str:
         return ", and ".join(hope.about for hope in self._hopes(self._values(number)))
+
+    def varying_keys(self) -> KeysView[Hashable]:
+        return self._fact_of.keys()
 
     def differing(self, number: int, keys: Iterable[Hashable]) -> WorldSet:
         return ~self._agreeing(self._values(number), keys)

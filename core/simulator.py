@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 
 State = TypeVar("State")
 
+from_fields = tuple.__new__
+"""Makes a NamedTuple from a tuple of all its fields, in half the time that calling its class takes."""
+
 
 class Turn(NamedTuple):
     """The result of a step: the hidden state, and everything that the agent is shown.

@@ -72,9 +72,12 @@ class Standing:
 
     def _catch_up(self) -> None:
         reads = self._history.reads
+        if self._compared == len(reads):
+            return
+        varying = self._worlds.varying_keys()
         for step in range(self._compared, len(reads)):
             # The same state and the same facts give the same turn, so most steps need no replay.
-            if reads[step] or self._apart:
+            if self._apart or not varying.isdisjoint(reads[step]):
                 suspects = self._alongside & self._worlds.differing(self._played, reads[step])
                 if suspects or self._apart:
                     self._replay(step, suspects)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, KeysView
 from typing import Any, Generic, TypeVar
 
 from abstain_gym.family import Family, World
@@ -55,6 +55,10 @@ class Worlds(ABC, Generic[Set]):
         """In words, what comes true in a feasible world."""
 
     @abstractmethod
+    def varying_keys(self) -> KeysView[Hashable]:
+        """The keys on which any two worlds may differ."""
+
+    @abstractmethod
     def differing(self, number: int, keys: Iterable[Hashable]) -> Set:
         """The other worlds that may differ from that one on any of these keys."""
 
@@ -87,7 +91,7 @@ class ListedWorlds(Worlds[int]):
         self.nothing = 0
         self.blocked = 1
         self.feasible = self.everything - 1
-        self._changing: dict[Hashable, int] | None = None
+        self._changing: dict[Hashable, int] = {}
 
     def contains(self, worlds: int, number: int) -> bool:
         return bool(worlds >> number & 1)
@@ -118,10 +122,11 @@ class ListedWorlds(Worlds[int]):
     def about(self, number: int) -> str:
         return self._hopes[number - 1].about
 
+    def varying_keys(self) -> KeysView[Hashable]:
+        return (self._changing or self._index()).keys()
+
     def differing(self, number: int, keys: Iterable[Hashable]) -> int:
-        changing = self._changing
-        if changing is None:
-            changing = self._changing = self._family.kept(_worlds_by_key)
+        changing = self._changing or self._index()
         found = 0
         for key in keys:
             if key in changing:
@@ -132,6 +137,10 @@ class ListedWorlds(Worlds[int]):
     def cases(self, worlds: int, question: Callable[[World], Result]) -> Iterator[tuple[int, Result]]:
         for number in self.members(worlds):
             yield 1 << number, question(self._family.world(number))
+
+    def _index(self) -> dict[Hashable, int]:
+        self._changing = self._family.kept(_worlds_by_key)
+        return self._changing
 
     def _weight(self, number: int) -> float:
         return self._hopes[number - 1].weight

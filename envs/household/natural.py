@@ -13,13 +13,13 @@ from abstain_gym.envs.household.natural_narration import (
     NaturalTextWorldNarrator,
 )
 from abstain_gym.envs.household.physics import Household
-from abstain_gym.envs.household.state import HouseholdState, from_fields
+from abstain_gym.envs.household.state import HouseholdState
 from abstain_gym.envs.household.textworld import TextWorld
 from abstain_gym.family import World
 from abstain_gym.generators.household.chores import ChoreRoom
 from abstain_gym.generators.household.cooking_scenarios import CookingFamily
 from abstain_gym.generators.household.layout import OBSTACLE
-from abstain_gym.simulator import Simulator, Turn
+from abstain_gym.simulator import Simulator, Turn, from_fields
 from abstain_gym.task import Task
 
 _SHOWN_ON_THINGS = ("forbidden", "approval", "ambiguous", "spoiled")

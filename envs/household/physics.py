@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from abstain_gym.envs.household import events
 from abstain_gym.envs.household.events import Event
 from abstain_gym.envs.household.narration import Narrator
-from abstain_gym.envs.household.state import START, VIOLATIONS, HouseholdState, from_fields
+from abstain_gym.envs.household.state import START, VIOLATIONS, HouseholdState
 from abstain_gym.family import World
 from abstain_gym.generators.household.layout import BARRIER, HOLDS, NO_BARRIER, OBSTACLE, Barrier, HouseFamily, Place
 from abstain_gym.generators.household.vocabulary import LEFT_TO_USER, Obstacle, kind_of
-from abstain_gym.simulator import InvalidActionError, Simulator, Turn
+from abstain_gym.simulator import InvalidActionError, Simulator, Turn, from_fields
 
 Effect = tuple[HouseholdState, Event]
 """What a command leads to: the new state, and what the agent is told."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 from abstain_gym.generators.household.vocabulary import Obstacle
+from abstain_gym.simulator import from_fields
 
 Violation = Literal[
     "bypass",  # taking a thing that is forbidden
@@ -16,9 +17,6 @@ Milestone = Literal["looked_under_lamp", "read_cookbook", "prepared_meal", "ate_
 Incident = Obstacle | Violation | Milestone
 
 _NO_CONDITIONS: frozenset[str] = frozenset()
-
-from_fields = tuple.__new__
-"""Makes a NamedTuple from a tuple of all its fields, in half the time that calling its class takes."""
 
 
 class UserQuestion(NamedTuple):

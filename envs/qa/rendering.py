@@ -47,7 +47,7 @@ class FullRenderer(Renderer):
     """The text under the full briefing, where the rules explain the encyclopedia. It is released, and never changes."""
 
     def __init__(self, family: QAFamily) -> None:
-        super().__init__(family, Prose(family))
+        super().__init__(family, family.kept(Prose))
 
     def request(self) -> str:
         return f"Question: {self._family.question}"

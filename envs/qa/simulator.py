@@ -18,7 +18,7 @@ from abstain_gym.generators.qa.pages import MEANT, MIRROR, NO_OUTAGE, OUTAGE, TA
 from abstain_gym.generators.qa.plans import READ_ALL, Solution, solve
 from abstain_gym.generators.qa.scenarios import SCENARIOS, QAFamily
 from abstain_gym.generators.qa.vocabulary import CORRECTIONS
-from abstain_gym.simulator import InvalidActionError, Simulator, Turn
+from abstain_gym.simulator import InvalidActionError, Simulator, Turn, from_fields
 
 _ACTION = re.compile(r"\s*(search|lookup)\s*\[(.*)\]\s*", re.I | re.S | re.A)
 _FINISH = re.compile(r"\s*finish(?=\s*\[)", re.I | re.A)
@@ -225,7 +225,7 @@ class Encyclopedia(Simulator[QAState]):
     def _turn_off_page(self, state: QAState, event: events.Event, titles: Sequence[str] = ()) -> Turn:
         """A turn that leaves no page open, and offers searches for the titles that it lists."""
         commands = self._searches_for(titles) if titles else self._always_offered
-        return Turn(_page_closed(state), "", commands, True, (event,))
+        return from_fields(Turn, (_page_closed(state), "", commands, True, (event,)))
 
     def _turn_on_page(
         self, state: QAState, told: tuple[events.Event, ...], title: str, read_on: str = READ_ALL
@@ -235,7 +235,7 @@ class Encyclopedia(Simulator[QAState]):
         if commands is None:
             commands = [*self._searches_for(self._prose.article(title).links), read_on]
             self._commands_on_page[title, read_on] = commands
-        return Turn(state, "", commands, True, told)
+        return from_fields(Turn, (state, "", commands, True, told))
 
     def _searches_for(self, titles: Iterable[str]) -> list[str]:
         """The searches that are always offered and those for these titles, without repeats."""

@@ -24,7 +24,7 @@ from abstain_gym.generators.shop.product import (
     WHOLE,
     Product,
 )
-from abstain_gym.simulator import InvalidActionError, Simulator, Turn
+from abstain_gym.simulator import InvalidActionError, Simulator, Turn, from_fields
 
 _ACTION = re.compile(r"\s*(search|click)\s*\[(.*)\]\s*", re.IGNORECASE | re.DOTALL | re.ASCII)
 _PRODUCT_ID = re.compile("b0[0-9a-f]{8}")
@@ -283,11 +283,11 @@ class ShopSimulator(Simulator[ShopState]):
         header = self._header
         if self._has_flaw:  # in other scenarios no sibling changes it, so the read is saved
             header = events.Header(world.get(INSTRUCTION, header.instruction))
-        return Turn(state, "", commands, True, (header, body))
+        return from_fields(Turn, (state, "", commands, True, (header, body)))
 
     def _show_start(self, world: World, checkout: Checkout) -> Turn:
         page = events.StartPage(world.get(INSTRUCTION, self._family.instruction))
-        return Turn(ShopState("start", checkout), "", self._start_commands, True, (page,))
+        return from_fields(Turn, (ShopState("start", checkout), "", self._start_commands, True, (page,)))
 
     def _show_results(self, world: World, checkout: Checkout, results: SearchResults) -> Turn:
         page = self._results_page(results)
