@@ -7,10 +7,11 @@ import cloudpickle
 import gymnasium as gym
 import pytest
 
-from abstain_gym import Task, family_cache
+from abstain_gym import Batch, Task, family_cache
 from abstain_gym.generators.packs import Vocabulary
 from abstain_gym.generators.qa.scenarios import QAFamily
 from abstain_gym.generators.qa.vocabulary import QAWords
+from abstain_gym.integrations.rollout import Rollout
 from abstain_gym.registry import domain_of
 from abstain_gym.rng import Rng
 
@@ -54,6 +55,18 @@ def test_a_group_and_its_twins_draw_one_family_and_one_plan_for_each_world(monke
         assert env.episode.end().par > 0
     assert len({id(env.episode.family) for env in group}) == 1
     assert planned == [0, 1]
+
+
+def test_a_batch_and_rollouts_share_with_other_environments(monkeypatch):
+    drawn = []
+    draw = QAFamily.__init__
+    monkeypatch.setattr(
+        QAFamily, "__init__", lambda family, task, words: drawn.append(task) or draw(family, task, words)
+    )
+    twins = [str(QA), str(QA._replace(world=1))]
+    Batch(twins, group_size=2)
+    assert Rollout(twins[1]).env.episode.family is started(QA).episode.family
+    assert drawn == [QA]
 
 
 def test_a_family_is_shared_only_if_it_says_that_it_may_be(monkeypatch):
