@@ -12,8 +12,8 @@ from abstain_gym.fact_family import FactFamily
 from abstain_gym.facts import AtMost, Fact
 from abstain_gym.family import Family, Hope, World
 from abstain_gym.family_cache import forget_families
-from abstain_gym.family_cache import forget_families
 from abstain_gym.json_calls import Toolbox
+from abstain_gym.oracle import Oracle
 from abstain_gym.registry import MIX, env_ids, register, tasks
 from abstain_gym.reward import RewardWeights
 from abstain_gym.rng import Rng
