@@ -6,6 +6,7 @@ python run.py test     run the tests (further arguments go to pytest)
 python run.py heavy    install what tests/heavy needs (PyTorch, TRL, Ray, Inspect, Playwright, FastAPI)
 python run.py lint     run ruff, mypy and import-linter
 python run.py compat   check this Python against the frozen episodes; add `oldest` for the oldest dependencies
+python run.py stack X  test the adapter for the RL stack X, such as openenv, in a virtual environment of its own
 python run.py docs     rewrite the generated parts of the docs
 python run.py bench    run the speed benchmark (needs Java)
 """
@@ -41,6 +42,8 @@ JOBS = {
         ],
     ),
     "compat": ("compat", ["-m pytest -q tests/released tests/envs/test_vector.py tests/generators/test_packs.py"]),
+    # tests/conftest.py needs packages that a stack's virtual environment lacks.
+    "stack": ("", ["-m pytest -q --confcutdir=tests/stacks"]),
     "docs": ("terminal", ["docs/generate.py"]),
     "bench": ("bench", ["benchmarks/speed.py"]),
 }
@@ -87,6 +90,18 @@ def install(folder: Path, extra: str, pins: list[str]) -> None:
     stamp.write_text(wanted)
 
 
+def test_stacks(names: list[str], command: str) -> None:
+    """Each in its own virtual environment, since the stacks' pins conflict."""
+    known = sorted(path.stem.removeprefix("test_") for path in ROOT.glob("tests/stacks/test_*.py"))
+    if not names or not set(names) <= set(known):
+        sys.exit(f"Name stacks out of: {', '.join(known)}")
+    for name in names:
+        folder = ROOT / f".venv-{name}"
+        # The tests import little of what a stack brings, so compiling it all would be most of the time.
+        install(folder, name, ["--no-compile", "pytest>=8"])
+        run(folder, *command.split(), f"tests/stacks/test_{name}.py")
+
+
 def main() -> None:
     if sys.version_info < (3, 11):  # noqa: UP036 - this script is what an older Python meets first
         sys.exit("abstain-gym needs Python 3.11 or newer.")
@@ -95,6 +110,9 @@ def main() -> None:
         print(__doc__, file=sys.stderr)
         sys.exit(2)
     extra, commands = JOBS[job]
+    if job == "stack":
+        test_stacks(rest, *commands)
+        return
     folder, pins = ROOT / ".venv", []
     if job == "add":
         known = project()["optional-dependencies"]
