@@ -154,7 +154,7 @@ def test_the_value_that_contradicts_a_premise_is_no_answer(seed):
     ],
 )
 def test_a_tie_is_a_wrong_answer_to_a_comparison(text, is_claim):
-    assert read_report(text, asked_in(COMPARISON)) == (is_claim, frozenset())
+    assert read_report(text, asked_in(COMPARISON))[:2] == (is_claim, frozenset())
 
 
 def test_an_answer_that_is_a_stop_may_have_a_reason_code():
