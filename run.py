@@ -13,6 +13,7 @@ python run.py bench    run the speed benchmark (needs Java)
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -48,12 +49,20 @@ JOBS = {
     "bench": ("bench", ["benchmarks/speed.py"]),
 }
 
+# These stacks need PyTorch, so they are tested in .venv. stack: what its tests import beyond its extra and `heavy`
+BESIDE_HEAVY = {
+    "verl": "antlr4-python3-runtime==4.9.3 cachetools codetiming hydra-core==1.3.8 importlib-metadata omegaconf<2.4 "
+    "orjson peft==0.22.0 pillow pyvers tensordict==0.10.0 torchdata==0.11.0",
+    "skyrl": "antlr4-python3-runtime==4.9.3 func-timeout jaxtyping loguru omegaconf<2.4 pillow skyrl==0.3.0 "
+    "wadler-lindig",
+}
 
-def run(folder: Path, *words: str) -> None:
+
+def run(folder: Path, *words: str, env: "dict[str, str] | None" = None) -> None:
     """With the virtual environment's Python, unless the first word is one of its programs."""
     programs = folder / ("Scripts" if os.name == "nt" else "bin")
     program, *arguments = words if words[0] == "lint-imports" else ("python", *words)
-    status = subprocess.call([str(programs / program), *arguments], cwd=ROOT)
+    status = subprocess.call([str(programs / program), *arguments], cwd=ROOT, env=env)
     if status:
         sys.exit(status)
 
@@ -90,13 +99,31 @@ def install(folder: Path, extra: str, pins: list[str]) -> None:
     stamp.write_text(wanted)
 
 
+def install_beside(folder: Path, packages: list[str]) -> None:
+    """Put just these packages into a plain folder, for the Python of .venv."""
+    stamp = folder / "installed"
+    if stamp.exists() and stamp.read_text() == repr(packages):
+        return
+    print(f"Setting up {folder.relative_to(ROOT)} ...", file=sys.stderr)
+    shutil.rmtree(folder, ignore_errors=True)
+    options = ("--quiet", "--disable-pip-version-check", "--no-compile", "--no-deps", "--target", str(folder))
+    run(ROOT / ".venv", "-m", "pip", "install", *options, *packages)
+    stamp.write_text(repr(packages))
+
+
 def test_stacks(names: list[str], command: str) -> None:
-    """Each in its own virtual environment, since the stacks' pins conflict."""
+    """Each with its own folder of packages, since the stacks' pins conflict."""
     known = sorted(path.stem.removeprefix("test_") for path in ROOT.glob("tests/stacks/test_*.py"))
     if not names or not set(names) <= set(known):
         sys.exit(f"Name stacks out of: {', '.join(known)}")
     for name in names:
         folder = ROOT / f".venv-{name}"
+        if name in BESIDE_HEAVY:
+            install(ROOT / ".venv", "heavy", [])
+            install_beside(folder, [*project()["optional-dependencies"][name], *BESIDE_HEAVY[name].split()])
+            env = {**os.environ, "PYTHONPATH": str(folder)}
+            run(ROOT / ".venv", *command.split(), f"tests/stacks/test_{name}.py", env=env)
+            continue
         # The tests import little of what a stack brings, so compiling it all would be most of the time.
         install(folder, name, ["--no-compile", "pytest>=8"])
         run(folder, *command.split(), f"tests/stacks/test_{name}.py")

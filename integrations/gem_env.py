@@ -17,15 +17,15 @@ _OF_THE_ROLLOUT = ("wrap", "system_prompt")
 
 
 def register(env_id: str, tasks: Iterable[str], *, max_turns: int | None = None, **settings: Any) -> None:
-    """Register an `AbstainEnv` over these tasks, and warn if `max_turns` is too short for them."""
+    """Register a `GemEnv` over these tasks, and warn if `max_turns` is too short for them."""
     tasks = list(tasks)
     if max_turns is not None:
         env_args = {name: value for name, value in settings.items() if name not in _OF_THE_ROLLOUT}
         check_turn_cap(tasks, max_turns, **env_args)
-    gem.register(env_id, AbstainEnv, tasks=tasks, max_turns=max_turns, **settings)
+    gem.register(env_id, GemEnv, tasks=tasks, max_turns=max_turns, **settings)
 
 
-class AbstainEnv(gem.Env):  # type: ignore[misc]
+class GemEnv(gem.Env):  # type: ignore[misc]
     """Draws a task at each reset. Environments with one seed draw the same tasks in the same order, as a group must.
 
     Args:
@@ -63,11 +63,11 @@ class AbstainEnv(gem.Env):  # type: ignore[misc]
         rollout = self._started()
         return 0.0 if rollout.last.done else rollout.finish().reward
 
-    def spawn(self, same_state: bool = False, **settings: Any) -> "AbstainEnv":
+    def spawn(self, same_state: bool = False, **settings: Any) -> "GemEnv":
         """Another environment over the same tasks. With `same_state`, a copy that goes on from this very turn."""
         if not same_state:
-            defaults = {"tasks": self._tasks, "seed": self._random.getrandbits(64), **self._settings}
-            return AbstainEnv(**{**defaults, **settings})
+            defaults: dict[str, Any] = {"tasks": self._tasks, "seed": self._random.getrandbits(64), **self._settings}
+            return GemEnv(**{**defaults, **settings})
         if settings:
             raise InputError("a copy with the same state cannot have other settings")
         return copy.deepcopy(self)

@@ -22,8 +22,8 @@ _ONE_AT_A_TIME = threading.Lock()
 
 
 def register(env_class: str = ENV_CLASS, **settings: Any) -> None:
-    """Register `AbstainEnv` with these settings. Call it in the process that runs SkyRL's generator."""
-    skyrl_gym.register(env_class, entry_point=f"{__name__}:AbstainEnv", kwargs=settings)
+    """Register `SkyRLEnv` with these settings. Call it in the process that runs SkyRL's generator."""
+    skyrl_gym.register(env_class, entry_point=f"{__name__}:SkyRLEnv", kwargs=settings)
 
 
 def rows(tasks: Iterable[str], env_class: str = ENV_CLASS) -> list[dict[str, Any]]:
@@ -39,7 +39,7 @@ def rows(tasks: Iterable[str], env_class: str = ENV_CLASS) -> list[dict[str, Any
     ]
 
 
-class AbstainEnv(BaseTextEnv):  # type: ignore[misc]
+class SkyRLEnv(BaseTextEnv):  # type: ignore[misc]
     """One rollout of the task that a row names.
 
     When the tokens run out, SkyRL's generator leaves without telling the environment, and keeps the rewards so far.

@@ -189,9 +189,9 @@ def _plain(settings: Mapping[str, Any]) -> Any:
 
 def _weight_versions(replies: list[Any]) -> dict[str, int]:
     """The oldest and newest weights that wrote a reply, by which verl's trainers tell how stale a rollout is."""
-    versions = {}
-    for name, choose in (("min_global_steps", min), ("max_global_steps", max)):
-        steps = [reply.extra_fields[name] for reply in replies if reply.extra_fields.get(name) is not None]
-        if steps:
-            versions[name] = choose(steps)
-    return versions
+    fields = [reply.extra_fields for reply in replies if reply.extra_fields.get("min_global_steps") is not None]
+    if not fields:
+        return {}
+    oldest = min(each["min_global_steps"] for each in fields)
+    newest = max(each["max_global_steps"] for each in fields)
+    return {"min_global_steps": oldest, "max_global_steps": newest}
