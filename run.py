@@ -49,12 +49,12 @@ JOBS = {
     "bench": ("bench", ["benchmarks/speed.py"]),
 }
 
-# These stacks need PyTorch, so they are tested in .venv. stack: what its tests import beyond its extra and `heavy`
+# These stacks need PyTorch, so they are tested in .venv. stack: all that its tests import beyond `heavy`
 BESIDE_HEAVY = {
-    "verl": "antlr4-python3-runtime==4.9.3 cachetools codetiming hydra-core==1.3.8 importlib-metadata omegaconf<2.4 "
-    "orjson peft==0.22.0 pillow pyvers tensordict==0.10.0 torchdata==0.11.0",
+    "verl": "antlr4-python3-runtime==4.9.3 codetiming hydra-core==1.3.8 importlib-metadata omegaconf<2.4 "
+    "cachetools orjson peft==0.22.0 pillow pyvers tensordict==0.10.0 torchdata==0.11.0 verl==0.9.1",
     "skyrl": "antlr4-python3-runtime==4.9.3 func-timeout jaxtyping loguru omegaconf<2.4 pillow skyrl==0.3.0 "
-    "wadler-lindig",
+    "skyrl-gym==0.4.0 wadler-lindig",
 }
 
 
@@ -120,7 +120,7 @@ def test_stacks(names: list[str], command: str) -> None:
         folder = ROOT / f".venv-{name}"
         if name in BESIDE_HEAVY:
             install(ROOT / ".venv", "heavy", [])
-            install_beside(folder, [*project()["optional-dependencies"][name], *BESIDE_HEAVY[name].split()])
+            install_beside(folder, BESIDE_HEAVY[name].split())
             env = {**os.environ, "PYTHONPATH": str(folder)}
             run(ROOT / ".venv", *command.split(), f"tests/stacks/test_{name}.py", env=env)
             continue
