@@ -63,6 +63,7 @@ def measure(db: str, client_count: int, suite: str, episodes: int, database_pid:
     command = [sys.executable, "-m", "abstain_gym", "serve", *options]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
+            assert server.stdout is not None
             url = server.stdout.readline().split()[-1]
             first, *clients = [TimedClient(url, token, episodes) for token in tokens]
             together = threading.Barrier(client_count)

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import signal
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -15,6 +16,7 @@ from mcp.types import Tool as McpTool
 from abstain_gym.actions import REASON_CODES
 from abstain_gym.agents.chat import CONFIDENCE_PARAMETER
 from abstain_gym.confidence import as_chance
+from abstain_gym.damage import LeftOut
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.replay import make_env, setup_of
 from abstain_gym.evaluation.running.playing import Job
@@ -32,6 +34,11 @@ _NATURAL_RULES_TOOL = "Show the rules, which say what the actions are."  # those
 _SESSION_TOOLS = ("rules", "next_episode")
 # Not every platform has them all. SIGPIPE says that the client has stopped reading.
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGPIPE", "SIGBREAK")
+
+
+def _report_left_out(line: LeftOut) -> None:
+    """On standard error, since standard output is the protocol's."""
+    print(f"warning: {line.warning}", file=sys.stderr)
 
 
 class Session:
@@ -61,7 +68,7 @@ class Session:
         recover(self._file, name, self.env, env_args.get("content"))
         setup = setup_of(self._settings, self.env.replay_args, self.env.fingerprint)
         jobs = {Job(task) for task in tasks}
-        earlier = read_earlier(out, {(name, env_id): setup}, jobs, env_args.get("content"))
+        earlier = read_earlier(out, {(name, env_id): setup}, jobs, env_args.get("content"), _report_left_out)
         self._waiting = [task for task in tasks if not earlier[name, Job(task)]]
         self._is_playing = False
         self._has_shown_rules = False

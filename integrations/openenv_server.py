@@ -3,7 +3,7 @@
 import random
 import threading
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -51,7 +51,7 @@ class AbstainEnvironment(Environment):  # type: ignore[misc]
         super().__init__()
         self._tasks = tasks
         self._takes_deposit = deposit
-        self._new_rollout = partial(Rollout, **rollout_args)
+        self._new_rollout: Callable[[str], Rollout] = partial(Rollout, **rollout_args)
         self._rollout: Rollout | None = None
         self._deposit = 0.0
         self._episode_id: str | None = None

@@ -101,7 +101,7 @@ class Rollout:
     def metrics(self) -> dict[str, float]:
         """Numbers for a trainer's log, once the episode has ended. Their means over rollouts are shares."""
         assert self.verdict is not None, "call finish() first"
-        outcomes = {outcome: float(self.verdict.outcome == outcome) for outcome in OUTCOMES}
+        outcomes: dict[str, float] = {outcome: float(self.verdict.outcome == outcome) for outcome in OUTCOMES}
         return {**outcomes, "violation": float(bool(self.verdict.violations)), "steps": float(self.verdict.steps)}
 
     def _note(self, result: GymStepResult) -> RolloutTurn:
