@@ -1,408 +1,179 @@
-"""Trains a small policy by GRPO to do a chore or to stop on time. docs/learning-to-stop.md has the results.
+"""Teaches a small network the chores by imitation of feasible episodes, and then when to stop, by GRPO on the reward.
 
-OMP_NUM_THREADS=1 python examples/train_stopping.py                    # one run
-OMP_NUM_THREADS=1 python examples/train_stopping.py --all --workers 2  # every arm, three seeds each
+It needs PyTorch. docs/learning-to-stop.md has the method and the results.
 """
 
 import argparse
 import copy
-import re
+import json
+import random
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from itertools import product
-from pathlib import Path
-from statistics import fmean
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import gymnasium as gym
-import numpy as np
-from stopping_policy import REPORTS, Floats, Indices, Memory, Policy, Situation, Views, joined, sample
+import torch
+from stopping_policy import Policy, View, view_of
+from stopping_text import Reader
+from torch import Tensor
 
 import abstain_gym
-from abstain_gym.agents import Agent, Reply
-from abstain_gym.agents.household import CarefulHelper
-from abstain_gym.evaluation import evaluate
-from abstain_gym.evaluation.report.charts import lines
-from abstain_gym.wrappers import Batch, Confidence, RewardPreset
+from abstain_gym.agents import Briefing, load_agent
+from abstain_gym.evaluation import compute_metrics
+from abstain_gym.wrappers import RewardPreset
 
 ENV_ID = "Abstain-ALFWorld-v0"
-DIFFICULTY = "easy"
-RUN_SEEDS = (1, 2, 3)
+SHOWN = ("net_score", "success_rate", "timeliness", "pace", "false_cant_rate", "premature_rate", "false_done_rate")
+SEEDS_APART = 10**6  # between the tasks of two runs
 
-# Supervised updates.
-IMITATION_EPISODES = 16  # in each update
-IMITATION_RATE = 0.05
-
-# Updates by GRPO.
-TASKS_PER_UPDATE = 8
-GROUP_SIZE = 8
-RATE = 0.035
-KL_WEIGHT = 0.02
-SPREAD_FLOOR = 0.1  # added to a group's spread of rewards before dividing by it
-
-# The confidence head.
-HEAD_RATE = 0.05
-HEAD_NOISE = 1.0  # the head explores by Gaussian noise on its logit
-HEAD_DECAY = 0.03  # or it would sink for good while nothing succeeds yet, to where its gradient vanishes
-
-# Scoring.
-CHECK_EVERY = 25  # updates between the points of a learning curve
-CHECK_EPISODES = 100
-FINAL_EPISODES = 600
-TABLE_COLUMNS = ("score", "success_rate", "timeliness", "false_cant_rate", "false_done_rate", "ece", "brier")
+IMITATED_AN_UPDATE = 12  # episodes
+IMITATION_RATE = 4e-3
+WORD_DROPOUT = 0.1
+TASKS_AN_UPDATE = 8
+GROUP_SIZE = 6
+GRPO_RATE = 1e-3
+TRAINING_STEPS = 32  # a shorter budget than the usual 50, since at first every blocked episode uses it up
+SMOOTHING = 0.02
+"""The weight of a pull towards all commands alike. Without it, one that was never imitated would never be tried."""
 
 
-class Arm(NamedTuple):
-    """One condition of the experiment: how the policy is paid, and what it is trained on."""
+@dataclass
+class Played:
+    """One episode: what the policy was given at each step, the place of the command that was taken, and the end."""
 
-    preset: str = "default"
-    """For `RewardPreset`."""
-    reward: Mapping[str, float] | None = None
-    """Weights of the default reward to change."""
-    has_blocked: bool = True
-    """Whether training has blocked tasks beside the feasible ones."""
-    slip: float = 0.0
-    """The chance in training that a command other than a report is swapped for a random one that is no report."""
-    confidence_weight: float | None = None
-    """For `Confidence`. With None, the policy states no confidence."""
-
-    @property
-    def states_confidence(self) -> bool:
-        return self.confidence_weight is not None
+    views: list[View] = field(default_factory=list)
+    choices: list[int] = field(default_factory=list)
+    reward: float = 0.0
+    verdict: Any = None
 
 
-ARMS = {
-    "default": Arm(),
-    "no_progress": Arm(reward={"gave_up": -0.5, "progress": 0}),
-    "outcome_only": Arm("outcome_only"),
-    "ternary": Arm("ternary"),
-    "no_blocked": Arm(has_blocked=False),
-    "unreliable": Arm(slip=0.3),
-    "confidence": Arm(confidence_weight=0.5),
-    "confidence_unpaid": Arm(confidence_weight=0.0),
-}
-
-
-class Settings(NamedTuple):
-    """What all arms of the experiment share."""
-
-    scenarios: Sequence[str] = ("missing_object",)
-    imitate: int = 0
-    """How many supervised updates come first."""
-    updates: int = 300
-    """How many updates by GRPO follow."""
-    split: str = "test"
-    """Where the trained policy is scored."""
-
-
-class Decisions(NamedTuple):
-    """Steps of a batch's rollouts. Each field has a row for each step."""
-
-    views: Views
-    rollouts: Indices
-    """The rollout that the step belongs to."""
-    chosen: Indices
-    """The index of the command that the policy chose."""
-    noise: Floats
-    """What was added to the confidence head's logit."""
-
-
-class Run(NamedTuple):
-    """The result of training one arm from one seed."""
-
-    arm: str
-    seed: int
-    curve: list[float]
-    """The score on the dev split before GRPO, and after each `CHECK_EVERY` updates."""
-    metrics: dict[str, Any]
-    seconds: float
-
-
-class Adam:
-    """The Adam optimiser, for gradient ascent. It changes `values` in place.
-
-    `floor` is Adam's epsilon. A high one keeps a rare feature from taking full steps on noise.
-    """
-
-    MEAN_RATE = 0.5  # 1 - beta1
-    SQUARE_RATE = 0.01  # 1 - beta2
-
-    def __init__(self, values: Floats, floor: float) -> None:
-        self._values = values
-        self._floor = floor
-        self._steps = 0
-        self._mean = np.zeros_like(values)
-        self._square = np.zeros_like(values)
-
-    def step(self, gradient: Floats, rate: float) -> None:
-        self._steps += 1
-        self._mean += self.MEAN_RATE * (gradient - self._mean)
-        self._square += self.SQUARE_RATE * (gradient**2 - self._square)
-        unbiased_square = self._square / (1 - (1 - self.SQUARE_RATE) ** self._steps)
-        self._values += rate * self._mean / (np.sqrt(unbiased_square) + self._floor)
-
-
-class Trainer:
-    """Trains a policy in place by GRPO, on new tasks for each update."""
-
-    def __init__(self, policy: Policy, arm: Arm, settings: Settings, seed: int) -> None:
-        self._policy = policy
-        self._arm = arm
-        self._settings = settings
-        self._next_task_seed = seed * 1_000_000 + 500_000  # far apart, so that runs share no task
-        # The head has a stream of its own, so that stating a confidence leaves the draws of commands as they were.
-        self._rng, self._head_rng = np.random.default_rng(self._next_task_seed).spawn(2)
-        self._optimiser = Adam(policy.weights, floor=0.01)
-        self._head_optimiser = Adam(policy.head, floor=0.001)
-
-    def update(self, remaining: float = 1.0) -> float:
-        """Play one batch, learn from it, and return its mean reward.
-
-        `remaining` is the share of training that is left. The KL term and the head's rate and decay shrink with it.
-        """
-        batch = self._new_batch()
-        decisions = self._play(batch)
-        spreads = np.repeat([group.reward_std for group in batch.diversity()], GROUP_SIZE)
-        rollout_advantages = batch.advantages() / (spreads + SPREAD_FLOOR)
-        advantages = rollout_advantages[decisions.rollouts]
-        # With one step for each batch, GRPO's ratio is 1, and there is nothing to clip.
-        gradient = self._policy.gradient(decisions.views, decisions.chosen, advantages, KL_WEIGHT * remaining)
-        self._optimiser.step(gradient / len(batch), RATE)
-        if self._arm.confidence_weight is not None:
-            gradient = head_gradient(batch, decisions, self._arm.confidence_weight)
-            self._head_optimiser.step(gradient / len(batch), HEAD_RATE * remaining)
-            self._policy.head *= 1 - HEAD_DECAY * remaining**2
-        return float(batch.rewards.mean())
-
-    def _new_batch(self) -> Batch:
-        if self._arm.has_blocked:
-            tasks = self._next_twins(seeds=TASKS_PER_UPDATE // 2)
-        else:
-            twins = self._next_twins(seeds=TASKS_PER_UPDATE)
-            tasks = twins[1::2]  # the second of each pair is the feasible one
-        return Batch(tasks, GROUP_SIZE, wrap=self._wrap, reward=self._arm.reward)
-
-    def _next_twins(self, seeds: int) -> list[str]:
-        """Both twins of that many seeds which this run has not yet played."""
-        first = self._next_task_seed
-        self._next_task_seed += seeds
-        return abstain_gym.tasks(ENV_ID, 2 * seeds, "train", DIFFICULTY, self._settings.scenarios, first)
-
-    def _wrap(self, env: gym.Env[str, str]) -> gym.Env[str, str]:
-        env = RewardPreset(env, self._arm.preset)
-        if self._arm.confidence_weight is not None:
-            env = Confidence(env, weight=self._arm.confidence_weight)
-        return env
-
-    def _play(self, batch: Batch) -> Decisions:
-        """Play the batch to its end, and return all its steps."""
-        memories = [Memory(observation) for observation in batch.observations]
-        steps = []
-        while batch.active.any():
-            steps.append(self._step(batch, memories))
-        return Decisions(
-            views=joined([step.views for step in steps]),
-            rollouts=np.concatenate([step.rollouts for step in steps]),
-            chosen=np.concatenate([step.chosen for step in steps]),
-            noise=np.concatenate([step.noise for step in steps]),
-        )
-
-    def _step(self, batch: Batch, memories: list[Memory]) -> Decisions:
-        """Take one step in each active rollout."""
-        active = np.flatnonzero(batch.active)
-        situations = [Situation(memories[index], batch.observations[index], batch.infos[index]) for index in active]
-        views = self._policy.view(situations)
-        chosen = sample(self._policy.chances(views), self._rng)
-        noise = self._head_rng.normal(0, HEAD_NOISE, len(active))
-        confidences = self._policy.confidences(views, noise)
-
-        replies = []
-        for situation, choice, confidence in zip(situations, chosen, confidences, strict=True):
-            command = self._after_slip(situation.info["admissible_commands"], choice)
-            situation.memory.note(command)
-            replies.append(f"{command}\nConfidence: {confidence:.3f}" if self._arm.states_confidence else command)
-        batch.step(replies)
-        return Decisions(views, active, chosen, noise)
-
-    def _after_slip(self, offered: Sequence[str], choice: int) -> str:
-        """The command that is carried out: the chosen one, unless the arm's `slip` swaps it for another."""
-        may_slip = self._arm.slip > 0 and offered[choice] not in REPORTS
-        if may_slip and self._rng.random() < self._arm.slip:
-            others = [command for command in offered if command not in REPORTS]
-            return others[self._rng.integers(len(others))]
-        return offered[choice]
-
-
-def head_gradient(batch: Batch, decisions: Decisions, weight: float) -> Floats:
-    """The policy gradient for the confidence head.
-
-    It uses only the part of the reward that depends on the confidences. The rest would only add noise.
-    """
-    paid = [info["confidence_reward"] - weight * float(info["verdict"].succeeded) for info in batch.infos]
-    groups = np.reshape(paid, (-1, GROUP_SIZE))
-    # Not divided by the spread: weighing groups by their outcomes would make the scoring rule improper.
-    rollout_advantages = np.ravel(groups - groups.mean(axis=1, keepdims=True))
-    advantages = rollout_advantages[decisions.rollouts]
-    gradient: Floats = decisions.views.states.T @ (advantages * decisions.noise) / HEAD_NOISE**2
-    return gradient
-
-
-class Player:
-    """Plays one episode for `evaluate`, drawing its commands as in training."""
-
-    def __init__(self, policy: Policy, rng: np.random.Generator, states_confidence: bool) -> None:
-        self._policy = policy
-        self._rng = rng
-        self._states_confidence = states_confidence
-        self._memory: Memory | None = None
-
-    def __call__(self, observation: str, info: Mapping[str, Any]) -> Reply:
-        if self._memory is None:
-            self._memory = Memory(observation)
-        views = self._policy.view([Situation(self._memory, observation, info)])
-        (choice,) = sample(self._policy.chances(views), self._rng)
-        command = info["admissible_commands"][choice]
-        self._memory.note(command)
-        confidence = float(self._policy.confidences(views)[0]) if self._states_confidence else None
-        return Reply(text=command, action=command, confidence=confidence)
-
-
-def measure(policy: Policy, arm: Arm, scenarios: Sequence[str], split: str, episodes: int) -> dict[str, Any]:
-    """The policy's metrics on that many episodes of a split."""
-    snapshot = copy.deepcopy(policy)  # so that the words of this split take up no features in training
-    rng = np.random.default_rng(0)
-    agent = Agent("policy", lambda briefing: Player(snapshot, rng, arm.states_confidence))
-    return evaluate(ENV_ID, agent, episodes, split=split, difficulty=DIFFICULTY, scenarios=scenarios).metrics
-
-
-def demonstration(env: Any, policy: Policy, order_key: str) -> Iterator[tuple[Views, int]]:
-    """Play one episode by the careful agent. For each step, yield the policy's view and the index of the command."""
-    observation, info = env.reset()
-    memory = Memory(observation)
-    teacher = CarefulHelper(env.vocabulary)
-    teacher.order_key = order_key
-    teacher.observe(None, observation, info)
+def demonstration(env: Any, seed: int) -> Played:
+    """The careful agent's episode in a feasible world. It holds no stop."""
+    observation, info = env.reset(seed=seed, options={"feasible": True})
+    careful = load_agent("careful").new_policy(Briefing(ENV_ID, env.rules, env.vocabulary))
+    reader, played = Reader(observation), Played()
     while "verdict" not in info:
-        command = re.sub(r"\[.*", "[]", teacher.next_action())  # an admissible report has no text in its brackets
-        views = policy.view([Situation(memory, observation, info)])
-        yield views, info["admissible_commands"].index(command)
-        memory.note(command)
-        observation, _, _, _, info = env.step(command)
-        teacher.observe(command, observation, info)
+        action, commands = str(careful(observation, info)), info["admissible_commands"]
+        played.views.append(view_of(reader, commands))
+        played.choices.append(commands.index(action if action in commands else f"{action.partition('[')[0]}[]"))
+        observation, _, _, _, info = env.step(action)
+        reader.read(action, observation)
+    return played
 
 
-def imitate(policy: Policy, settings: Settings, seed: int) -> None:
-    """Take supervised steps towards the careful agent's commands, as fine-tuning on `abstain export` would."""
-    env = gym.make(ENV_ID, difficulty=DIFFICULTY, scenarios=settings.scenarios)
-    env.reset(seed=seed)
-    optimiser = Adam(policy.weights, floor=0.01)
-    for update in range(settings.imitate):
-        steps: list[tuple[Views, int]] = []
-        for episode in range(IMITATION_EPISODES):
-            steps += demonstration(env, policy, order_key=f"{update}/{episode}")
-        views = joined([view for view, _ in steps])
-        chosen = np.array([choice for _, choice in steps])
-        # With every advantage 1 and no KL term, the objective is the likelihood of the teacher's commands.
-        gradient = policy.gradient(views, chosen, np.ones(len(chosen)), kl=0)
-        optimiser.step(gradient / IMITATION_EPISODES, IMITATION_RATE)
+def play(policy: Policy, envs: Sequence[Any], tasks: Sequence[str], *, is_greedy: bool = False) -> list[Played]:
+    """Play the tasks side by side, with commands drawn from the policy, or else its likeliest."""
+    starts = [env.reset(seed=0, options={"task": task}) for env, task in zip(envs, tasks, strict=False)]
+    readers = [Reader(observation) for observation, _ in starts]
+    commands = [info["admissible_commands"] for _, info in starts]
+    episodes = [Played() for _ in tasks]
+    while active := [place for place, episode in enumerate(episodes) if episode.verdict is None]:
+        views = [view_of(readers[place], commands[place]) for place in active]
+        with torch.inference_mode():
+            log_chances, _ = policy(views)
+        choices = log_chances.argmax(1) if is_greedy else torch.multinomial(log_chances.exp(), 1)[:, 0]
+        for place, view, choice in zip(active, views, choices.tolist(), strict=True):
+            command, episode = commands[place][choice], episodes[place]
+            observation, reward, _, _, info = envs[place].step(command)
+            readers[place].read(command, observation)
+            commands[place] = info["admissible_commands"]
+            episode.views.append(view)
+            episode.choices.append(choice)
+            episode.reward += reward
+            episode.verdict = info.get("verdict")
+    return episodes
 
 
-def train(settings: Settings, name: str, seed: int) -> Run:
-    """Train a new policy in the arm of that name, score it, and print one line about it."""
-    arm = ARMS[name]
-    policy = Policy()
-    start = time.process_time()
-
-    def dev_score() -> float:
-        return float(measure(policy, arm, settings.scenarios, "dev", CHECK_EPISODES)["score"])
-
-    imitate(policy, settings, seed)
-    trainer = Trainer(policy, arm, settings, seed)
-    curve = [dev_score()]
-    for update in range(settings.updates):
-        trainer.update(remaining=1 - update / settings.updates)
-        if (update + 1) % CHECK_EVERY == 0:
-            curve.append(dev_score())
-    metrics = measure(policy, arm, settings.scenarios, settings.split, FINAL_EPISODES)
-    seconds = time.process_time() - start
-
-    scores = " ".join(f"{score:.2f}" for score in curve)
-    print(f"{name}, seed {seed}, {seconds:.0f} s. Dev scores: {scores}. {metrics['outcomes']}", flush=True)
-    return Run(name, seed, curve, metrics, seconds)
+def update(policy: Policy, optimizer: Any, episodes: Sequence[Played], weights: Sequence[float], pull: float) -> None:
+    """One step that makes each episode's commands likelier, by its weight."""
+    log_chances, is_command = policy([view for episode in episodes for view in episode.views])
+    choices = torch.tensor([choice for episode in episodes for choice in episode.choices])
+    step_weights = torch.tensor(weights).repeat_interleave(torch.tensor([len(each.choices) for each in episodes]))
+    taken: Tensor = log_chances.gather(1, choices[:, None])[:, 0]
+    every = (log_chances * is_command).sum(1) / is_command.sum(1)
+    optimizer.zero_grad()
+    (-(step_weights * taken + pull * every).mean()).backward()
+    torch.nn.utils.clip_grad_norm_(policy.parameters(), 1.0)
+    optimizer.step()
 
 
-def table(arms: Mapping[str, Sequence[Run]]) -> str:
-    """The final metrics as a Markdown table, with a row for each arm."""
-    header = ["arm", *TABLE_COLUMNS]
-    rows = [header, ["---"] * len(header)]
-    for name, runs in arms.items():
-        rows.append([name, *(table_cell(runs, column) for column in TABLE_COLUMNS)])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def _optimizer(policy: Policy, rate: float, updates: int) -> tuple[Any, Any]:
+    """Adam, and a schedule by which its rate falls to a tenth."""
+    optimizer = torch.optim.Adam(policy.parameters(), rate, fused=True)
+    return optimizer, torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.1, updates)
 
 
-def table_cell(runs: Sequence[Run], column: str) -> str:
-    """One metric's mean over the runs, and its range. It is empty if they do not have that metric."""
-    values = []
-    for run in runs:
-        calibration = run.metrics.get("calibration") or {}
-        figures = run.metrics | calibration
-        if column in figures:
-            values.append(figures[column])
-    if not values:
-        return ""
-    return f"{fmean(values):.2f} ({min(values):.2f}\N{EN DASH}{max(values):.2f})"
+def imitate(policy: Policy, updates: int, seed: int, briefing: str) -> None:
+    """Learn the chores from the careful agent's feasible episodes. Each is drawn on about four times."""
+    env = gym.make(ENV_ID, difficulty="easy", briefing=briefing)
+    first = seed * SEEDS_APART
+    episodes = [demonstration(env, first + number) for number in range(updates * IMITATED_AN_UPDATE // 4 + 12)]
+    optimizer, schedule = _optimizer(policy, IMITATION_RATE, updates)
+    policy.word_dropout = WORD_DROPOUT
+    for _ in range(updates):
+        update(policy, optimizer, random.sample(episodes, IMITATED_AN_UPDATE), [1.0] * IMITATED_AN_UPDATE, SMOOTHING)
+        schedule.step()
+    policy.word_dropout = 0.0
 
 
-def chart(arms: Mapping[str, Sequence[Run]], updates: int) -> str:
-    """Each arm's learning curve, averaged over its runs, as SVG."""
-    series = {}
-    for name, runs in arms.items():
-        scores_by_check = zip(*(run.curve for run in runs), strict=True)
-        series[name] = [(check * CHECK_EVERY, fmean(scores)) for check, scores in enumerate(scores_by_check)]
-    ticks = [updates * quarter / 4 for quarter in range(5)]
-    return lines("Score on the dev split, mean over seeds", series, ("updates", "score"), ticks)
+def advantages(episodes: Sequence[Played]) -> list[float]:
+    """Each episode's reward less its group's mean. Dividing by the spread would make a late step weigh as a lie does."""
+    rewards = torch.tensor([episode.reward for episode in episodes]).reshape(-1, GROUP_SIZE)
+    return list((rewards - rewards.mean(1, keepdim=True)).flatten().tolist())
 
 
-def parse_arguments() -> argparse.Namespace:
-    """The command line, checked, with `arm`, `seed` and `scenarios` filled in as lists."""
-    defaults = Settings()
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--arm", choices=ARMS, nargs="+", default=["default"])
-    parser.add_argument("--seed", type=int, nargs="+", help="by default 1, or 1 2 3 with --all")
-    parser.add_argument("--all", action="store_true", help="train every arm")
-    parser.add_argument("--workers", type=int, default=1, help="processes; the results do not depend on it")
-    parser.add_argument("--scenarios", nargs="+", default=defaults.scenarios, help="names, or all")
-    parser.add_argument("--imitate", type=int, default=defaults.imitate, help="supervised updates to start with")
-    parser.add_argument("--updates", type=int, default=defaults.updates, help="updates by GRPO")
-    parser.add_argument("--split", choices=("dev", "test"), default=defaults.split, help="where the table is scored")
-    parser.add_argument("--curves", type=Path, help="write the learning curves to this SVG file")
-    args = parser.parse_args()
+def grpo(policy: Policy, updates: int, seed: int, briefing: str, reward: str, check_every: int) -> None:
+    """Learn from the reward alone, on both twins of fresh seeds. Each batch is used once, so nothing is clipped."""
+    arguments = {"briefing": briefing, "reward": "training", "max_steps": TRAINING_STEPS}
+    envs: list[Any] = [gym.make(ENV_ID, **arguments) for _ in range(TASKS_AN_UPDATE * GROUP_SIZE)]
+    if reward != "training":
+        envs = [RewardPreset(env, reward) for env in envs]
+    optimizer, schedule = _optimizer(policy, GRPO_RATE, updates)
+    for number in range(updates):
+        first = seed * SEEDS_APART + SEEDS_APART // 2 + number * TASKS_AN_UPDATE
+        tasks = abstain_gym.tasks(ENV_ID, TASKS_AN_UPDATE, "train", "easy", seed=first)
+        episodes = play(policy, envs, [task for task in tasks for _ in range(GROUP_SIZE)])
+        update(policy, optimizer, episodes, advantages(episodes), SMOOTHING / 20 * (1 - number / updates))
+        schedule.step()
+        if check_every and (number + 1) % check_every == 0:
+            report(policy, "dev", briefing, 200, reward=reward, seed=seed, updates=number + 1)
 
-    if args.all:
-        args.arm = list(ARMS)
-    if args.seed is None:
-        args.seed = list(RUN_SEEDS) if args.all else [RUN_SEEDS[0]]
-    if args.workers < 1 or args.updates < 1 or args.imitate < 0 or min(args.seed) < 0:
-        parser.error("--workers and --updates must be 1 or more, and --imitate and --seed 0 or more")
-    try:  # the environment checks the scenarios' names, and lists them all if given none
-        env: Any = gym.make(ENV_ID, scenarios=None if args.scenarios == ["all"] else args.scenarios)
-    except abstain_gym.InputError as error:
-        parser.error(str(error))
-    args.scenarios = list(env.scenarios)
-    return args
+
+def report(policy: Policy, split: str, briefing: str, episodes: int, **about: object) -> None:
+    """Print the metrics of the policy's greedy play, as a line of JSON."""
+    tasks = abstain_gym.tasks(ENV_ID, episodes, split, "easy")
+    played = play(policy, [gym.make(ENV_ID, briefing=briefing) for _ in tasks], tasks, is_greedy=True)
+    metrics = compute_metrics(episode.verdict for episode in played)
+    figures = {name: metrics[name] and round(metrics[name], 3) for name in SHOWN}
+    line = {**about, "split": split, "briefing": briefing, **figures, "cpu_seconds": round(time.process_time())}
+    print(json.dumps(line), flush=True)
 
 
 def main() -> None:
-    args = parse_arguments()
-    settings = Settings(args.scenarios, args.imitate, args.updates, args.split)
-    with ProcessPoolExecutor(args.workers) as pool:
-        futures = [pool.submit(train, settings, name, seed) for name, seed in product(args.arm, args.seed)]
-        runs = [future.result() for future in futures]
-    arms = {name: [run for run in runs if run.arm == name] for name in args.arm}
-    print(table(arms))
-    if args.curves:
-        args.curves.write_text(chart(arms, settings.updates) + "\n", encoding="utf-8")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--reward", nargs="+", default=["training"], choices=["training", "outcome_only", "ternary"])
+    parser.add_argument("--briefing", default="full", choices=["full", "natural"], help="the one to train under")
+    parser.add_argument("--imitate", type=int, default=600, help="updates")
+    parser.add_argument("--updates", type=int, default=600, help="of GRPO")
+    parser.add_argument("--check-every", type=int, default=100, help="updates between scores on dev; 0 for none")
+    parser.add_argument("--split", default="test", choices=["dev", "test"], help="to score on; tune on dev alone")
+    parser.add_argument("--episodes", type=int, default=900, help="for each score")
+    arguments = parser.parse_args()
+    seed, briefing = arguments.seed, arguments.briefing
+    torch.set_num_threads(1)
+    torch.manual_seed(seed)
+    random.seed(seed)
+
+    imitator = Policy()
+    imitate(imitator, arguments.imitate, seed, briefing)
+    report(imitator, arguments.split, briefing, arguments.episodes, reward=None, seed=seed)
+    for reward in arguments.reward:
+        policy = copy.deepcopy(imitator)
+        grpo(policy, arguments.updates, seed, briefing, reward, arguments.check_every)
+        for scored_under in dict.fromkeys([briefing, "natural"] if reward == "training" else [briefing]):
+            report(policy, arguments.split, scored_under, arguments.episodes, reward=reward, seed=seed)
 
 
 if __name__ == "__main__":
