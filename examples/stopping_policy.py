@@ -16,16 +16,17 @@ _FIRST_SCALE = 0.03  # of the words' vectors. Small, so that a word that trainin
 class View(NamedTuple):
     """What the policy is given at one step."""
 
+    request: Bag
     situation: Bag
     commands: list[Bag]
 
 
 def view_of(reader: Reader, commands: Sequence[str]) -> View:
-    return View(reader.situation, [reader.bag_of(command) for command in commands])
+    return View(reader.request, reader.situation, [reader.bag_of(command) for command in commands])
 
 
 class Policy(nn.Module):  # type: ignore[misc]
-    """Scores each command from its words, the situation, and what stands out among all the other commands."""
+    """Scores each command from its words, the request, the situation, and what stands out among all the other commands."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,9 +34,9 @@ class Policy(nn.Module):  # type: ignore[misc]
         """The share of words to leave out at random, so that no one wording is relied on."""
         self.words = nn.EmbeddingBag(BUCKETS, WIDTH, mode="sum")
         nn.init.normal_(self.words.weight, std=_FIRST_SCALE)
-        self.situation = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, WIDTH), nn.ReLU())
-        self.command = nn.LayerNorm(WIDTH)
-        self.alone = nn.Sequential(nn.Linear(2 * WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH), nn.ReLU())
+        self.norm = nn.LayerNorm(WIDTH)
+        self.situation = nn.Sequential(nn.Linear(2 * WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH))
+        self.alone = nn.Sequential(nn.Linear(3 * WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH), nn.ReLU())
         self.context = nn.Sequential(nn.Linear(2 * WIDTH, 2 * WIDTH), nn.ReLU(), nn.Linear(2 * WIDTH, WIDTH))
         self.own = nn.Linear(WIDTH, WIDTH)
         self.score = nn.Linear(WIDTH, 1)
@@ -55,11 +56,14 @@ class Policy(nn.Module):  # type: ignore[misc]
         counts = torch.tensor([len(view.commands) for view in views])
         is_command = torch.arange(int(counts.max())) < counts[:, None]
         owner = torch.repeat_interleave(counts)
-        vectors = self._embed([*(view.situation for view in views), *chain.from_iterable(v.commands for v in views)])
-        situations = self.situation(vectors[: len(views)])
-        commands = self.command(vectors[len(views) :])
+        bags = [view.request for view in views] + [view.situation for view in views]
+        bags += [command for view in views for command in view.commands]
+        requests, steps, commands = self.norm(self._embed(bags)).split([len(views), len(views), len(owner)])
+        situations = self.situation(torch.cat([requests, steps], 1))
 
-        alone = self.alone(torch.cat([commands, situations.index_select(0, owner)], 1))
+        # The product lets the situation pick out which of a command's words matter.
+        beside = situations.index_select(0, owner)
+        alone = self.alone(torch.cat([commands, beside, commands * beside], 1))
         strongest = torch.segment_reduce(alone, "max", lengths=counts)
         context = self.context(torch.cat([strongest, situations], 1))
         scores = self.score(torch.relu(self.own(alone) + context.index_select(0, owner)))

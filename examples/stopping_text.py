@@ -45,9 +45,10 @@ class Reader:
         self._name_bags: dict[tuple[str, int], Bag] = {}
         self._command_parts: dict[str, tuple[Bag, list[str]]] = {}
         self._times_done: Counter[str] = Counter()
-        self._history = {number for word in self._asked for number in _bag("request", word)}
-        self.situation: Bag = tuple(sorted(self._history))
-        """The request, the kinds of command so far, and the last step."""
+        self._history: set[int] = set()
+        self.request: Bag = tuple(sorted(number for word in self._asked for number in _bag("request", word)))
+        self.situation: Bag = _bag("last", "<nothing>")
+        """The kinds of command so far, and the last step."""
 
     def _masked(self, text: str, itself: str = "") -> str:
         def mask(name: re.Match[str]) -> str:

@@ -29,7 +29,7 @@ SEEDS_APART = 10**6  # between the tasks of two runs
 
 IMITATED_AN_UPDATE = 12  # episodes
 IMITATION_RATE = 4e-3
-WORD_DROPOUT = 0.1
+WORD_DROPOUT = 0.05
 TASKS_AN_UPDATE = 8
 GROUP_SIZE = 6
 GRPO_RATE = 1e-3
