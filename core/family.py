@@ -1,13 +1,15 @@
 """Families of sibling worlds. The simplest has one blocked world, and one feasible world for each hope."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from abstain_gym.errors import InputError
 from abstain_gym.task import Task
 
 T = TypeVar("T")
+
+_MOST_KEPT = 64  # results in one family, which may have any number of worlds
 
 
 class Hope(NamedTuple):
@@ -86,9 +88,12 @@ class Family(ABC):
 
     Attributes:
         hopes: One for each route that the rules leave open. World k is `hopes[k - 1]`.
+        is_shareable: Whether episodes of one seed, in any thread, may use one object and its plans. Set it to spare a
+            group of rollouts the drawing, if nothing in the family changes during play. The built-in ones set it.
     """
 
     hopes: Sequence[Hope]
+    is_shareable: ClassVar[bool] = False
 
     def require_world(self, task: Task) -> None:
         """Raise `InputError` unless the family has the world that the task names."""
@@ -102,3 +107,27 @@ class Family(ABC):
     @abstractmethod
     def plan(self, world: int) -> list[str]:
         """A short list of actions, report included, that earns `success` or `timely_stop` in that world."""
+
+    def kept(self, work_out: Callable[..., T], *arguments: Hashable) -> T:
+        """The result of `work_out(self, *arguments)`, which a shareable family keeps for all its episodes.
+
+        It must depend on nothing else. Threads share it, so it may change only by remembering what it has worked out.
+        """
+        if not self.is_shareable:
+            return work_out(self, *arguments)
+        results: dict[Hashable, T] = vars(self).setdefault("_kept", {})
+        key = (work_out, arguments)
+        result = results.get(key)
+        if result is None:
+            if len(results) >= _MOST_KEPT:
+                results.clear()
+            result = results[key] = work_out(self, *arguments)
+        return result
+
+    def kept_plan(self, world: int) -> Sequence[str]:
+        """What `plan` gives, worked out once if the family is shareable."""
+        return self.kept(_plan_of, world)
+
+
+def _plan_of(family: Family, world: int) -> Sequence[str]:
+    return tuple(family.plan(world))
