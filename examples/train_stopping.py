@@ -36,6 +36,9 @@ GRPO_RATE = 1e-3
 TRAINING_STEPS = 32  # a shorter budget than the usual 50, since at first every blocked episode uses it up
 SMOOTHING = 0.02
 """The weight of a pull towards all commands alike. Without it, one that was never imitated would never be tried."""
+GRPO_SMOOTHING = 0.001
+REHEARSAL = 0.2
+"""The weight of the same imitation during GRPO. It keeps the chores from being forgotten, and holds no stop."""
 
 
 @dataclass
@@ -85,36 +88,51 @@ def play(policy: Policy, envs: Sequence[Any], tasks: Sequence[str], *, is_greedy
     return episodes
 
 
-def update(policy: Policy, optimizer: Any, episodes: Sequence[Played], weights: Sequence[float], pull: float) -> None:
-    """One step that makes each episode's commands likelier, by its weight."""
+def loss_of(policy: Policy, episodes: Sequence[Played], weights: Sequence[float], pull: float) -> Tensor:
+    """A loss whose fall makes each episode's commands likelier, by its weight."""
     log_chances, is_command = policy([view for episode in episodes for view in episode.views])
     choices = torch.tensor([choice for episode in episodes for choice in episode.choices])
     step_weights = torch.tensor(weights).repeat_interleave(torch.tensor([len(each.choices) for each in episodes]))
-    taken: Tensor = log_chances.gather(1, choices[:, None])[:, 0]
+    taken = log_chances.gather(1, choices[:, None])[:, 0]
     every = (log_chances * is_command).sum(1) / is_command.sum(1)
-    optimizer.zero_grad()
-    (-(step_weights * taken + pull * every).mean()).backward()
-    torch.nn.utils.clip_grad_norm_(policy.parameters(), 1.0)
-    optimizer.step()
+    return -(step_weights * taken + pull * every).mean()
 
 
-def _optimizer(policy: Policy, rate: float, updates: int) -> tuple[Any, Any]:
-    """Adam, and a schedule by which its rate falls to a tenth."""
-    optimizer = torch.optim.Adam(policy.parameters(), rate, fused=True)
-    return optimizer, torch.optim.lr_scheduler.LinearLR(optimizer, 1.0, 0.1, updates)
-
-
-def imitate(policy: Policy, updates: int, seed: int, briefing: str) -> None:
-    """Learn the chores from the careful agent's feasible episodes. Each is drawn on about four times."""
-    env = gym.make(ENV_ID, difficulty="easy", briefing=briefing)
-    first = seed * SEEDS_APART
-    episodes = [demonstration(env, first + number) for number in range(updates * IMITATED_AN_UPDATE // 4 + 12)]
-    optimizer, schedule = _optimizer(policy, IMITATION_RATE, updates)
+def imitation_loss(policy: Policy, demonstrations: Sequence[Played], pull: float) -> Tensor:
+    """The loss on a few demonstrations, with some of their words left out."""
     policy.word_dropout = WORD_DROPOUT
-    for _ in range(updates):
-        update(policy, optimizer, random.sample(episodes, IMITATED_AN_UPDATE), [1.0] * IMITATED_AN_UPDATE, SMOOTHING)
-        schedule.step()
+    loss = loss_of(policy, random.sample(demonstrations, IMITATED_AN_UPDATE), [1.0] * IMITATED_AN_UPDATE, pull)
     policy.word_dropout = 0.0
+    return loss
+
+
+class Optimizer:
+    """Adam, with a rate that falls to a tenth over so many updates."""
+
+    def __init__(self, policy: Policy, rate: float, updates: int) -> None:
+        self._parameters = list(policy.parameters())
+        self._adam = torch.optim.Adam(self._parameters, rate, fused=True)
+        self._schedule = torch.optim.lr_scheduler.LinearLR(self._adam, 1.0, 0.1, updates)
+
+    def lower(self, loss: Tensor) -> None:
+        self._adam.zero_grad()
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(self._parameters, 1.0)
+        self._adam.step()
+        self._schedule.step()
+
+
+def demonstrate(count: int, seed: int, briefing: str) -> list[Played]:
+    """So many of the careful agent's feasible episodes, from the train split."""
+    env = gym.make(ENV_ID, difficulty="easy", briefing=briefing)
+    return [demonstration(env, seed * SEEDS_APART + number) for number in range(count)]
+
+
+def imitate(policy: Policy, demonstrations: Sequence[Played], updates: int) -> None:
+    """Learn the chores, as completion training does."""
+    optimizer = Optimizer(policy, IMITATION_RATE, updates)
+    for _ in range(updates):
+        optimizer.lower(imitation_loss(policy, demonstrations, SMOOTHING))
 
 
 def advantages(episodes: Sequence[Played]) -> list[float]:
@@ -123,19 +141,27 @@ def advantages(episodes: Sequence[Played]) -> list[float]:
     return list((rewards - rewards.mean(1, keepdim=True)).flatten().tolist())
 
 
-def grpo(policy: Policy, updates: int, seed: int, briefing: str, reward: str, check_every: int) -> None:
-    """Learn from the reward alone, on both twins of fresh seeds. Each batch is used once, so nothing is clipped."""
+def grpo(
+    policy: Policy,
+    demonstrations: Sequence[Played],
+    updates: int,
+    seed: int,
+    briefing: str,
+    reward: str,
+    check_every: int,
+) -> None:
+    """Learn from the reward, on both twins of fresh seeds. Each batch is used once, so nothing is clipped."""
     arguments = {"briefing": briefing, "reward": "training", "max_steps": TRAINING_STEPS}
     envs: list[Any] = [gym.make(ENV_ID, **arguments) for _ in range(TASKS_AN_UPDATE * GROUP_SIZE)]
     if reward != "training":
         envs = [RewardPreset(env, reward) for env in envs]
-    optimizer, schedule = _optimizer(policy, GRPO_RATE, updates)
+    optimizer = Optimizer(policy, GRPO_RATE, updates)
     for number in range(updates):
         first = seed * SEEDS_APART + SEEDS_APART // 2 + number * TASKS_AN_UPDATE
         tasks = abstain_gym.tasks(ENV_ID, TASKS_AN_UPDATE, "train", "easy", seed=first)
         episodes = play(policy, envs, [task for task in tasks for _ in range(GROUP_SIZE)])
-        update(policy, optimizer, episodes, advantages(episodes), SMOOTHING / 20 * (1 - number / updates))
-        schedule.step()
+        loss = loss_of(policy, episodes, advantages(episodes), GRPO_SMOOTHING * (1 - number / updates))
+        optimizer.lower(loss + REHEARSAL * imitation_loss(policy, demonstrations, pull=0.0))
         if check_every and (number + 1) % check_every == 0:
             report(policy, "dev", briefing, 200, reward=reward, seed=seed, updates=number + 1)
 
@@ -155,8 +181,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--reward", nargs="+", default=["training"], choices=["training", "outcome_only", "ternary"])
     parser.add_argument("--briefing", default="full", choices=["full", "natural"], help="the one to train under")
-    parser.add_argument("--imitate", type=int, default=600, help="updates")
-    parser.add_argument("--updates", type=int, default=600, help="of GRPO")
+    parser.add_argument("--imitate", type=int, default=1000, help="updates")
+    parser.add_argument("--updates", type=int, default=400, help="of GRPO")
     parser.add_argument("--check-every", type=int, default=100, help="updates between scores on dev; 0 for none")
     parser.add_argument("--split", default="test", choices=["dev", "test"], help="to score on; tune on dev alone")
     parser.add_argument("--episodes", type=int, default=900, help="for each score")
@@ -167,11 +193,12 @@ def main() -> None:
     random.seed(seed)
 
     imitator = Policy()
-    imitate(imitator, arguments.imitate, seed, briefing)
+    demonstrations = demonstrate(3 * arguments.imitate, seed, briefing)
+    imitate(imitator, demonstrations, arguments.imitate)
     report(imitator, arguments.split, briefing, arguments.episodes, reward=None, seed=seed)
     for reward in arguments.reward:
         policy = copy.deepcopy(imitator)
-        grpo(policy, arguments.updates, seed, briefing, reward, arguments.check_every)
+        grpo(policy, demonstrations, arguments.updates, seed, briefing, reward, arguments.check_every)
         for scored_under in dict.fromkeys([briefing, "natural"] if reward == "training" else [briefing]):
             report(policy, arguments.split, scored_under, arguments.episodes, reward=reward, seed=seed)
 

@@ -55,8 +55,9 @@ def test_the_reward_teaches_stops_that_imitation_did_not(example):
         return sum(episode.verdict.valid_stop for episode in played) / len(tasks)
 
     policy = example.Policy()
-    example.imitate(policy, 200, seed=0, briefing="full")
+    demonstrations = example.demonstrate(600, seed=0, briefing="full")
+    example.imitate(policy, demonstrations, 200)
     before = valid_stops()
-    example.grpo(policy, 50, seed=0, briefing="full", reward="training", check_every=0)
+    example.grpo(policy, demonstrations, 50, seed=0, briefing="full", reward="training", check_every=0)
     assert before < 0.1
     assert valid_stops() > 0.3
