@@ -107,7 +107,7 @@ def cartpole_player() -> Player:
 
 
 def cpu_seconds(*, with_children: bool) -> float:
-    """The CPU time used so far. textworld-express runs in a JVM, which is a child process."""
+    """The CPU time used so far. textworld-express runs in a JVM, and the shell in a worker: child processes."""
     children = psutil.Process().children(recursive=True) if with_children else []
     return time.process_time() + sum(child.cpu_times().user + child.cpu_times().system for child in children)
 
@@ -135,7 +135,7 @@ def start_up(env_id: str) -> StartUp:
 def measure_round(players: dict[str, Player], seconds: float) -> dict[str, float]:
     """Each player's speed, measured once."""
     return {
-        name: steps_per_cpu_second(play, seconds, with_children=name == TEXTWORLD_EXPRESS)
+        name: steps_per_cpu_second(play, seconds, with_children=name == TEXTWORLD_EXPRESS or "Terminal" in name)
         for name, play in players.items()
     }
 
