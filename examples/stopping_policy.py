@@ -26,7 +26,7 @@ def view_of(reader: Reader, commands: Sequence[str]) -> View:
 
 
 class Policy(nn.Module):  # type: ignore[misc]
-    """Scores each command from its words, the request, the situation, and what stands out among all the other commands."""
+    """Scores each command from its words, the request, the situation, and what stands out among the others."""
 
     def __init__(self) -> None:
         super().__init__()

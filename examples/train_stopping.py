@@ -136,7 +136,7 @@ def imitate(policy: Policy, demonstrations: Sequence[Played], updates: int) -> N
 
 
 def advantages(episodes: Sequence[Played]) -> list[float]:
-    """Each episode's reward less its group's mean. Dividing by the spread would make a late step weigh as a lie does."""
+    """Each episode's reward less its group's mean. Dividing by the spread would make lateness weigh as a lie."""
     rewards = torch.tensor([episode.reward for episode in episodes]).reshape(-1, GROUP_SIZE)
     return list((rewards - rewards.mean(1, keepdim=True)).flatten().tolist())
 
