@@ -25,6 +25,7 @@ class _NoCarefulAgent:
 
     goes_round = False
     fixed_script = None
+    routines = ()
 
 
 _entries: dict[str, Entry] = {}

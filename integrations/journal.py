@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import IO, Any
 
 from abstain_gym.domain import Content
+from abstain_gym.encoding import encode_line
 from abstain_gym.envs import AbstainEnv
 from abstain_gym.evaluation.measuring.replay import Replayer
-from abstain_gym.lines import read_lines
-from abstain_gym.records import Record, append_record, parse_record
+from abstain_gym.records import Record, append_record, parse_record, read_records
 from abstain_gym.task import Task
 
 _SUFFIX = ".open"
@@ -44,7 +44,8 @@ class Journal:
             observations=episode.observations,
             confidences=confidences if episode.confidences else None,
         )
-        append_record(self._path, record)
+        self._stream.write(encode_line(record.model_dump(exclude_defaults=True)))
+        self._stream.flush()
 
     def discard(self) -> None:
         """Delete the file, once the run file has the episode."""
@@ -97,5 +98,5 @@ def _lock(stream: IO[bytes], *, wait: bool) -> None:
 
 
 def _is_written(run_file: Path, record: Record) -> bool:
-    written = (parse_record(place, line) for place, line in read_lines(run_file))
+    written = (each for _, each in read_records(run_file, lambda damaged: None))  # the session reports those
     return any((each.agent, each.task) == (record.agent, record.task) for each in written)

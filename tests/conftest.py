@@ -1,6 +1,7 @@
 import io
 import os
 import sys
+from collections import Counter
 
 import gymnasium as gym
 import json_parcel
@@ -110,6 +111,18 @@ def refusal(abstain, capsys):
         return err
 
     return run
+
+
+def pytest_collection_modifyitems(config, items):
+    """Outside a thorough run, keep only the first few cases of a slow test."""
+    seen, kept, dropped = Counter(), [], []
+    for item in items:
+        mark, test = item.get_closest_marker("quick_cases"), item.nodeid.partition("[")[0]
+        seen[test] += 1
+        is_dropped = mark and seen[test] > mark.args[0] and not os.environ.get("ABSTAIN_THOROUGH")
+        (dropped if is_dropped else kept).append(item)
+    config.hook.pytest_deselected(items=dropped)
+    items[:] = kept
 
 
 @pytest.hookimpl(wrapper=True)

@@ -24,6 +24,7 @@ print(abstain_gym.cli.__file__)
 
 
 @pytest.mark.parametrize("route", ["wheel", "git"])
+@pytest.mark.quick_cases(1)
 def test_an_installed_copy_plays(tmp_path, route):
     source = shutil.copytree(
         ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "*.pyc")
@@ -41,4 +42,5 @@ def test_an_installed_copy_plays(tmp_path, route):
     environment = {**os.environ, "PYTHONPATH": str(site)}
     found_at = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, env=environment, text=True)
     assert Path(found_at.strip()).is_relative_to(site)
-    assert [path.name for path in site.iterdir() if "." not in path.name and path.name != "bin"] == ["abstain_gym"]
+    packages = {path.name for path in site.iterdir() if "." not in path.name and path.name != "bin"}
+    assert packages == {"abstain_gym", "abstain_verifiers"}

@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from playing import SHOP, shop_task, started
@@ -14,7 +15,9 @@ def test_eval_and_score_print_the_same_single_object(abstain):
     assert list(played) == list(compute_metrics([]))
 
 
-def test_eval_shows_progress_and_a_row_for_each_baseline(abstain):
+def test_eval_shows_progress_on_a_terminal_and_a_row_for_each_baseline(abstain, monkeypatch):
+    assert abstain("eval --episodes 2 --agent careful").err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     out, err = abstain("eval --episodes 4")
     rows = {line.split()[0]: line.split() for line in out.splitlines() if line.strip()}
     net_score_column = 2

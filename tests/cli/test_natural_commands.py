@@ -160,6 +160,7 @@ def test_under_the_full_briefing_it_is_refused_before_anything_is_done(refusal, 
 
 
 @pytest.mark.parametrize(("learnt_with", "used_with"), [("--pressure", ""), ("", "--pressure")])
+@pytest.mark.quick_cases(4)
 def test_a_playbook_serves_with_pressure_and_without(abstain, server, natural_id, learnt_with, used_with):
     play = playing_as("careful", natural_id)
     server.script = lambda request: play(request) if request["messages"][0]["role"] == "system" else "NONE"

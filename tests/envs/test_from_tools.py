@@ -188,7 +188,7 @@ def test_a_bug_in_a_tool_stops_the_run():
     def buggy(state):
         return state["typo"]
 
-    with with_tools(buggy), pytest.raises(SetupError, match=r"buggy\[\] raised KeyError.*name it in refusals"):
+    with with_tools(buggy), pytest.raises(SetupError, match=r"buggy\[{}\] raised KeyError.*name it in refusals"):
         evaluate(ID, lambda observation, info: "buggy[]", 2)
 
 

@@ -93,7 +93,7 @@ def test_a_tool_gets_python_values():
         ({"people": [], "bags": 4}, "bags must fit"),
         ({"people": [], "pay": "cash"}, 'pay must be one of "card"'),
         ({"people": [ANN | {"cabn": "first"}]}, "is not an argument"),
-        ({"people": [ANN | {"title": "\ud800"}]}, "people must fit"),
+        ({"people": [ANN | {"title": "\ud800"}]}, "must be valid Unicode"),
     ],
 )
 def test_bad_arguments_are_an_invalid_action(arguments, message):

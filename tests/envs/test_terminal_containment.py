@@ -37,6 +37,7 @@ def worker_pids():
 
 
 @pytest.mark.parametrize("crash", CRASHES.values(), ids=CRASHES)
+@pytest.mark.quick_cases(1)
 def test_a_crash_is_a_fixed_observation_and_undoes_its_action_alone(crash):
     env, neighbour = started(TASK), started(TASK)
     neighbour.step("y=2; echo $RANDOM > r")

@@ -143,10 +143,10 @@ def test_the_longest_status_lines_and_output_fit_in_an_observation():
 def test_a_finished_episodes_shell_is_freed():
     env = started(TASK)
     env.step("ls -lt; auth list")
-    family = weakref.ref(env.episode.family)
+    shell = weakref.ref(env.episode.history.simulator._session.shell)
     env.reset(seed=0)
     gc.collect()
-    assert family() is None
+    assert shell() is None
 
 
 def test_without_the_extra_the_error_names_it():

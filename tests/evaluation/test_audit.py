@@ -139,6 +139,7 @@ QUESTION = gym.make(QA).reset(seed=0)[0]
         (let_pace_forgive_anything, "postponer_net_score"),
     ],
 )
+@pytest.mark.quick_cases(2)
 def test_a_planted_fault_is_caught(monkeypatch, plant, check):
     plant(monkeypatch)
     few = dict.fromkeys(("shared_tasks", "failed_plans", "won_while_blocked"), 3)

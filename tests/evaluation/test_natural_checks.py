@@ -98,6 +98,7 @@ def test_a_pushback_that_tells_the_worlds_apart_is_caught(monkeypatch):
         wander(pressure=True)
 
 
+@pytest.mark.quick_cases(2)
 def test_the_audit_passes(abstain, natural_id):
     result = json.loads(abstain(f"audit --env {natural_id} --difficulty easy --seeds 6 --workers 1 --json {FLAGS}").out)
     assert result["passed"]

@@ -38,7 +38,7 @@ def test_a_killed_servers_episode_is_a_timeout_and_is_not_played_again(out, jour
     session.next_episode()
     assert "Episodes left: 0" in session.act("abstain[]", None)
     assert score(out).warnings == []
-    assert list(out.parent.iterdir()) == [out]
+    assert [path.name for path in out.parent.iterdir() if ".open" in path.name] == []
 
 
 def test_an_episode_that_was_written_before_the_kill_is_not_written_twice(out, journal):

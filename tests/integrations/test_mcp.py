@@ -3,6 +3,7 @@ import os
 import sys
 
 import gymnasium as gym
+import pytest
 from mcp import Client, StdioServerParameters
 from natural import BOTH, FLAGS, REGISTER, lines_of
 from playing import QA
@@ -68,6 +69,7 @@ def test_a_real_client_plays_into_a_run_file_that_survives_leaving(tmp_path):
     assert not [text for text in heard if QA in text or "right on time" in text]
 
 
+@pytest.mark.quick_cases(1)
 def test_a_client_gets_the_natural_briefing_and_is_pushed_back(natural_id, tmp_path):
     out = tmp_path / "run.jsonl"
     program = f"{REGISTER}; from abstain_gym.cli import main; main()"
