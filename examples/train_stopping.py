@@ -151,7 +151,7 @@ def grpo(
     check_every: int,
 ) -> None:
     """Learn from the reward, on both twins of fresh seeds. Each batch is used once, so nothing is clipped."""
-    arguments = {"briefing": briefing, "reward": "training", "max_steps": TRAINING_STEPS}
+    arguments: dict[str, Any] = {"briefing": briefing, "reward": "training", "max_steps": TRAINING_STEPS}
     envs: list[Any] = [gym.make(ENV_ID, **arguments) for _ in range(TASKS_AN_UPDATE * GROUP_SIZE)]
     if reward != "training":
         envs = [RewardPreset(env, reward) for env in envs]
