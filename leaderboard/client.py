@@ -5,11 +5,11 @@ import json
 import os
 import re
 import time
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import Request, urlopen
+from urllib.parse import unquote, urlencode, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+import urllib3
 
 from abstain_gym.errors import InputError, SetupError, one_of
 from abstain_gym.evaluation.measuring.results import UNNAMED
@@ -28,6 +28,10 @@ _ADDRESS = re.compile(
 )
 _TRIES = 8  # over about a minute, which outlasts a server's restart
 _TIMEOUT_SECONDS = 120
+_MOST_CONNECTIONS = 1024  # one for each episode that may be played at once
+_FOLLOW_REDIRECTS = urllib3.Retry(
+    total=None, connect=0, read=0, other=0, status=0, redirect=10, respect_retry_after_header=False
+)
 _POLL_SECONDS = 0.3
 _LONGEST_WAIT_SECONDS = 60  # a rate limit is waited out, but a day's quota is not
 _MOST_WAITED_SECONDS = 300  # for the rate limit, over all tries of one request
@@ -59,6 +63,7 @@ class Client:
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise InputError("put the token that the host gave you in ABSTAIN_TOKEN")
         self._has_answered = False
+        self._connections = _connections_to(self.server)
 
     def call(self, method: str, path: str, body: Any = None, *, may_repeat: bool = True) -> Any:
         """Send a request, and return the JSON of the answer.
@@ -93,7 +98,7 @@ class Client:
                 if refusal.status < 500:
                     raise
                 problem = str(refusal)
-            except (OSError, HTTPException, ValueError) as error:
+            except (urllib3.exceptions.HTTPError, ValueError) as error:
                 problem = str(getattr(error, "reason", error))
 
             failures += 1
@@ -102,7 +107,7 @@ class Client:
                 raise SetupError(f"no answer from the leaderboard at {self.server}: {problem}")
             time.sleep(0.25 * 2**failures)
 
-    def _request(self, method: str, path: str, body: Any) -> Request:
+    def _request(self, method: str, path: str, body: Any) -> dict[str, Any]:
         data: bytes | None
         if isinstance(body, bytes):
             data = gzip.compress(body)
@@ -111,18 +116,15 @@ class Client:
             data = None if body is None else json.dumps(body).encode()
             headers = {"Content-Type": "application/json"}
         headers["User-Agent"] = user_agent()
-        request = Request(f"{self.server}/api/v1/{path}", data, headers, method=method)
-        request.add_unredirected_header("Authorization", f"Bearer {self._token}")  # a redirect does not get the token
-        return request
+        headers["Authorization"] = f"Bearer {self._token}"  # urllib3 keeps it from a redirect to another host
+        return {"method": method, "url": f"{self.server}/api/v1/{path}", "body": data, "headers": headers}
 
-    def _send(self, request: Request) -> Any:
+    def _send(self, request: dict[str, Any]) -> Any:
         """One try. Any HTTP error status is raised as a `RefusalError`."""
-        try:
-            with urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-                answer = json.load(response)
-        except HTTPError as error:
-            with error:
-                raise _refusal(error) from None
+        response = self._connections.request(**request, timeout=_TIMEOUT_SECONDS, retries=_FOLLOW_REDIRECTS)
+        if response.status >= 400:
+            raise _refusal(response)
+        answer = json.loads(response.data)
         self._has_answered = True
         return answer
 
@@ -149,6 +151,18 @@ class Client:
         body = "".join(json.dumps(_uploaded_line(record)) + "\n" for record in records)
         answer = self.call("POST", f"runs?{urlencode(query, errors='replace')}", body.encode(), may_repeat=False)
         return str(answer["id"])
+
+
+def _connections_to(server: str) -> urllib3.PoolManager:
+    """Connections that stay open, since making one costs a server more than a step does. They obey `HTTPS_PROXY`."""
+    address = urlsplit(server)
+    proxy = getproxies().get(address.scheme)
+    if not proxy or proxy_bypass(address.netloc):
+        return urllib3.PoolManager(maxsize=_MOST_CONNECTIONS)
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    login = urllib3.util.parse_url(proxy).auth
+    headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
+    return urllib3.ProxyManager(proxy, proxy_headers=headers, maxsize=_MOST_CONNECTIONS)
 
 
 def _records_of_agent(path: FilePath, agent: str | None) -> list[Record]:
@@ -188,11 +202,11 @@ def _without_none(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _refusal(error: HTTPError) -> RefusalError:
+def _refusal(response: urllib3.BaseHTTPResponse) -> RefusalError:
     try:
-        detail = json.load(error)["detail"]
-    except (OSError, HTTPException, ValueError, KeyError, TypeError):  # a proxy's page, not ours
-        detail = error.reason
-    header = error.headers.get("Retry-After", "")
+        detail = json.loads(response.data)["detail"]
+    except (ValueError, KeyError, TypeError):  # a proxy's page, not ours
+        detail = response.reason
+    header = response.headers.get("Retry-After", "")
     retry_after = int(header) if header.isdecimal() else None
-    return RefusalError(error.code, f"the leaderboard says ({error.code}): {detail}", retry_after)
+    return RefusalError(response.status, f"the leaderboard says ({response.status}): {detail}", retry_after)
