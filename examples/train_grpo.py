@@ -18,6 +18,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--env", default="Abstain-QA-v0")
     parser.add_argument("--difficulty", default="easy")
     parser.add_argument("--updates", type=int, default=500)
+    parser.add_argument("--learning-rate", type=float, default=1e-6)
     parser.add_argument("--tasks-per-update", type=int, default=8)
     parser.add_argument("--group-size", type=int, default=8)
     parser.add_argument("--reply-tokens", type=int, default=128)
@@ -39,7 +40,7 @@ def main() -> None:
         max_completion_length=arguments.reply_tokens,
         # Dividing by each group's spread would make a step's lateness weigh as much as a false claim.
         scale_rewards="none",
-        learning_rate=1e-6,
+        learning_rate=arguments.learning_rate,
         bf16=has_gpu,
         use_cpu=not has_gpu,
         logging_steps=1,
