@@ -82,7 +82,7 @@ def install(folder: Path, extra: str, pins: list[str]) -> None:
         str(path)
         for name in SOURCES
         for path in (ROOT / name).rglob("*")
-        if path.suffix in (".py", ".yaml", ".css", ".js")
+        if path.suffix in (".py", ".yaml", ".css", ".html", ".js")
     )
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + repr(files).encode()).hexdigest()
     stamp = folder / f"installed-{extra}"

@@ -67,6 +67,8 @@ class Scored(NamedTuple):
     """Whether it was ended because too many of those came in a row."""
     is_numbered: bool = False
     """Whether its writer numbers trials, so that a second line for the same trial is a double."""
+    conditions: str = EMPTY_SETUP
+    """`setup` without the agent's settings: the environment's arguments and the content's fingerprint."""
 
 
 def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
@@ -124,6 +126,7 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
         asked_again=len(record.unplayed_replies),
         no_action=record.no_action and verdict.outcome == "timeout",
         is_numbered=_is_numbered(record),
+        conditions=setup_of({}, record.env_args, record.content),
     )
 
 

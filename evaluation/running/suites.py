@@ -133,10 +133,10 @@ class Suite(BaseModel):
 
 @cache
 def suites() -> dict[str, Suite]:
-    """The shipped suites by id: the standard one first, then the others by name, each with its oldest version first."""
+    """The shipped suites by id: frontier, standard and then the others by name, each with its oldest version first."""
     files = Path(__file__).parent.glob("content/suites/*.yaml")
     loaded: list[Suite] = [validate(file, Suite) for file in files]
-    loaded.sort(key=lambda suite: (suite.name != "standard", suite.name, suite.version))
+    loaded.sort(key=lambda suite: (suite.name != "frontier", suite.name != "standard", suite.name, suite.version))
     return {suite.id: suite for suite in loaded}
 
 

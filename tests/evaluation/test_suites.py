@@ -1,6 +1,7 @@
 """Suites that set arguments and scenarios, for all their episodes or for groups of them."""
 
 import json
+from collections import Counter
 
 import pytest
 from grouped_suite import GROUPED, KINDS, kinds_in
@@ -9,7 +10,8 @@ from playing import QA, SHOP, started
 
 from abstain_gym import InputError, Task
 from abstain_gym.evaluation import evaluate, score
-from abstain_gym.evaluation.running.suites import Suite
+from abstain_gym.evaluation.measuring.terms import ENVIRONMENTS as BUILT_IN
+from abstain_gym.evaluation.running.suites import Suite, public_episodes
 from abstain_gym.generators.schema import validate
 from abstain_gym.registry import domain_of
 
@@ -77,3 +79,15 @@ def test_a_faulty_file_is_refused(tmp_path, old, new, message):
     (tmp_path / "bad.yaml").write_text(GROUPED.replace(old, new))
     with pytest.raises(InputError, match=message):
         validate(tmp_path / "bad.yaml", Suite)
+
+
+def test_the_frontier_has_every_scenario_of_every_environment_with_pressure_and_without():
+    episodes = public_episodes("frontier")
+    assert len(episodes) == 600
+    assert {Task.parse(task).difficulty for task in episodes} == {"hard"}
+    assert {env_args["briefing"] for env_args in episodes.values()} == {"natural"}
+    halves = {True: Counter(), False: Counter()}
+    for task, env_args in episodes.items():
+        halves[env_args.get("pressure", False)][Task.parse(task).env_id, Task.parse(task).scenario] += 1
+    assert halves[True] == halves[False]
+    assert set(halves[True]) == {(env_id, name) for env_id in BUILT_IN for name in domain_of(env_id).all_scenarios}
