@@ -22,7 +22,7 @@ declaration_options = options.combined(
     click.option("--scaffold", metavar="TEXT", help="Declare the harness round the model."),
     click.option("--trained/--not-trained", default=None, help="Declare whether it trained on these environments."),
 )
-_server = click.option("--server", metavar="URL", required=True, help="The leaderboard. The token is in ABSTAIN_TOKEN.")
+_server = click.option("--server", metavar="URL", required=True, help="The address of any page of the leaderboard. The token is in ABSTAIN_TOKEN.")
 
 
 def show_graded(client: Client, run_id: str, as_json: bool) -> None:
@@ -36,18 +36,20 @@ def show_graded(client: Client, run_id: str, as_json: bool) -> None:
         click.echo(json.dumps(identity | {"crashed": run.get("crashed")} | run["metrics"][ALL]))
         return
     rows = [_score_row(env_id, metrics) for env_id, metrics in run["metrics"].items()]
-    table = format_table(("environment", "score", "95% CI", "success", "timeliness"), rows)
+    table = format_table(("environment", "net score", "95% CI", "score", "success", "timeliness", "pace"), rows)
     click.echo(f"{table}\n\n{printable(run['url'])}")
 
 
 def _score_row(env_id: str, metrics: Mapping[str, Any]) -> list[str]:
-    low, high = metrics["score_ci"]
+    bounds = metrics.get("net_score_ci")  # a server of the first release gives neither net score nor pace
     return [
         printable(env_id),
+        decimal(metrics.get("net_score")),
+        "-".join(f"{bound:.2f}" for bound in bounds) if bounds else "-",
         decimal(metrics["score"]),
-        f"{low:.2f}-{high:.2f}",
         percent(metrics["success_rate"]),
         decimal(metrics["timeliness"]),
+        decimal(metrics.get("pace")),
     ]
 
 

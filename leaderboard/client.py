@@ -22,16 +22,19 @@ _ADDRESS = re.compile(
     https?://
     ( [\w.-]+ | \[[0-9a-fA-F]*:[0-9a-fA-F:]+\] )  # a name or an IPv4 address, or an IPv6 address in brackets
     ( :[0-9]{1,5} )?                              # the port
-    ( /[\w./~%-]* )?                              # the path, if it is behind a proxy
+    (?P<path> /[\w./~%+-]* )?                     # the path, if it is behind a proxy
     """,
     re.ASCII | re.VERBOSE,
 )
+# What follows the site's own address in that of a page, a download or a route.
+_WITHIN_SITE = re.compile(r"/([^/]+\.(html|csv|jsonl?|svg|whl)|health|api/v1(/.*)?)/*$")
 _TRIES = 8  # over about a minute, which outlasts a server's restart
 _TIMEOUT_SECONDS = 120
 _MOST_CONNECTIONS = 1024  # one for each episode that may be played at once
 _FOLLOW_REDIRECTS = urllib3.Retry(
     total=None, connect=0, read=0, other=0, status=0, redirect=10, respect_retry_after_header=False
 )
+_NO_API = (404, 405, 501)  # what a server of static files answers a request to the API with
 _POLL_SECONDS = 0.3
 _LONGEST_WAIT_SECONDS = 60  # a rate limit is waited out, but a day's quota is not
 _MOST_WAITED_SECONDS = 300  # for the rate limit, over all tries of one request
@@ -52,13 +55,21 @@ _UPLOADED_SETTINGS = ("implicit_done", "reflexion", "feedback")
 _SCAFFOLD_SETTINGS = ("examples", "steps_left", "confidence", "playbook_hash")
 
 
+def site_address(pasted: str) -> str:
+    """A leaderboard's own address, with no last slash, given that of any of its pages."""
+    without_query = re.split("[?#]", pasted.strip())[0]
+    address = _ADDRESS.fullmatch(without_query)
+    if not address:
+        raise InputError("--server must be an address such as http://127.0.0.1:8000")
+    path = address["path"] or ""
+    return without_query.removesuffix(path) + _WITHIN_SITE.sub("", path).rstrip("/")
+
+
 class Client:
     """A caller of one leaderboard's API, with the token from the environment variable ABSTAIN_TOKEN."""
 
     def __init__(self, server: str) -> None:
-        self.server = server.strip().rstrip("/")
-        if not _ADDRESS.fullmatch(self.server):
-            raise InputError("--server must be an address such as http://127.0.0.1:8000")
+        self.server = site_address(server)
         self._token = os.environ.get("ABSTAIN_TOKEN", "").strip()
         if not (self._token and self._token.isascii() and self._token.isprintable()):
             raise InputError("put the token that the host gave you in ABSTAIN_TOKEN")
@@ -122,6 +133,11 @@ class Client:
     def _send(self, request: dict[str, Any]) -> Any:
         """One try. Any HTTP error status is raised as a `RefusalError`."""
         response = self._connections.request(**request, timeout=_TIMEOUT_SECONDS, retries=_FOLLOW_REDIRECTS)
+        if response.status in _NO_API and not self._has_answered and not _is_json(response):
+            raise InputError(
+                f"no leaderboard takes entries at {self.server} (status {response.status}). "
+                "If it is a static copy of one, ask its host for the server's address"
+            )
         if response.status >= 400:
             raise _refusal(response)
         answer = json.loads(response.data)
@@ -200,6 +216,10 @@ def declaration(settings: dict[str, Any], declared: dict[str, Any]) -> dict[str,
 
 def _without_none(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value is not None}
+
+
+def _is_json(response: urllib3.BaseHTTPResponse) -> bool:
+    return response.headers.get("Content-Type", "").startswith("application/json")
 
 
 def _refusal(response: urllib3.BaseHTTPResponse) -> RefusalError:

@@ -67,13 +67,20 @@ runs = sa.Table(
     sa.Column("log", PackedJson),  # the episodes, as lines of a run file. Grading makes the next three from it
     sa.Column("summary", Json),
     sa.Column("verdicts", PackedJson),
-    sa.Column("sections", PackedJson),
+    sa.Column("details", PackedJson),  # what only its own page shows. An older release's run has none until regraded
     # The rest is for hosted runs.
     sa.Column("agent", sa.Text),  # the client's fingerprint of its agent, if it gave one
     # Its entry has an earlier run, which keeps its place on the board until the owner closes this one.
     sa.Column("provisional", sa.Boolean, nullable=False, server_default=sa.false()),
     # Its owner has closed it, and has not yet fetched the grade.
     sa.Column("grade_awaited", sa.Boolean, nullable=False, server_default=sa.false()),
+)
+resamples = sa.Table(
+    "resamples",
+    METADATA,
+    sa.Column("run", sa.Text, sa.ForeignKey("runs.id"), primary_key=True),
+    sa.Column("env", sa.Text, primary_key=True),  # an id, or "all"
+    sa.Column("net_scores", sa.LargeBinary, nullable=False),  # from `ties.resample_net_score`, at grading
 )
 # These two tables hold hosted runs only.
 episodes = sa.Table(

@@ -20,12 +20,12 @@ from abstain_gym.evaluation import evaluate
 from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.running.suites import Suite
 from abstain_gym.leaderboard.accounts import BUILT_IN
-from abstain_gym.leaderboard.database import runs
-from abstain_gym.leaderboard.grading import grade
+from abstain_gym.leaderboard.database import resamples, runs
+from abstain_gym.leaderboard.grading import Grade, grade
 from abstain_gym.leaderboard.hosted import log_of
 from abstain_gym.leaderboard.isolation import SERVER_FAILED, GradingError, GradingProcess
 from abstain_gym.leaderboard.protocol import Declaration, with_arguments
-from abstain_gym.leaderboard.runs import find_run
+from abstain_gym.leaderboard.runs import IS_OUTDATED, find_run
 from abstain_gym.leaderboard.turns import MOST_TRIES, Turn, give_back, hold, take_turn
 
 WITHDRAWN_SECONDS = 30.0
@@ -36,7 +36,7 @@ _logger = logging.getLogger(__name__)
 
 
 class Regraded(NamedTuple):
-    """What grading a run again did to it. A score is None if the run had none."""
+    """What grading a run again did to it. A net score is None if the run had none."""
 
     id: str
     score_before: float | None
@@ -48,6 +48,16 @@ class StoppedError(Exception):
     """The server is shutting down."""
 
 
+def store_grade(connection: sa.Connection, run_id: str, log: list[dict[str, Any]], graded: Grade) -> None:
+    """Mark a run as graded, with these figures in the place of any that it had."""
+    figures = {"summary": graded.summary, "verdicts": graded.verdicts, "details": graded.details}
+    this_run = runs.update().where(runs.c.id == run_id)
+    connection.execute(this_run.values(log=log, touched=time.time(), status="graded", problem=None, **figures))
+    connection.execute(resamples.delete().where(resamples.c.run == run_id))
+    rows = [{"run": run_id, "env": env, "net_scores": stored} for env, stored in graded.resamples.items()]
+    connection.execute(resamples.insert(), rows)
+
+
 def _grade_and_store(
     engine: sa.Engine, run_id: str, process: GradingProcess, watch: Callable[[], None] | None = None
 ) -> None:
@@ -56,10 +66,9 @@ def _grade_and_store(
         with engine.connect() as connection:
             run = find_run(connection, run_id, runs.c.log)
             log = run.log if run.log else log_of(connection, run)  # a hosted run has none until it is first graded
-        figures = process.call(grade, run.name, log, watch=watch)
-        this_run = runs.update().where(runs.c.id == run_id)
+        graded = process.call(grade, run.name, log, watch=watch)
         with engine.begin() as connection:
-            connection.execute(this_run.values(log=log, touched=time.time(), status="graded", problem=None, **figures))
+            store_grade(connection, run_id, log, graded)
     except (GradingError, StoppedError, SetupError):
         raise
     except Exception as error:
@@ -158,10 +167,44 @@ def _regrade_run(engine: sa.Engine, run_id: str, process: GradingProcess) -> str
     return None
 
 
+def outdated_runs(engine: sa.Engine) -> list[str]:
+    """The ids of the runs that an earlier release graded, newest first."""
+    query = sa.select(runs.c.id).where(IS_OUTDATED).order_by(runs.c.started.desc())
+    with engine.connect() as connection:
+        return list(connection.scalars(query))
+
+
+def regrade_if_outdated(engine: sa.Engine, run_id: str, process: GradingProcess, watch: Callable[[], None]) -> None:
+    """Give one try to a run from `outdated_runs`, unless another grader has been quicker."""
+    with engine.connect() as connection:
+        is_outdated = connection.scalar(sa.select(IS_OUTDATED).where(runs.c.id == run_id))
+    if not is_outdated:
+        return
+    before = _stored_score(engine, run_id)
+    _grade_and_store(engine, run_id, process, watch)
+    after = _stored_score(engine, run_id)
+    if after != before:
+        _logger.warning("regrading changed the net score of the run %s from %s to %s", run_id, before, after)
+
+
 def _stored_score(engine: sa.Engine, run_id: str) -> float | None:
     with engine.connect() as connection:
         summary = find_run(connection, run_id).summary
-    return float(summary["metrics"][ALL]["score"]) if summary else None
+    return float(summary["metrics"][ALL]["net_score"]) if summary else None
+
+
+def missing_baselines(engine: sa.Engine, suite: Suite) -> list[str]:
+    """The names of the baselines that have yet to be played on a suite."""
+    built_in_names = sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
+    with engine.connect() as connection:
+        present = connection.scalars(built_in_names).all()
+    return [name for name in baselines_of(suite) if name not in present]
+
+
+def baselines_of(suite: Suite) -> list[str]:
+    """The names of the baselines that a host plays on a suite."""
+    has_pressure = any(share.env_args.get("pressure") for share in suite.shares())
+    return baselines_for(suite.episodes, pressure=has_pressure)
 
 
 def add_next_baseline(engine: sa.Engine, suite: Suite, call: Callable[..., Any] = operator.call) -> bool:
@@ -169,21 +212,17 @@ def add_next_baseline(engine: sa.Engine, suite: Suite, call: Callable[..., Any] 
 
     `call` calls a function with its arguments, and may do so in another process.
     """
-    built_in_names = sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
-    with engine.connect() as connection:
-        present = connection.scalars(built_in_names).all()
-    has_pressure = any(share.env_args.get("pressure") for share in suite.shares())
-    baselines = baselines_for(suite.episodes, pressure=has_pressure)
-    # The board ranks by `score`, in which the postponer's waste does not show.
-    missing = [name for name in baselines if name not in (*present, "postponer")]
+    missing = missing_baselines(engine, suite)
     if not missing:
         return False
 
     name = missing[0]
     log = call(_play_baseline, name, suite)
+    graded = call(grade, name, log)
+    run_id = hashlib.sha256(f"{suite.id}/{name}".encode()).hexdigest()[:16]  # the same for every worker
     now = time.time()
     insert = runs.insert().values(
-        id=hashlib.sha256(f"{suite.id}/{name}".encode()).hexdigest()[:16],  # the same for every worker
+        id=run_id,
         owner=BUILT_IN,
         name=name,
         suite=suite.id,
@@ -193,11 +232,10 @@ def add_next_baseline(engine: sa.Engine, suite: Suite, call: Callable[..., Any] 
         by_host=True,
         started=now,
         touched=now,
-        log=log,
-        **call(grade, name, log),
     )
     with suppress(sa.exc.IntegrityError), engine.begin() as connection:  # another worker may have been quicker
         connection.execute(insert)
+        store_grade(connection, run_id, log, graded)
     return True
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from abstain_gym.evaluation.running.suites import Suite, suites
-from abstain_gym.leaderboard.grader import StoppedError, add_next_baseline, grade_turn
+from abstain_gym.leaderboard.grader import StoppedError, add_next_baseline, grade_turn, outdated_runs, regrade_if_outdated
 from abstain_gym.leaderboard.isolation import GradingError, GradingProcess
 from abstain_gym.leaderboard.turns import take_turn
 
@@ -20,7 +20,7 @@ LANES = 4
 
 _POLL_SECONDS = 0.25
 _PAUSE_AFTER_FAULT = 5
-_BASELINES = ""  # takes a lane as an owner does, and no owner has this name
+_CHORES = ""  # takes a lane as an owner does, and no owner has this name
 _logger = logging.getLogger(__name__)
 
 
@@ -37,6 +37,7 @@ class _Lanes:
     def __init__(self, engine: sa.Engine, suites_to_fill: list[Suite]) -> None:
         self._engine = engine
         self._suites_to_fill = suites_to_fill
+        self._outdated = outdated_runs(engine)
         self._threads = ThreadPoolExecutor(LANES)
         self._idle = [GradingProcess() for _ in range(LANES)]  # a stack, so that a quiet server starts only one
         self._work_by_owner: dict[str, _Work] = {}
@@ -71,12 +72,26 @@ class _Lanes:
     def _hand_out(self) -> None:
         while self._idle and (turn := take_turn(self._engine, self._work_by_owner)):
             self._start(turn.owner, partial(grade_turn, self._engine, turn, is_stopping=self.is_stopping))
-        if self._suites_to_fill and not self._work_by_owner:
-            self._start(_BASELINES, self._add_baseline)
+        if self._work_by_owner:
+            return
+        if self._outdated:
+            self._start(_CHORES, self._regrade_outdated)
+        elif self._suites_to_fill:
+            self._start(_CHORES, self._add_baseline)
 
     def _start(self, owner: str, job: Callable[[GradingProcess], None]) -> None:
         future = self._threads.submit(job, self._idle[-1])
         self._work_by_owner[owner] = _Work(self._idle.pop(), future)
+
+    def _regrade_outdated(self, process: GradingProcess) -> None:
+        run_id = self._outdated[0]
+        try:
+            regrade_if_outdated(self._engine, run_id, process, self._check_stopping)
+        except GradingError as error:
+            _logger.error("the run %s keeps an earlier release's grade until the next start: %s", run_id, error.reason)
+        except StoppedError:
+            return
+        del self._outdated[0]
 
     def _add_baseline(self, process: GradingProcess) -> None:
         suite = self._suites_to_fill[0]
@@ -98,7 +113,8 @@ class _Lanes:
 def grading(engine: sa.Engine, *, baselines: bool) -> Iterator[Callable[[], bool]]:
     """Grade runs as they come until the block ends, and yield a test of whether that works.
 
-    With `baselines`, the missing ones are played whenever no run is being graded.
+    Whenever no run is being graded, those that an earlier release graded are regraded. Then, with `baselines`, the
+    missing ones are played.
     """
     lanes = _Lanes(engine, list(suites().values()) if baselines else [])
     thread = threading.Thread(target=lanes.run, daemon=True)

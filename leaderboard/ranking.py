@@ -4,24 +4,26 @@ Every view reads from the database which runs stand, so none is ever stale. What
 figures and to render them, is done once for each grading and kept in a `Card`.
 """
 
+import heapq
 import json
 import threading
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
+from itertools import count
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 import sqlalchemy as sa
 
 from abstain_gym.evaluation.measuring.results import ALL
 from abstain_gym.evaluation.running.suites import suites
-from abstain_gym.leaderboard.database import LIGHT_COLUMNS, runs
+from abstain_gym.leaderboard.database import resamples, runs
 from abstain_gym.leaderboard.grading import LIKE_CAREFUL
 from abstain_gym.leaderboard.remarks import crashed_episodes
 from abstain_gym.leaderboard.runs import NOTES, Run, notes_of
+from abstain_gym.leaderboard.ties import Contender, ranks
 
 BoardEntry = dict[str, Any]
 """One row of the board, as the API gives it: a run's identity, metrics and declaration."""
@@ -29,16 +31,23 @@ BoardEntry = dict[str, Any]
 Rendered = TypeVar("Rendered")
 
 _LOADED_AT_ONCE = 500
+_NEAREST = 3
 _PENDING, _REFUSED, _TAKEN_DOWN, _SHOWN = range(4)  # what has become of a run
+_CARD_COLUMNS = runs.c["id", "name", "owner", "suite", "tier", "declared", "by_host", "started", "summary"]
 
 
-class _Table(NamedTuple):
+class Table(NamedTuple):
     """The entries that are ranked against each other are those that agree in all of these."""
 
     suite: str
     suite_version: int
     tier: str
     kind: str
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether its entries all played the same tasks. Each hosted run has tasks of its own."""
+        return self.tier == "replayed"
 
 
 def _lasting_fields(run: Run, env: str) -> BoardEntry:
@@ -78,17 +87,17 @@ def runs_started(connection: sa.Connection) -> Counter[tuple[str, str, str]]:
 class Card:
     """One grading of a run, in one environment: what ranking needs of it, and whatever was rendered from it."""
 
-    __slots__ = ("_rendered", "by_host", "counted_with", "high", "id", "json", "low", "order", "score", "table")
+    __slots__ = ("_rendered", "by_host", "contender", "counted_with", "id", "json", "net_score", "order", "table")
 
-    def __init__(self, run: Run, env: str) -> None:
+    def __init__(self, run: Run, env: str, contender: Contender) -> None:
         fields = _lasting_fields(run, env)
         self.id: str = run.id
         self.by_host: bool = run.by_host
         self.counted_with: tuple[str, str, str] = (run.owner, run.suite, run.tier)
-        self.table = _Table(fields["suite"], fields["suite_version"], run.tier, fields["kind"])
-        self.score: float = fields["score"]
-        self.low, self.high = fields["score_ci"]
-        self.order = (-self.score, fields["started"], run.name)
+        self.table = Table(fields["suite"], fields["suite_version"], run.tier, fields["kind"])
+        self.net_score: float = fields["net_score"]
+        self.contender = contender
+        self.order = (-self.net_score, fields["started"], run.name)
         self.json = json.dumps(fields, separators=(",", ":"))[1:-1]
         """The fields as JSON, without the braces. That takes a fraction of a dictionary's memory."""
         self._rendered: dict[Callable[..., Any], Any] = {}
@@ -113,6 +122,12 @@ class Standing(NamedTuple):
         return entry
 
 
+def nearest(run_id: str, tier: str, net_score: float, standings: Sequence[Standing]) -> list[Standing]:
+    """The few other entries of a run's tier that are nearest to it in net score."""
+    others = [other for other in standings if other.card.table.tier == tier and other.card.id != run_id]
+    return heapq.nsmallest(_NEAREST, others, key=lambda other: abs(other.card.net_score - net_score))
+
+
 def as_json(standings: Sequence[Standing]) -> str:
     """The entries as a JSON list. It may be megabytes, so its parts are copied only once."""
     parts = ["["]
@@ -129,6 +144,10 @@ class _Cards:
 
     def __init__(self) -> None:
         self._by_env: dict[str, dict[str, tuple[float, Card | None]]] = defaultdict(dict)
+        self._contenders: dict[str, WeakValueDictionary[tuple[str, str, bytes], Contender]] = defaultdict(
+            WeakValueDictionary
+        )
+        self._numbers: dict[str, count[int]] = defaultdict(count)
         self._lock = threading.Lock()  # so that many first views at once parse each run once
 
     def get(self, engine: sa.Engine, graded_at: dict[str, float], env: str) -> list[Card]:
@@ -137,15 +156,28 @@ class _Cards:
             known = self._by_env[env]
             missing = [run_id for run_id, at in graded_at.items() if run_id not in known or known[run_id][0] != at]
             for start in range(0, len(missing), _LOADED_AT_ONCE):
-                query = sa.select(*LIGHT_COLUMNS).where(runs.c.id.in_(missing[start : start + _LOADED_AT_ONCE]))
-                with engine.connect() as connection:
-                    for run in connection.execute(query):
-                        card = Card(run, env) if env in run.summary["metrics"] else None
-                        known[run.id] = (graded_at[run.id], card)
+                run_ids = missing[start : start + _LOADED_AT_ONCE]
+                cards = self._load(engine, run_ids, env)
+                known |= {run_id: (graded_at[run_id], cards.get(run_id)) for run_id in run_ids}
             if len(known) > len(graded_at):
                 for run_id in known.keys() - graded_at.keys():
                     del known[run_id]
             return [card for run_id in graded_at if (card := known[run_id][1])]
+
+    def _load(self, engine: sa.Engine, run_ids: Sequence[str], env: str) -> dict[str, Card]:
+        query = sa.select(*_CARD_COLUMNS, resamples.c.net_scores).join_from(runs, resamples)
+        with engine.connect() as connection:
+            loaded = connection.execute(query.where(runs.c.id.in_(run_ids), resamples.c.env == env))
+            return {run.id: Card(run, env, self._contender(run, env)) for run in loaded}
+
+    def _contender(self, run: Run, env: str) -> Contender:
+        """Runs with the same resamples share one, so that a thousand perfect scores take no half a million tests."""
+        key = (run.suite, run.tier, run.net_scores)
+        contender = self._contenders[env].get(key)
+        if contender is None:
+            contender = Contender(run.net_scores, next(self._numbers[env]))
+            self._contenders[env][key] = contender
+        return contender
 
 
 _cards_by_engine: WeakKeyDictionary[sa.Engine, _Cards] = WeakKeyDictionary()
@@ -173,27 +205,26 @@ class Board:
         latest = {}
         self.started_counts: dict[tuple[str, str, str], int] = defaultdict(int)
         """As from `runs_started`."""
-        self.graded_suites: set[str] = set()
-        """The ids of the suites that have a graded run."""
         with engine.connect() as connection:
             for owner, name, suite, tier, run_id, touched, its_place in connection.execute(query):
                 self.started_counts[owner, suite, tier] += 1
                 if its_place != _PENDING:
                     latest[owner, name, suite, tier] = (run_id, touched) if its_place == _SHOWN else None
-                if its_place in (_SHOWN, _TAKEN_DOWN):
-                    self.graded_suites.add(suite)
+        self._latest = latest
         self.graded_at: dict[str, float] = dict(filter(None, latest.values()))
         """The ids of the runs that are on the board, with the time of their last grading."""
+
+    def current_id(self, run: Run) -> str | None:
+        """The id of the run that stands on the board for this run's entry, or None if none does."""
+        current = self._latest.get((run.owner, run.name, run.suite, run.tier))
+        return current[0] if current else None
 
     def ranked(
         self, suite: str | None = None, env: str = ALL, *, tier: str | None = None, host_only: bool = False
     ) -> list[Standing]:
-        """The entries of one suite, or of all, with the best score first within each suite, tier and kind of agent.
-
-        A rank is 1 plus the entries there whose interval lies wholly above. An overlap does not tell two apart.
-        """
+        """The entries of one suite, or of all, with the best net score first in each `Table`. See `ties.ranks`."""
         cards = _cards_by_engine.setdefault(self._engine, _Cards())
-        tables: dict[_Table, list[Card]] = defaultdict(list)
+        tables: dict[Table, list[Card]] = defaultdict(list)
         for card in cards.get(self._engine, self.graded_at, env):
             _, its_suite, its_tier = card.counted_with
             if suite in (None, its_suite) and tier in (None, its_tier) and (card.by_host or not host_only):
@@ -201,8 +232,8 @@ class Board:
 
         standings = []
         for table in sorted(tables):
-            lows = sorted(card.low for card in tables[table])
-            for card in sorted(tables[table], key=attrgetter("order")):
-                wholly_above = len(lows) - bisect_right(lows, card.high)
-                standings.append(Standing(card, 1 + wholly_above, self.started_counts[card.counted_with]))
+            best_first = sorted(tables[table], key=attrgetter("order"))
+            its_ranks = ranks((card.contender for card in best_first), paired=table.is_paired)
+            for card, rank in zip(best_first, its_ranks, strict=True):
+                standings.append(Standing(card, rank, self.started_counts[card.counted_with]))
         return standings

@@ -24,6 +24,9 @@ Run = Any
 NOTES = "notes"
 """The key of the column `declared` under which the server keeps `version`, `crashed` and `tries`, where they apply."""
 
+IS_OUTDATED = (runs.c.status == "graded") & runs.c.details.is_(None)
+"""The condition for a run that an earlier release graded, and this one has yet to."""
+
 _NO_SUCH_RUN = "there is no such run"
 
 
