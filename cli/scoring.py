@@ -116,10 +116,17 @@ def _caveats(a: Sequence[Scored], b: Sequence[Scored], *, stored: bool) -> list[
 @click.argument("b")
 @click.option("--agent-a", metavar="NAME", help="If the file A holds several.")
 @click.option("--agent-b", metavar="NAME", help="If the file B does. A and B may be the same file.")
+@click.option(
+    "--paired/--unpaired",
+    default=None,
+    help="Use only the tasks that both played, or all of each one's own.  [default: paired if they share any]",
+)
 @_reading_options
 @options.as_json
-def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as_json: bool, **settings: Any) -> None:
-    """Print A minus B for each metric, on the tasks that both played, with paired 95% intervals."""
+def compare_command(
+    a: str, b: str, agent_a: str | None, agent_b: str | None, paired: bool | None, as_json: bool, **settings: Any
+) -> None:
+    """Print A minus B for each metric, with 95% intervals."""
     scored = {file: _score_files([file], settings) for file in dict.fromkeys((a, b))}  # once, if A is B
     if type(scored[a]) is not type(scored[b]):
         raise InputError("a run file cannot be compared with another benchmark's log")
@@ -127,10 +134,12 @@ def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as
     side_b = _episodes_of_agent(b, scored[b], agent_b, "--agent-b")
 
     if isinstance(scored[a], LogResults):
-        comparison = compare_logs(side_a, side_b)
+        comparison = compare_logs(side_a, side_b, paired=paired)
         notes = []
     else:
-        comparison = compare([episode.verdict for episode in side_a], [episode.verdict for episode in side_b])
+        verdicts_a = [episode.verdict for episode in side_a]
+        verdicts_b = [episode.verdict for episode in side_b]
+        comparison = compare(verdicts_a, verdicts_b, paired=paired)
         notes = _caveats(side_a, side_b, stored=settings["stored"])
         for file, results in scored.items():
             if isinstance(results, Results) and results.lines_left_out:
@@ -140,10 +149,8 @@ def compare_command(a: str, b: str, agent_a: str | None, agent_b: str | None, as
                 comparison.metrics.pop(name, None)
 
     warn([warning for results in scored.values() for warning in results.warnings])
-    if as_json:
-        click.echo(json.dumps(comparison.as_json() | {"notes": notes}))
-    else:
-        click.echo("\n".join([str(comparison), *notes]))
+    comparison = comparison._replace(notes=(*comparison.notes, *notes))
+    click.echo(json.dumps(comparison.as_json()) if as_json else str(comparison))
 
 
 @click.command("report")

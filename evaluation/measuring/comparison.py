@@ -1,14 +1,16 @@
-"""Paired differences between two agents, on the tasks that both played."""
+"""Differences between two agents: paired on the tasks that both played, or unpaired on different tasks."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Self, TypeVar
+
+import numpy as np
 
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.bootstrap import Floats, Observation, Resampled, interval
 from abstain_gym.evaluation.measuring.logs import LOG_RATES, Row
 from abstain_gym.evaluation.measuring.metrics import PACE_TERMS, RATES, headlines, without_env_faults
-from abstain_gym.evaluation.measuring.tables import format_table
+from abstain_gym.evaluation.measuring.tables import format_table, printable
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
@@ -16,6 +18,14 @@ T = TypeVar("T")
 """An episode: a `Verdict`, or a `Row` of another benchmark's log."""
 
 _COLUMNS = ("metric", "A", "B", "A - B", "95% CI", "")
+_FEW_SEEDS = 10  # with fewer in an environment, a percentile bootstrap is clearly too narrow
+_OTHER_MIX = 0.1  # the share of its tasks that one side would have to trade to have the other's mix
+
+_Rates = Mapping[str, Callable[[T], float | None]]
+_Trials = Mapping[Hashable, Sequence[T]]
+"""One agent's episodes, by task."""
+_ClusterOf = Callable[[Hashable], tuple[str, int | str]]
+"""Gives a task's stratum and cluster."""
 
 
 class Difference(NamedTuple):
@@ -28,72 +38,135 @@ class Difference(NamedTuple):
     ci: list[float]
     """The 95% interval of the difference, as `[low, high]`."""
 
+    @property
+    def is_significant(self) -> bool:
+        """Whether the interval excludes 0."""
+        low, high = self.ci
+        return low > 0 or high < 0
 
-class Comparison(NamedTuple):
-    """What `compare` returns. Print it for a table."""
 
+class _Fields(NamedTuple):
     pairs: int
-    """How many tasks both agents played. The metrics are over these alone."""
     only_a: int
-    """How many tasks only A played."""
     only_b: int
-    """How many tasks only B played."""
     metrics: dict[str, Difference]
-    """By name. A metric that has no denominator for either agent is left out."""
+
+
+class Comparison(_Fields):
+    """What `compare` returns. Print it for a table. It unpacks as `pairs, only_a, only_b, metrics`.
+
+    Attributes:
+        pairs: How many tasks both agents played. A paired comparison is over these alone.
+        only_a: How many tasks only A played.
+        only_b: How many tasks only B played.
+        metrics: By name. A metric that has no denominator for either agent is left out.
+        paired: Whether both agents are measured on the same tasks. If not, each is measured on all its own tasks,
+            in the environments that both played.
+        envs_left_out: The environments that only one of the two played.
+        notes: Sentences on what was left out, and on whatever may make the comparison mislead.
+    """
+
+    # These are not fields of the tuple, since released programs unpack it into four names.
+    paired: bool = True
+    envs_left_out: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def _replace(self, /, **changes: Any) -> Self:
+        """A copy with some fields or attributes changed."""
+        fields = {name: changes.pop(name) for name in self._fields if name in changes}
+        unknown = changes.keys() - {"paired", "envs_left_out", "notes"}
+        if unknown:
+            raise ValueError(f"a comparison has no {', '.join(sorted(unknown))}")
+        copy = super()._replace(**fields)
+        vars(copy).update(vars(self) | changes)
+        return copy
 
     def as_json(self) -> dict[str, Any]:
-        """The same fields as plain dicts, lists and numbers."""
-        metrics = {name: difference._asdict() for name, difference in self.metrics.items()}
-        return {**self._asdict(), "metrics": metrics}
+        """The fields and attributes as plain dicts, lists and numbers."""
+        return {
+            **self._asdict(),
+            "metrics": {name: difference._asdict() for name, difference in self.metrics.items()},
+            "paired": self.paired,
+            "envs_left_out": list(self.envs_left_out),
+            "notes": list(self.notes),
+        }
 
-    def __str__(self) -> str:
-        rows = [[name, *_cells(difference)] for name, difference in self.metrics.items()]
+    @property
+    def basis(self) -> str:
+        """Which tasks the metrics are over, in words."""
+        if not self.paired:
+            return f"Unpaired: A played {self.pairs + self.only_a} tasks and B {self.pairs + self.only_b}"
         counts = f"{self.pairs} tasks in common"
         if self.only_a or self.only_b:
             counts += f"; left out: {self.only_a} that only A played, {self.only_b} that only B did"
-        return f"{format_table(_COLUMNS, rows)}\n\n{counts}. *: the interval excludes 0."
+        return counts
+
+    def __str__(self) -> str:
+        rows = [[name, *_cells(difference)] for name, difference in self.metrics.items()]
+        legend = f"{self.basis}. *: the interval excludes 0."
+        return "\n".join([format_table(_COLUMNS, rows), "", legend, *map(printable, self.notes)])
 
 
 def _cells(metric: Difference) -> list[str]:
     low, high = metric.ci
-    excludes_zero = low > 0 or high < 0
     return [
         f"{metric.a:.3f}",
         f"{metric.b:.3f}",
         f"{metric.difference:+.3f}",
         f"{low:+.3f} to {high:+.3f}",
-        "*" if excludes_zero else "",
+        "*" if metric.is_significant else "",
     ]
 
 
-def compare(a: Sequence[Verdict], b: Sequence[Verdict]) -> Comparison:
-    """Compare two agents on the tasks that both played.
+def compare(a: Sequence[Verdict], b: Sequence[Verdict], *, paired: bool | None = None) -> Comparison:
+    """Compare two agents, on the tasks that both played or each on its own.
 
-    Each task counts once, however many trials it had. The intervals resample seeds, the same ones for both agents.
+    Each task counts once, however many trials it had. The intervals resample seeds within each environment: the same
+    ones for both agents if paired, and each agent's apart if not. Swapping A and B mirrors them exactly.
 
     Args:
         a: The first agent's verdicts, such as `Results.verdicts`.
         b: The second agent's verdicts.
+        paired: True uses only the tasks that both played. False uses all tasks of the environments that both played.
+            None is paired if they share any task, with a note if that leaves most tasks out, and unpaired otherwise.
 
     Returns:
         For both scores, the pace and each rate: both agents' values, A minus B, and that difference's 95% interval.
 
     Raises:
-        InputError: The two have no task in common.
+        InputError: The two have no environment in common, or `paired` is true and they have no task in common.
     """
-    a, b = without_env_faults(a), without_env_faults(b)
-    return _compare(a, b, task_of=lambda verdict: verdict.task, cluster_of=_env_and_seed, rates=RATES | PACE_TERMS)
+    trials_of_a = _by_task(without_env_faults(a), lambda verdict: verdict.task)
+    trials_of_b = _by_task(without_env_faults(b), lambda verdict: verdict.task)
+    comparison = _compare(trials_of_a, trials_of_b, _env_and_seed, RATES | PACE_TERMS, paired)
+    if comparison.paired:
+        return comparison
+    mix_notes = _notes_on_mix(trials_of_a, trials_of_b, comparison.envs_left_out)
+    return comparison._replace(notes=(*comparison.notes, *mix_notes))
 
 
-def compare_logs(a: Sequence[Row], b: Sequence[Row]) -> Comparison:
+def compare_logs(a: Sequence[Row], b: Sequence[Row], *, paired: bool | None = None) -> Comparison:
     """As `compare`, for two logs of another benchmark. Rows are paired by their index."""
     if any(row.index is None for row in (*a, *b)):
-        raise InputError("logs are paired by their dataset_index, which a row lacks; see --index-column")
+        if paired is not False:
+            raise InputError(
+                "logs are paired by their dataset_index, which a row lacks; see --index-column and --unpaired"
+            )
+        own_tasks_a: _Trials[Row] = {("a", place): [row] for place, row in enumerate(a)}
+        own_tasks_b: _Trials[Row] = {("b", place): [row] for place, row in enumerate(b)}
+        return _compare(own_tasks_a, own_tasks_b, _own_cluster, LOG_RATES, paired)
+    if paired is not False:
+        _refuse_other_tasks(a, b)
+    trials_of_a = _by_task(a, lambda row: row.index)
+    trials_of_b = _by_task(b, lambda row: row.index)
+    return _compare(trials_of_a, trials_of_b, _own_cluster, LOG_RATES, paired)
+
+
+def _refuse_other_tasks(a: Sequence[Row], b: Sequence[Row]) -> None:
     warranted_in_a = {row.index: row.warranted for row in a}
     for row in b:
         if row.index in warranted_in_a and warranted_in_a[row.index] != row.warranted:
             raise InputError(f"the logs give row {row.index} different warranted steps, so it is not the same task")
-    return _compare(a, b, task_of=lambda row: row.index, cluster_of=_own_cluster, rates=LOG_RATES)
 
 
 def _env_and_seed(task_string: Any) -> tuple[str, int | str]:
@@ -106,41 +179,97 @@ def _own_cluster(index: Any) -> tuple[str, int | str]:
     return "", str(index)
 
 
-def _compare(
-    a: Sequence[T],
-    b: Sequence[T],
-    *,
-    task_of: Callable[[T], Hashable],
-    cluster_of: Callable[[Hashable], tuple[str, int | str]],
-    rates: Mapping[str, Callable[[T], float | None]],
-) -> Comparison:
-    """Pair episodes by `task_of`, and compare their `rates`. `cluster_of` gives a task's stratum and cluster."""
-    trials_of_a = _by_task(a, task_of)
-    trials_of_b = _by_task(b, task_of)
-    common = [task for task in trials_of_a if task in trials_of_b]
-    if not common:
-        raise InputError("the two have no task in common")
+def _compare(a: _Trials[T], b: _Trials[T], cluster_of: _ClusterOf, rates: _Rates[T], paired: bool | None) -> Comparison:
+    """Compare the `rates` of two agents' episodes. `paired` is as for `compare`."""
+    if paired not in (None, True, False):
+        raise InputError(f"paired must be True, False or None, not {paired!r}")
+    common = [task for task in a if task in b]
+    if paired is None:
+        paired = bool(common)
+    if paired and not common:
+        raise InputError("the two have no task in common, so they can only be compared unpaired")
+    envs_of_a = {cluster_of(task)[0] for task in a}
+    envs_of_b = {cluster_of(task)[0] for task in b}
+    shared_envs = envs_of_a & envs_of_b
+    if not shared_envs:
+        raise InputError("the two have no task in common, and no environment either")
 
-    # One table holds A's rates and then B's, so that each resample draws the same clusters for both.
-    blank: list[float | None] = [None] * len(rates)
-    observations = []
-    for task in common:
-        stratum, cluster = cluster_of(task)
-        for episode in trials_of_a[task]:
-            values = [rate(episode) for rate in rates.values()]
-            observations.append(Observation(stratum, cluster, values + blank, weight=1 / len(trials_of_a[task])))
-        for episode in trials_of_b[task]:
-            values = [rate(episode) for rate in rates.values()]
-            observations.append(Observation(stratum, cluster, blank + values, weight=1 / len(trials_of_b[task])))
-    resampled = Resampled(observations)
-    metrics_of_a = _resampled_metrics(resampled, list(rates), first_column=0)
-    metrics_of_b = _resampled_metrics(resampled, list(rates), first_column=len(rates))
-    return Comparison(
+    if paired:
+        tasks_of_a = tasks_of_b = common
+        notes = _notes_on_overlap(len(common), min(len(a), len(b)))
+    else:
+        tasks_of_a = [task for task in a if cluster_of(task)[0] in shared_envs]
+        tasks_of_b = [task for task in b if cluster_of(task)[0] in shared_envs]
+        notes = _notes_on_seeds(tasks_of_a, tasks_of_b, cluster_of)
+    for side, own_envs in (("A", envs_of_a - shared_envs), ("B", envs_of_b - shared_envs)):
+        if own_envs:
+            notes.append(f"Left out, since only {side} played there: {', '.join(sorted(own_envs))}.")
+
+    # The random stream is fixed, so on the same tasks each resample draws the same clusters for both agents.
+    metrics_of_a = _resampled_metrics(Resampled(_observations(a, tasks_of_a, cluster_of, rates)), list(rates))
+    metrics_of_b = _resampled_metrics(Resampled(_observations(b, tasks_of_b, cluster_of, rates)), list(rates))
+    if not paired:
+        metrics_of_b = {name: _out_of_step(rows) for name, rows in metrics_of_b.items()}
+    comparison = Comparison(
         pairs=len(common),
-        only_a=len(trials_of_a) - len(common),
-        only_b=len(trials_of_b) - len(common),
+        only_a=len(a) - len(common),
+        only_b=len(b) - len(common),
         metrics=_differences(metrics_of_a, metrics_of_b),
     )
+    envs_left_out = tuple(sorted(envs_of_a ^ envs_of_b))
+    return comparison._replace(paired=bool(paired), envs_left_out=envs_left_out, notes=tuple(notes))
+
+
+def _observations(
+    trials: _Trials[T], tasks: Sequence[Hashable], cluster_of: _ClusterOf, rates: _Rates[T]
+) -> Iterator[Observation]:
+    """What one agent's episodes of some tasks add to the rates. The trials of a task share one task's weight."""
+    for task in tasks:
+        stratum, cluster = cluster_of(task)
+        for episode in trials[task]:
+            values = [rate(episode) for rate in rates.values()]
+            yield Observation(stratum, cluster, values, weight=1 / len(trials[task]))
+
+
+def _out_of_step(rows: Floats) -> Floats:
+    """Reverse the resamples, so that each meets one of the other agent's that was drawn independently.
+
+    Unlike a second random stream, this gives the same interval whichever agent is A.
+    """
+    return np.concatenate([rows[:1], rows[:0:-1]])
+
+
+def _notes_on_overlap(pairs: int, tasks_of_smaller_run: int) -> list[str]:
+    if 2 * pairs >= tasks_of_smaller_run:
+        return []
+    return ["Most tasks of both agents are left out. To use them all, compare unpaired (--unpaired, or paired=False)."]
+
+
+def _notes_on_seeds(a: Sequence[Hashable], b: Sequence[Hashable], cluster_of: _ClusterOf) -> list[str]:
+    """A note if either agent's tasks have too few clusters in some stratum to show how much they vary."""
+    counts: list[int] = []
+    for tasks in (a, b):
+        clusters = set(map(cluster_of, tasks))
+        counts += Counter(stratum for stratum, _ in clusters).values()
+    if min(counts) >= _FEW_SEEDS:
+        return []
+    return [f"One side has only {min(counts)} seed(s) in an environment, so the intervals may be too narrow."]
+
+
+def _notes_on_mix(a: _Trials[Verdict], b: _Trials[Verdict], envs_left_out: Collection[str]) -> list[str]:
+    """A note if two agents' own tasks are so unlike that a gap may come from them."""
+    mix_of_a, mix_of_b = _mix(a, envs_left_out), _mix(b, envs_left_out)
+    overlap = sum(min(share, mix_of_b.get(kind, 0.0)) for kind, share in mix_of_a.items())
+    if 1 - overlap <= _OTHER_MIX:
+        return []
+    return ["A and B played different mixes of environment and difficulty, so a gap may come from their tasks."]
+
+
+def _mix(trials: _Trials[Verdict], envs_left_out: Collection[str]) -> dict[tuple[str, str], float]:
+    """The share of an agent's tasks that each environment and difficulty has."""
+    tasks = [Task.parse(str(task)) for task in trials]
+    counts = Counter((task.env_id, task.difficulty) for task in tasks if task.env_id not in envs_left_out)
+    return {kind: count / counts.total() for kind, count in counts.items()}
 
 
 def _by_task(episodes: Sequence[T], task_of: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:
@@ -150,9 +279,9 @@ def _by_task(episodes: Sequence[T], task_of: Callable[[T], Hashable]) -> dict[Ha
     return trials
 
 
-def _resampled_metrics(resampled: Resampled, rate_names: Sequence[str], *, first_column: int) -> dict[str, Floats]:
+def _resampled_metrics(resampled: Resampled, rate_names: Sequence[str]) -> dict[str, Floats]:
     """One agent's score and rates in every resample. A log tells no success rate, and so has no score."""
-    columns = {name: column for column, name in enumerate(rate_names, first_column)}
+    columns = {name: column for column, name in enumerate(rate_names)}
     metrics = headlines(resampled, columns) if "success_rate" in columns else {}
     for name, column in columns.items():
         if name not in PACE_TERMS:
