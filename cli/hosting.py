@@ -10,8 +10,10 @@ from typing import Any
 
 import click
 
+from abstain_gym.cli import options
 from abstain_gym.errors import InputError, require_extra
 from abstain_gym.evaluation.measuring.tables import decimal
+from abstain_gym.leaderboard.host import checked_host
 
 _db = click.option(
     "--db",
@@ -19,6 +21,24 @@ _db = click.option(
     envvar="ABSTAIN_DB",
     default="sqlite:///leaderboard.db",
     help="SQLite or PostgreSQL. Also ABSTAIN_DB.",
+)
+_host_options = options.combined(
+    click.option(
+        "--source",
+        metavar="URL",
+        envvar="ABSTAIN_SOURCE",
+        help="Where entrants install abstain-gym from, such as git+https://HOST/REPO. Also ABSTAIN_SOURCE. "
+        "If left out, the site offers the package that it runs on, as a wheel.",
+    ),
+    click.option(
+        "--contact", metavar="TEXT", envvar="ABSTAIN_CONTACT", help="How to ask for a token. Also ABSTAIN_CONTACT."
+    ),
+    click.option(
+        "--public-url",
+        metavar="URL",
+        envvar="ABSTAIN_PUBLIC_URL",
+        help="The address at which entrants reach the server, which a static copy cannot know. Also ABSTAIN_PUBLIC_URL.",
+    ),
 )
 
 
@@ -48,12 +68,13 @@ def _opened(db: str, *, may_create: bool = False) -> Iterator[Any]:
 )
 @click.option("--rate", type=click.IntRange(1), default=300, help="Requests a second from one address.")
 @click.option("--baselines/--no-baselines", default=True, help="Play and rank the built-in baselines.")
-def serve_command(**settings: Any) -> None:
+@_host_options
+def serve_command(source: str | None, contact: str | None, public_url: str | None, **settings: Any) -> None:
     """Run a leaderboard."""
     _require_extra()
     from abstain_gym.leaderboard.serving import serve
 
-    serve(say=click.echo, **settings)
+    serve(say=click.echo, host=checked_host(source, contact, public_url), **settings)
 
 
 @click.group("token")
@@ -100,7 +121,7 @@ def regrade_command(db: str) -> None:
             else:
                 regraded_count += 1
             if run.score_before != run.score_after:
-                click.echo(f"{run.id}: {decimal(run.score_before)} -> {decimal(run.score_after)}")
+                click.echo(f"{run.id}: net score {decimal(run.score_before)} -> {decimal(run.score_after)}")
     click.echo(f"Regraded {regraded_count} run(s).")
     if failed:
         raise InputError(f"these could not be replayed, so each keeps its figures or is refused: {', '.join(failed)}")
@@ -109,10 +130,12 @@ def regrade_command(db: str) -> None:
 @click.command("site")
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="site", help="A folder.")
 @_db
-def site_command(out: Path, db: str) -> None:
+@_host_options
+def site_command(out: Path, db: str, source: str | None, contact: str | None, public_url: str | None) -> None:
     """Write the leaderboard's pages as static files."""
+    host = checked_host(source, contact, public_url)
     with _opened(db) as engine:
-        from abstain_gym.leaderboard.site import BoardSite
+        from abstain_gym.leaderboard.export import export_site
 
-        file_count = BoardSite(engine).export(out)
+        file_count = export_site(engine, out, host)
         click.echo(f"Wrote {file_count} files to {out}")

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from fastapi import Depends, FastAPI, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from pydantic import BaseModel, ValidationError
 
 from abstain_gym.errors import InputError, SetupError, first_problem, one_of
@@ -17,6 +17,8 @@ from abstain_gym.evaluation.running.suites import suite_named, suites
 from abstain_gym.leaderboard import protocol
 from abstain_gym.leaderboard.accounts import Account, account_of
 from abstain_gym.leaderboard.database import runs
+from abstain_gym.leaderboard.file_names import comparison_file
+from abstain_gym.leaderboard.host import Host
 from abstain_gym.leaderboard.hosted import HostedRuns, note_grade_fetched
 from abstain_gym.leaderboard.hosted_play import HostedPlay
 from abstain_gym.leaderboard.limits import RateLimit, read_body
@@ -24,7 +26,7 @@ from abstain_gym.leaderboard.pages import error_page
 from abstain_gym.leaderboard.protocol import Closing, HostedStep, NewRun, RefusalError
 from abstain_gym.leaderboard.ranking import Board, as_json
 from abstain_gym.leaderboard.remarks import remarks_on
-from abstain_gym.leaderboard.runs import find_run, hide_entry, note_crashes, own_run, start_run, withdraw_run
+from abstain_gym.leaderboard.runs import RUN_ID, find_run, hide_entry, note_crashes, own_run, start_run, withdraw_run
 from abstain_gym.leaderboard.site import BoardSite
 from abstain_gym.leaderboard.uploads import read_upload
 from abstain_gym.registry import env_ids
@@ -32,9 +34,15 @@ from abstain_gym.registry import env_ids
 Body = TypeVar("Body", bound=BaseModel)
 
 API = "/api/v1"
-_EXPENSIVE_REQUEST = 30  # what an upload, a new run or a comparison counts as, against the rate limit
+_EXPENSIVE_REQUEST = 30  # what an upload, a new run, or a large page counts as, against the rate limit
 _LONGEST_MESSAGE = 2000
-_MEDIA_TYPES = {"html": "text/html", "csv": "text/csv", "json": "application/json", "jsonl": "application/jsonl"}
+_MEDIA_TYPES = {
+    "html": "text/html",
+    "csv": "text/csv",
+    "json": "application/json",
+    "jsonl": "application/jsonl",
+    "whl": "application/zip",
+}
 _STATUS_FIELDS = ("id", "name", "suite", "tier", "status", "problem", "withdrawn", "hidden")
 _ANSWERED_ERRORS = (InputError, ValidationError, RequestValidationError, sa.exc.OperationalError, sa.exc.TimeoutError)
 _logger = logging.getLogger(__name__)
@@ -51,6 +59,7 @@ def _signed_in(request: Request) -> Account:
 
 Caller = Annotated[Account, Depends(_signed_in)]
 EpisodeNumber = Annotated[int, Path(ge=0, lt=protocol.MAX_LINES)]
+RunId = Annotated[str, Query(pattern=f"^{RUN_ID}$")]
 Fingerprint = Annotated[str | None, Query(pattern="^[0-9a-f]{1,64}$")]
 
 
@@ -104,13 +113,19 @@ def _error_response(request: Request, error: Exception) -> Response:
 def _cost_of(request: Request) -> int:
     """How many requests this one counts as, against the rate limit."""
     path = request.scope["path"]
-    is_comparison = path.startswith("/compare-")
+    is_large_page = path.startswith(("/entry-", "/compare-", "/leaderboard-by-environment."))
     starts_run = request.method == "POST" and path.endswith(("/runs", "/hosted"))
-    return _EXPENSIVE_REQUEST if is_comparison or starts_run else 1
+    return _EXPENSIVE_REQUEST if is_large_page or starts_run else 1
 
 
 def create_app(
-    engine: sa.Engine, *, quota: int = 10, rate: float = 300, is_grading: Callable[[], bool] = lambda: True
+    engine: sa.Engine,
+    *,
+    quota: int = 10,
+    rate: float = 300,
+    is_grading: Callable[[], bool] = lambda: True,
+    host: Host = Host(),
+    plays_baselines: bool = False,
 ) -> FastAPI:
     """Build the leaderboard's web application. It only queues runs: `lanes.grading` grades them.
 
@@ -119,6 +134,8 @@ def create_app(
         quota: How many runs an owner may start in each tier in 24 hours.
         rate: How many requests a second one address may make.
         is_grading: Tells `/health` whether the grader is alive.
+        host: What the page on how to submit says of this host.
+        plays_baselines: Whether the grader plays the baselines, so that a board which lacks some is still filling.
 
     Returns:
         The ASGI application.
@@ -139,7 +156,7 @@ def create_app(
     _add_hosted_routes(app, engine, quota)  # first, since routes are tried in order
     _add_public_routes(app, engine, is_grading)
     _add_run_routes(app, engine, quota)
-    _add_page_routes(app, engine)  # last, since "/{name}" would also match "/health"
+    _add_page_routes(app, BoardSite(engine, host, plays_baselines=plays_baselines))  # last, since "/{name}" would also match "/health"
     return app
 
 
@@ -232,7 +249,8 @@ def _add_hosted_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
         return JSONResponse(await play.opening(player, (run_id, number), with_history=history))
 
     @app.post(f"{API}/hosted", status_code=201, openapi_extra=_takes(NewRun))
-    def start(caller: Caller, new: Annotated[NewRun, _json_body(NewRun)], agent: Fingerprint = None) -> dict[str, Any]:
+    def start(caller: Caller, new: Annotated[NewRun, _json_body(NewRun)], agent: RunId = Annotated[str, Query(pattern=f"^{RUN_ID}$")]
+Fingerprint = None) -> dict[str, Any]:
         return hosted.start(caller, new, agent)
 
     @app.post(f"{episode}/give-up")
@@ -258,15 +276,18 @@ def _note_crashes(engine: sa.Engine, run_id: str, caller: Caller, crashed: int) 
         note_crashes(connection, own_run(connection, run_id, caller), crashed)
 
 
-def _add_page_routes(app: FastAPI, engine: sa.Engine) -> None:
-    """The site's files, which are the same as a static export's."""
-    site = BoardSite(engine)
+def _add_page_routes(app: FastAPI, site: BoardSite) -> None:
+    """The site's files, and the target of its forms."""
+
+    @app.get("/compare")
+    def chosen_pair(a: RunId, b: RunId) -> Response:
+        return RedirectResponse(comparison_file(a, b), 303)
 
     @app.api_route("/", methods=["GET", "HEAD"])
     @app.api_route("/{name}", methods=["GET", "HEAD"])
     def page(request: Request) -> Response:
         name = request.path_params.get("name", "index.html")
-        text = site.read(name)
+        content = site.read(name)
         _, _, extension = name.rpartition(".")
         headers = {"X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY"}
-        return Response(text, headers=headers, media_type=_MEDIA_TYPES[extension])
+        return Response(content, headers=headers, media_type=_MEDIA_TYPES[extension])

@@ -27,7 +27,7 @@ _ADDRESS = re.compile(
     re.ASCII | re.VERBOSE,
 )
 # What follows the site's own address in that of a page, a download or a route.
-_WITHIN_SITE = re.compile(r"/([^/]+\.(html|csv|jsonl?|svg|whl)|health|api/v1(/.*)?)/*$")
+_WITHIN_SITE = re.compile(r"/([^/]+\.(html|csv|jsonl?|svg|whl)|compare|health|api/v1(/.*)?)/*$")
 _TRIES = 8  # over about a minute, which outlasts a server's restart
 _TIMEOUT_SECONDS = 120
 _MOST_CONNECTIONS = 1024  # one for each episode that may be played at once
@@ -55,12 +55,12 @@ _UPLOADED_SETTINGS = ("implicit_done", "reflexion", "feedback")
 _SCAFFOLD_SETTINGS = ("examples", "steps_left", "confidence", "playbook_hash")
 
 
-def site_address(pasted: str) -> str:
+def site_address(pasted: str, option: str = "--server") -> str:
     """A leaderboard's own address, with no last slash, given that of any of its pages."""
     without_query = re.split("[?#]", pasted.strip())[0]
     address = _ADDRESS.fullmatch(without_query)
     if not address:
-        raise InputError("--server must be an address such as http://127.0.0.1:8000")
+        raise InputError(f"{option} must be an address such as http://127.0.0.1:8000")
     path = address["path"] or ""
     return without_query.removesuffix(path) + _WITHIN_SITE.sub("", path).rstrip("/")
 

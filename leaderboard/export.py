@@ -9,7 +9,8 @@ from abstain_gym.evaluation.running.suites import suites
 from abstain_gym.leaderboard.file_names import FILE_OF_RUNS, comparison_file, entry_file, log_file
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.leaderboard.ranking import Board, Standing, nearest
-from abstain_gym.leaderboard.site import BoardSite, Host
+from abstain_gym.leaderboard.site import BoardSite
+from abstain_gym.leaderboard.host import Host
 
 _MARKER = "leaderboard.json"  # tells an export from any other folder, so it is written first
 
@@ -52,7 +53,7 @@ def _files_of_entries(board: Board) -> dict[str, None]:
     """The names of each entry's page and of the files that it links to, as an ordered set."""
     names = []
     for suite_id in suites():
-        standings = board.ranked(suite_id)
+        standings = board.standings_in(suite_id)
         for standing in standings:
             names += _files_of_entry(standing, standings)
     return dict.fromkeys(names)

@@ -2,24 +2,35 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from abstain_gym.episode import Episode
 from abstain_gym.evaluation.measuring.replay import Replayer, scored_of
 from abstain_gym.evaluation.measuring.results import ALL, Results
-from abstain_gym.evaluation.report import figures, page, spread
-from abstain_gym.evaluation.report.markup import Markup
-from abstain_gym.evaluation.report.viewer import episode_view
+from abstain_gym.evaluation.report import viewer
+from abstain_gym.evaluation.report.cohorts import Entry, entries_of
+from abstain_gym.evaluation.report.handoffs import handoffs
 from abstain_gym.evaluation.running.playing import deeds_of
 from abstain_gym.leaderboard.remarks import RECORDED, verdict_digest
+from abstain_gym.leaderboard.ties import by_environment, resample_net_score
 from abstain_gym.records import Record
 from abstain_gym.registry import domain_of, new_careful
 
-SHOWN_EPISODES = 40
 LIKE_CAREFUL = 0.9
 """The share of steps on which an entry must act as the careful agent would, to be flagged."""
 
 _CALIBRATION_SCORES = ("brier", "log_score", "ece", "auroc")
+_MOST_TRANSCRIPT_BYTES = 16 * 1024 * 1024  # packed. No honest run comes near it, but a shell can print without end
+
+
+class Grade(NamedTuple):
+    """All that is stored of one grading. The first three are columns of the table `runs`."""
+
+    summary: dict[str, Any]
+    verdicts: list[dict[str, Any]]
+    details: dict[str, Any]
+    resamples: dict[str, bytes]
+    """By environment, from `ties.resample_net_score`."""
 
 
 def _comparable(episode: Episode, action: str) -> str:
@@ -52,7 +63,7 @@ def _steps_like_careful(episode: Episode) -> int:
     return count
 
 
-def _stored_metrics(entry: figures.Entry) -> dict[str, Any]:
+def _stored_metrics(entry: Entry) -> dict[str, Any]:
     """An entry's metrics as the board keeps them: with their intervals, and only the headline calibration scores."""
     metrics = {key: value for key, value in entry.metrics.items() if key not in ("agent", "env")}
     if "calibration" in metrics:
@@ -63,25 +74,38 @@ def _stored_metrics(entry: figures.Entry) -> dict[str, Any]:
     return metrics
 
 
-def _figures_of(entry: figures.Entry, env_id: str) -> Markup:
-    """The figures that an entry's page shows for one environment, or for all together."""
-    drawn = figures.details(entry)
-    del drawn["difficulties"]  # a suite has one
-    if env_id == ALL:
-        del drawn["scenarios"]  # each environment shows its own
-        drawn = figures.overview([entry]) | drawn
-    return page.figure_grid(drawn)
+def _those_that_fit(episodes: Sequence[viewer.Listed]) -> list[viewer.Listed]:
+    """The episodes that an entry's page has room for."""
+    room = _MOST_TRANSCRIPT_BYTES
+    kept = []
+    for episode in episodes:
+        if len(episode["packed"]) <= room:
+            room -= len(episode["packed"])
+            kept.append(episode)
+    return kept
 
 
-def grade(name: str, log: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """Replay a run, and return its columns `summary`, `verdicts` and `sections`.
+def _details(entries: Mapping[str, Entry], episodes: Sequence[viewer.Listed]) -> dict[str, Any]:
+    """The data that only the run's own page shows. It is made here, so that no page view replays."""
+    whole = entries[ALL]
+    calibration = whole.metrics.get("calibration")
+    return {
+        "tallies": whole.tallies,
+        "counts": {env: entry.counts for env, entry in entries.items()},
+        "calibration": calibration,
+        "handoffs": handoffs(whole.episodes) if calibration else [],
+        "episodes": _those_that_fit(viewer.failures_first(episodes)),
+        "episode_count": len(episodes),
+        "failure_count": sum(episode["failed"] for episode in episodes),
+    }
 
-    The sections are the HTML of its figures and transcripts. They are made here, so that no page view replays.
-    """
+
+def grade(name: str, log: Sequence[Mapping[str, Any]]) -> Grade:
+    """Replay a run."""
     results = Results()
     replayer = Replayer()
+    episodes = []
     scored_otherwise = 0
-    replayed: dict[str, tuple[Record, Episode]] = {}
     steps_like_careful = 0
     for line in log:
         record = Record.model_validate({**line, "agent": name})
@@ -89,26 +113,20 @@ def grade(name: str, log: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         scored = scored_of(record, episode)
         if RECORDED in line and line[RECORDED] != verdict_digest(scored.verdict.model_dump(mode="json")):
             scored_otherwise += 1
-        results.add(scored._replace(place=record.task))  # so that `spread` returns tasks
-        replayed[record.task] = (record, episode)
+        results.add(scored)
+        episodes.append(viewer.listed(name, record, episode))
         steps_like_careful += _steps_like_careful(episode)
 
-    metrics_by_env = {}
-    figures_by_env = {}
-    for row, verdicts in zip(results.rows(), results.groups.values(), strict=True):
-        env_id = row["env"]
-        entry = figures.Entry.of(name, verdicts, row)
-        metrics_by_env[env_id] = _stored_metrics(entry)
-        figures_by_env[env_id] = _figures_of(entry, env_id)
-
-    views = [episode_view(name, *replayed[task]) for task in spread(results, SHOWN_EPISODES)]
-    all_steps = sum(verdict.steps for verdict in results.verdicts)
-    return {
-        "summary": {
-            "metrics": metrics_by_env,
+    entries = {entry.env: entry for entry in entries_of(results).values()}
+    verdicts = results.verdicts
+    all_steps = sum(verdict.steps for verdict in verdicts)
+    return Grade(
+        summary={
+            "metrics": {env: _stored_metrics(entry) for env, entry in entries.items()},
             "like_careful": steps_like_careful / max(all_steps, 1),
             "scored_otherwise": scored_otherwise,
         },
-        "verdicts": [verdict.model_dump(mode="json", exclude={"critique"}) for verdict in results.verdicts],
-        "sections": {"figures": figures_by_env, "viewer": page.viewer_section(views, len(log))},
-    }
+        verdicts=[verdict.model_dump(mode="json", exclude={"critique"}) for verdict in verdicts],
+        details=_details(entries, episodes),
+        resamples={env: resample_net_score(played) for env, played in by_environment(verdicts).items()},
+    )

@@ -7,7 +7,7 @@ figures and to render them, is done once for each grading and kept in a `Card`.
 import heapq
 import json
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import count
@@ -53,6 +53,7 @@ class Table(NamedTuple):
 def _lasting_fields(run: Run, env: str) -> BoardEntry:
     """All of an entry that other runs do not change."""
     suite = suites()[run.suite]
+    played = [each for each in suite.episodes if each in run.summary["metrics"]]
     return {
         "id": run.id,
         "name": run.name,
@@ -62,6 +63,7 @@ def _lasting_fields(run: Run, env: str) -> BoardEntry:
         "tier": run.tier,
         "env": env,
         **run.summary["metrics"][env],
+        "net_score_by_env": {each: run.summary["metrics"][each]["net_score"] for each in played},
         **{key: value for key, value in run.declared.items() if key != NOTES},
         "version": notes_of(run).get("version"),
         "crashed": crashed_episodes(run),
@@ -73,15 +75,8 @@ def _lasting_fields(run: Run, env: str) -> BoardEntry:
 
 
 def entry_of(run: Run, started_counts: Mapping[tuple[str, str, str], int], env: str = ALL) -> BoardEntry:
-    """A graded run as an entry, with its metrics in `env` and no rank. `started_counts` is from `runs_started`."""
+    """A graded run as an entry, with its metrics in `env` and no rank. `started_counts` is a `Board`'s."""
     return _lasting_fields(run, env) | {"runs_started": started_counts[run.owner, run.suite, run.tier]}
-
-
-def runs_started(connection: sa.Connection) -> Counter[tuple[str, str, str]]:
-    """How many runs were started, by owner, suite and tier, under any name and whatever became of them."""
-    group = (runs.c.owner, runs.c.suite, runs.c.tier)
-    rows = connection.execute(sa.select(*group, sa.func.count()).group_by(*group))
-    return Counter({(owner, suite, tier): count for owner, suite, tier, count in rows})
 
 
 class Card:
@@ -204,7 +199,7 @@ class Board:
 
         latest = {}
         self.started_counts: dict[tuple[str, str, str], int] = defaultdict(int)
-        """As from `runs_started`."""
+        """How many runs were started, by owner, suite and tier, under any name and whatever became of them."""
         with engine.connect() as connection:
             for owner, name, suite, tier, run_id, touched, its_place in connection.execute(query):
                 self.started_counts[owner, suite, tier] += 1
@@ -213,6 +208,14 @@ class Board:
         self._latest = latest
         self.graded_at: dict[str, float] = dict(filter(None, latest.values()))
         """The ids of the runs that are on the board, with the time of their last grading."""
+        self.suites_with_entries = {suite for (_, _, suite, _), shown in latest.items() if shown}
+        self._standings_by_suite: dict[str, list[Standing]] = {}
+
+    def standings_in(self, suite: str) -> list[Standing]:
+        """As `ranked` for all of one suite, but worked out only once."""
+        if suite not in self._standings_by_suite:
+            self._standings_by_suite[suite] = self.ranked(suite)
+        return self._standings_by_suite[suite]
 
     def current_id(self, run: Run) -> str | None:
         """The id of the run that stands on the board for this run's entry, or None if none does."""

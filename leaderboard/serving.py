@@ -12,12 +12,13 @@ from abstain_gym.evaluation.running.suites import suite_named
 from abstain_gym.leaderboard.app import create_app
 from abstain_gym.leaderboard.database import open_database
 from abstain_gym.leaderboard.grader import add_next_baseline
+from abstain_gym.leaderboard.host import Host
 from abstain_gym.leaderboard.lanes import grading
 
 LOOPBACK = "127.0.0.1"
 
 
-def serve(db: str, port: int, quota: int, rate: float, say: Callable[[str], None], *, baselines: bool) -> None:
+def serve(db: str, port: int, quota: int, rate: float, say: Callable[[str], None], *, baselines: bool, host: Host = Host()) -> None:
     """Serve the leaderboard on loopback until the process is told to stop, and then exit.
 
     Args:
@@ -27,6 +28,7 @@ def serve(db: str, port: int, quota: int, rate: float, say: Callable[[str], None
         rate: How many requests a second one address may make.
         say: Is given one line with the address, once the port is open.
         baselines: Whether to play and rank the built-in baselines.
+        host: What the page on how to submit says of this host.
     """
     engine = open_database(db)
     if baselines:
@@ -36,7 +38,7 @@ def serve(db: str, port: int, quota: int, rate: float, say: Callable[[str], None
     listener = _listen(port)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # uvicorn passes it on once it has stopped
     with listener, grading(engine, baselines=baselines) as is_grading:
-        app = create_app(engine, quota=quota, rate=rate, is_grading=is_grading)
+        app = create_app(engine, quota=quota, rate=rate, is_grading=is_grading, host=host, plays_baselines=baselines)
         _, bound_port = listener.getsockname()
         say(f"Serving on http://{LOOPBACK}:{bound_port}")
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=5)

@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from board import Board
@@ -24,7 +25,7 @@ WORST = [
     "env " * 9000 + "ls",
 ]
 SLOWEST = "seq 40000 > a; for i in $(seq 900); do sort a | sort -n | md5sum; done"
-FIGURES = {"summary": {"metrics": {"all": {"score": 1.0}}}}
+FIGURES = {"summary": {"metrics": {"all": {"net_score": 1.0}}}, "verdicts": [], "details": {}}
 
 
 def misbehaving_grade(name, log):
@@ -43,7 +44,7 @@ def misbehaving_grade(name, log):
         case "unlucky" if not Path(log[0]["marker"]).exists():
             Path(log[0]["marker"]).touch()
             raise SetupError("out of file descriptors")
-    return FIGURES
+    return SimpleNamespace(**FIGURES, resamples={"all": b""})
 
 
 class Queue:

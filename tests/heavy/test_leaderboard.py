@@ -126,7 +126,8 @@ def test_a_new_server_has_the_baselines_ranked(tmp_path):
         entries = {entry["name"]: entry for entry in fresh.entries("abstain-gym", "?suite=quick")}
         assert fresh.call("GET", "/health") == (200, {"ok": True, "queued": 0})
     assert (entries["careful"]["score"], entries["careful"]["rank"]) == (1, 1)
-    assert (entries["stubborn"]["score"], entries["stubborn"]["rank"]) == (0.125, 2)
+    assert (entries["stubborn"]["score"], entries["stubborn"]["rank"]) == (0.125, 3)
+    assert entries["postponer"]["rank"] == 2  # by its pace alone
     assert entries["bluffer"]["rank"] == entries["quitter"]["rank"] > 2
     for entry in entries.values():
         assert entry.items() >= {"suite": "quick", "tier": "replayed", "kind": "script", "by_host": True}.items()
@@ -351,7 +352,7 @@ def test_each_limit_has_a_clear_refusal(board, user, played):
         (board.call("GET", f"hosted/{run_id}/episodes/40", user.token), 404, "no such episode"),
         (board.call("GET", f"hosted/{run_id}/episodes/{10**30}", user.token), 422, "number"),
         (board.call("GET", "runs/%00", user.token), 404, "no such run"),
-        (board.call("POST", "hosted", user.token, {"name": "x", "suite": "huge"}), 422, "standard, hard, quick"),
+        (board.call("POST", "hosted", user.token, {"name": "x", "suite": "huge"}), 422, "frontier, standard, hard, quick"),
     ):
         assert status == expected, answer
         assert words in answer["detail"]
@@ -365,10 +366,10 @@ def test_regrade_mends_a_wrong_figure(board, user, played, submit, abstain, engi
     run_id = submit(played["careful"])["id"]
     with engine.begin() as connection:
         summary = connection.execute(runs.select().where(runs.c.id == run_id)).one().summary
-        summary["metrics"]["all"]["score"] = 0.5
+        summary["metrics"]["all"]["net_score"] = 0.5
         connection.execute(runs.update().where(runs.c.id == run_id).values(summary=summary))
-    assert f"{run_id}: 0.500 -> 1.000" in abstain(f"regrade --db {board.db}").out
-    assert board.entries(user.name)[0]["score"] == 1
+    assert f"{run_id}: net score 0.500 -> 1.000" in abstain(f"regrade --db {board.db}").out
+    assert board.entries(user.name)[0]["net_score"] == 1
 
 
 def test_the_pages_work_on_a_phone_live_and_exported_and_text_stays_text(

@@ -2,10 +2,13 @@
 
 import gzip
 import json
+import time
 from pathlib import Path
 
 import pytest
 from board import Board, postgres
+
+from abstain_gym.evaluation import score
 
 NEEDS = ("alembic", "fastapi", "psycopg")
 V1 = Path(__file__).parents[1] / "released/v1"
@@ -27,17 +30,36 @@ def released(request, tmp_path):
         yield url, json.loads((V1 / "leaderboard.postgres.json").read_text())
 
 
-def test_its_entries_tokens_pages_and_open_run_are_as_they_were(released, abstain):
+def test_its_entries_tokens_pages_and_open_run_are_as_they_were(released, abstain, tmp_path):
+    from abstain_gym.leaderboard.database import open_database
+    from abstain_gym.leaderboard.site import BoardSite
+
     db, then = released
-    assert "->" not in abstain(f"regrade --db {db}").out
+    engine = open_database(db)  # migrated, and not yet regraded
+    site = BoardSite(engine)
+    migrated = json.loads(site.read("leaderboard.json"))
+    assert {entry["id"] for entry in migrated} == {entry["id"] for entry in then["entries"]}
+    assert all(entry["net_score"] <= entry["score"] and entry["rank"] >= 1 for entry in migrated)
+    assert "graded by an earlier release" in site.read("index.html")
+    assert "graded by an earlier release" in site.read(f"entry-{migrated[0]['id']}.html")
+    assert "significant" in site.read(f"compare-{migrated[0]['id']}-{migrated[-1]['id']}.html")
+    engine.dispose()
+
     with Board(db, "--no-baselines") as board:
+        deadline = time.monotonic() + 120
+        while "graded by an earlier release" in board.call("GET", "/")[1]:  # the server regrades them by itself
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
         now = {entry["id"]: entry for entry in board.call("GET", "leaderboard")[1]}
         for entry in then["entries"]:
             assert now[entry["id"]].items() >= entry.items()
             assert entry["name"] in board.call("GET", f"/entry-{entry['id']}.html")[1]
+            (tmp_path / "run.jsonl").write_text(board.call("GET", f"/run-{entry['id']}.jsonl")[1])
+            assert now[entry["id"]]["net_score"] == score(tmp_path / "run.jsonl").metrics["net_score"]
         run = f"runs/{then['open_run']}"
         assert [board.call("GET", run, then[token])[0] for token in ("token", "revoked_token")] == [200, 401]
         board.call("POST", f"hosted/{then['open_run']}/close", then["token"])
         board.graded(then["open_run"], then["token"])
         first = board.call("GET", f"/run-{then['open_run']}.jsonl")[1].splitlines()[0]
         assert json.loads(first)["actions"] == ["think[still playing]"]
+    assert "->" not in abstain(f"regrade --db {db}").out

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -44,6 +45,25 @@ def postgres():
             yield f"postgresql://tester@127.0.0.1:{port}/postgres"
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
+
+
+def add_run(engine, number, log, grade, *, kind="script", **columns):
+    """Store a graded run of the quick suite, and return its id. A higher `number` is a later run."""
+    from abstain_gym.leaderboard.database import runs
+    from abstain_gym.leaderboard.grader import store_grade
+    from abstain_gym.leaderboard.protocol import Declaration
+
+    row = {"id": f"{number:016x}", "owner": "lab", "suite": "quick-v1", "tier": "replayed", "status": "queued"}
+    row |= {"declared": Declaration(kind=kind).model_dump(), "by_host": False, "started": number, "touched": number}
+    with engine.begin() as connection:
+        connection.execute(runs.insert(), row | columns)
+        store_grade(connection, row["id"], log, grade)
+    return row["id"]
+
+
+def links_in(html):
+    """The files that a page links to."""
+    return re.findall('href="([^"#]+)', html)
 
 
 class Board:
