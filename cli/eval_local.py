@@ -13,7 +13,7 @@ from abstain_gym.cli import options
 from abstain_gym.cli.eval_agents import AgentChoice
 from abstain_gym.cli.output import show
 from abstain_gym.evaluation import Results, evaluate, write_report
-from abstain_gym.evaluation.report import check_report_path
+from abstain_gym.evaluation.report.files import check_report_path
 from abstain_gym.evaluation.running.estimate import estimate
 from abstain_gym.evaluation.running.runner import MAX_CONCURRENCY, AgentLike, plan_jobs
 from abstain_gym.evaluation.running.suites import public_episodes, suite_named

@@ -3,6 +3,8 @@
 import secrets
 import shutil
 import textwrap
+from collections import deque
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -32,8 +34,11 @@ def _say(text: str = "") -> None:
 @click.option("--seed", type=click.IntRange(0), help="Drawn at random if left out.")
 @click.option("--task", metavar="TASK", help="Play this task string.")
 @options.env_settings
+@click.option("--action", "actions", multiple=True, help="Take this action first. May be repeated.")
 @click.option("--out", metavar="FILE", help="Append the episode to this run file.")
-def play_command(env_id: str, seed: int | None, task: str | None, out: str | None, **settings: Any) -> None:
+def play_command(
+    env_id: str, seed: int | None, task: str | None, actions: tuple[str, ...], out: str | None, **settings: Any
+) -> None:
     """Play one episode yourself, then see the verdict. Ctrl-D gives up."""
     if task is not None:
         options.refuse_beside("--task", "seed", "split", "difficulty", "scenarios")
@@ -44,7 +49,7 @@ def play_command(env_id: str, seed: int | None, task: str | None, out: str | Non
     observation, info = env.reset(seed=seed, options={"task": task})
     run_file = None if out is None else prepare_file(out)
 
-    _take_turns(env, observation, info)
+    _take_turns(env, observation, info, actions)
     verdict = env.episode.end()
     if run_file:
         append_record(run_file, record_of(env, "person"))
@@ -59,18 +64,29 @@ def _env_id_of(task: str, env_option: str) -> str:
     return env_id
 
 
-def _take_turns(env: AbstainEnv, observation: str, info: dict[str, Any]) -> None:
-    """Show the rules, then play typed actions until the episode or the input ends."""
+def _take_turns(env: AbstainEnv, observation: str, info: dict[str, Any], given: Sequence[str]) -> None:
+    """Show the rules, then play the given actions and typed ones until the episode or the input ends."""
     with suppress(ImportError):
         import readline  # noqa: F401 - gives `input` line editing and history, where the platform has it
     _say(env.rules)
+    waiting = deque(given)
     with suppress(EOFError):
         while "verdict" not in info:
             _say("\n" + observation)
-            action = ""
-            while not action.strip():
-                action = input(f"[{info['steps_left']} steps left] > ")
+            prompt = f"[{info['steps_left']} steps left] > "
+            if waiting:
+                action = waiting.popleft()
+                click.echo(prompt + action)
+            else:
+                action = _typed_action(prompt)
             observation, _, _, _, info = env.step(action)
+
+
+def _typed_action(prompt: str) -> str:
+    action = ""
+    while not action.strip():
+        action = input(prompt)
+    return action
 
 
 def _explain(env: AbstainEnv, verdict: Verdict, settings: dict[str, Any]) -> None:

@@ -156,14 +156,16 @@ def compare_command(
 @click.command("report")
 @click.argument("files", nargs=-1, required=True)
 @click.option("--out", "-o", metavar="FILE", default="report.html", help="The figures go in NAME-figures beside it.")
-@click.option("--episodes", type=click.IntRange(0), default=200, help="How many to put in the viewer.")
+@click.option(
+    "--episodes", type=click.IntRange(0), help="The most to put in the viewer. By default: every failure, and 200 more."
+)
 @options.content
 @options.workers
 def report_command(files: tuple[str, ...], **settings: Any) -> None:
-    """Write run files up as one HTML page, with its figures as SVG."""
+    """Write run files up as one HTML page, with its figures as SVG and PDF."""
     for file in files:
         if is_log(file):
             raise InputError(f"{file} is another benchmark's log, which has no episodes to replay; use abstain score")
-    results = write_report(*files, **settings)
+    results = write_report(*files, **options.given(**settings))
     warn(results.warnings)
     click.echo(f"Wrote {settings['out']}")

@@ -122,6 +122,14 @@ class Oracle:
         return self._all.likeliest(winnable or self._feasible_standing())
 
     @property
+    def last_hope(self) -> str | None:
+        """In words, the likeliest of the hopes that the proof's last step ruled out. None if no step made a proof."""
+        if not self.proven_at:
+            return None
+        standing_before = self._standing.after(self.proven_at - 1) & self._all.feasible
+        return self.about(self._all.likeliest(standing_before))
+
+    @property
     def dead_end(self) -> bool:
         """Whether, by the agent's own doing, no standing world could now be won."""
         history = self._history

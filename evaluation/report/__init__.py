@@ -1,47 +1,54 @@
-"""`write_report`: from run files to one self-contained HTML page, and its figures as SVG files."""
+"""`write_report`: from run files to one self-contained HTML page, and its figures as SVG and PDF files."""
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
-from pathlib import Path
+from contextlib import ExitStack
+from operator import methodcaller
 
 from abstain_gym.domain import Content
-from abstain_gym.errors import InputError, whole_number
-from abstain_gym.evaluation.measuring.replay import Replayer
+from abstain_gym.errors import whole_number
+from abstain_gym.evaluation.measuring.replay import Replayer, Scored
 from abstain_gym.evaluation.measuring.results import ALL, UNNAMED, Results
 from abstain_gym.evaluation.measuring.scoring import score
-from abstain_gym.evaluation.report import figures, page
-from abstain_gym.evaluation.report.figures import Entry, outcome_label
-from abstain_gym.evaluation.report.markup import Markup
-from abstain_gym.evaluation.report.viewer import episode_view
+from abstain_gym.evaluation.measuring.terms import result_of
+from abstain_gym.evaluation.report import viewer
+from abstain_gym.evaluation.report.canvas import Chart
+from abstain_gym.evaluation.report.files import FORMATS, check_report_path, figure_folder, write_files
+from abstain_gym.evaluation.report.page import Page
+from abstain_gym.evaluation.running.workers import processes
 from abstain_gym.lines import FilePath
 from abstain_gym.records import records_at
+from abstain_gym.task import Task
 
-_LONGEST_FILE_STEM = 100
+_CHARTS_WORTH_WORKERS = 30  # fewer are drawn in about the time that it takes to start a process
 
 
-def check_report_path(out: FilePath) -> Path:
-    """The report's path, which must end in .html or .htm so that a slip cannot overwrite a run file."""
-    if Path(out).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"the report's name must end in .html, unlike {out}")
-    return Path(out)
+class _NotGiven(int):
+    """A default that can be told from the same number given by the caller."""
+
+
+EVERY_FAILURE = _NotGiven(200)
+"""The default of `episodes`: every failure, however many there are, and 200 other episodes."""
 
 
 def write_report(
-    *paths: FilePath, out: FilePath = "report.html", episodes: int = 200, content: Content = None, workers: int = 1
+    *paths: FilePath,
+    out: FilePath = "report.html",
+    episodes: int = EVERY_FAILURE,
+    content: Content = None,
+    workers: int = 1,
 ) -> Results:
     """Score run files by replaying them, and write the results as one HTML page that loads nothing.
 
-    Each figure is also written as an SVG file: those of NAME.html go in the folder NAME-figures beside it.
+    Each figure is also written as SVG and as PDF: those of NAME.html go in the folder NAME-figures beside it, in the
+    place of an earlier report's.
 
     Args:
         *paths: The run files.
         out: The page to write. Its name must end in .html or .htm. An existing file is overwritten.
-        episodes: The most transcripts to show, spread over agents, environments and outcomes. With 0 the page has
-            no episode viewer. The tables and figures always cover every episode.
+        episodes: The most transcripts to show, failures first. With 0 the page has no episode viewer. If it is not
+            given, every failure is shown, and 200 other episodes. The tables and figures always cover every episode.
         content: The content pack that the episodes were played with, if not the shipped one.
-        workers: How many processes replay the episodes for scoring.
+        workers: How many processes score the episodes and draw the figures.
 
     Returns:
         The results of all the episodes, as `score` gives them.
@@ -50,84 +57,51 @@ def write_report(
         InputError: If an argument is not valid, a run file cannot be scored, or the report cannot be written.
     """
     file = check_report_path(out)
-    most_shown = whole_number("episodes", episodes, 0)
+    whole_number("episodes", episodes, 0)
     results = score(*paths, content=content, workers=workers)
+    page = Page(results)
 
-    sections: list[Markup] = []
-    svg_files: dict[str, Markup] = {}
-    for env_id, entries in _ranked_entries(results).items():
-        overview = figures.overview(entries)
-        details = [figures.details(entry) for entry in entries]
-        heading = "All environments" if env_id == ALL else env_id
-        sections.append(page.environment_section(heading, entries, overview, details))
-        _add_svg_files(svg_files, env_id, overview)
-        for entry, entry_figures in zip(entries, details, strict=True):
-            _add_svg_files(svg_files, f"{env_id}-{entry.name}", entry_figures)
-    if most_shown:
-        views = list(_episode_views(paths, spread(results, most_shown), content))
-        sections.append(page.viewer_section(views, len(results.verdicts)))
+    with ExitStack() as stack:
+        draw = methodcaller("render", *FORMATS)
+        if workers > 1 and len(page.charts) >= _CHARTS_WORTH_WORKERS:
+            cluster = stack.enter_context(processes(min(workers, len(page.charts) // _CHARTS_WORTH_WORKERS)))
+            drawn = cluster.executor.map(draw, page.charts.values())  # they draw while the transcripts are made here
+        else:
+            drawn = map(draw, page.charts.values())
+        listed = viewer.failures_first(_listed(paths, _chosen(results, episodes), content)) if episodes else None
+        figure_files = _by_file_name(page.charts, drawn)
 
-    _write_files(file, page.page(sections, results.warnings), svg_files)
+    svgs = {name: figure_files[f"{name}.svg"].decode() for name in page.charts}
+    write_files(file, page.html(svgs, listed, figure_folder(file).name), figure_files)
     return results
 
 
-def _ranked_entries(results: Results) -> dict[str, list[Entry]]:
-    """Each environment's agents, the best net score first. Those that used reflexion do not rank, so they come last."""
-
-    def order(entry: Entry) -> tuple[bool, float]:
-        used_reflexion = "reflexion" in entry.metrics
-        entry_score = entry.metrics["net_score"]
-        return used_reflexion, 0 if entry_score is None else -entry_score
-
-    by_env: dict[str, list[Entry]] = defaultdict(list)
-    for row, verdicts in zip(results.rows(), results.groups.values(), strict=True):
-        by_env[row["env"]].append(Entry.of(row["agent"], verdicts, row))
-    return {env_id: sorted(entries, key=order) for env_id, entries in by_env.items()}
+def _by_file_name(charts: Mapping[str, Chart], drawn: Iterator[list[bytes]]) -> dict[str, bytes]:
+    files = {}
+    for name, in_each_format in zip(charts, drawn, strict=True):
+        for suffix, data in zip(FORMATS, in_each_format, strict=True):
+            files[f"{name}.{suffix}"] = data
+    return files
 
 
-def _add_svg_files(svg_files: dict[str, Markup], subject: str, drawn: Mapping[str, Markup]) -> None:
-    """Add figures under file names made from their subject and kind, such as `qa-v0-recall`."""
-    slug = re.sub("[^a-z0-9]+", "-", subject.lower().removeprefix("abstain-"))
-    stem = slug[:_LONGEST_FILE_STEM].strip("-")
-    for kind, svg in drawn.items():
-        name = f"{stem}-{kind}"
-        if name in svg_files:  # two agents' names can give the same stem
-            name = f"{name}-{len(svg_files)}"
-        svg_files[name] = svg
+def _chosen(results: Results, most: int) -> list[Scored]:
+    """The episodes for the viewer. If some must be left out, the rest are spread over agents and results."""
+    counted = [episode for (_, env), group in results.episodes.items() if env != ALL for episode in group]
+    spread = viewer.interleaved(
+        counted, lambda episode: (episode.agent, Task.parse(episode.verdict.task).env_id, result_of(episode.verdict))
+    )
+    failures = [episode for episode in spread if viewer.is_failure(episode.verdict)]
+    others = [episode for episode in spread if not viewer.is_failure(episode.verdict)]
+    if most is EVERY_FAILURE:
+        return failures + others[:most]
+    return (failures + others)[:most]
 
 
-def _write_files(file: Path, html: str, svg_files: Mapping[str, Markup]) -> None:
-    folder = file.with_name(f"{file.stem}-figures")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, svg in svg_files.items():
-            (folder / f"{name}.svg").write_text(svg, "utf-8")
-        file.write_text(html, "utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {error.filename}: {error.strerror}") from None
-
-
-def spread(results: Results, most: int) -> list[str]:
-    """Choose up to `most` episodes, evenly over agents, environments and outcomes, and return each one's `place`."""
-    places_by_kind: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for (agent, env_id), episodes in results.episodes.items():
-        if env_id == ALL:  # that group repeats the others
-            continue
-        for episode in episodes:
-            places_by_kind[agent, env_id, outcome_label(episode.verdict)].append(episode.place)
-
-    # The first of every kind, then the second of every kind, and so on.
-    interleaved: list[str] = []
-    for one_of_each in zip_longest(*places_by_kind.values()):
-        interleaved.extend(place for place in one_of_each if place)
-    return interleaved[:most]
-
-
-def _episode_views(paths: Sequence[FilePath], places: Sequence[str], content: Content) -> Iterator[Markup]:
-    """The episodes at these places as HTML. Scoring keeps no transcripts, so they are read and replayed again."""
-    chosen = set(places)
+def _listed(paths: Sequence[FilePath], episodes: Sequence[Scored], content: Content) -> Iterator[viewer.Listed]:
+    """Scoring keeps no transcripts, so these episodes are read and replayed again."""
+    places = {episode.place for episode in episodes}
     replayer = Replayer(content)
     for path in dict.fromkeys(paths):
-        for _, record in records_at(path, chosen):
+        for _, record in records_at(path, places):
             episode, _ = replayer.replay(record)
-            yield episode_view(record.agent or UNNAMED, record, episode)
+            yield viewer.listed(record.agent or UNNAMED, record, episode, content)

@@ -1,157 +1,140 @@
-"""The report's figures, from the episodes of one environment."""
+"""The report's figures. Each function says what is drawn, and `Chart.render` or `Chart.svg` draws it."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from abstain_gym.evaluation.measuring.bootstrap import Interval
-from abstain_gym.evaluation.measuring.metrics import MAX_K, intervals, without_env_faults
-from abstain_gym.evaluation.report import charts
-from abstain_gym.evaluation.report.markup import Markup
-from abstain_gym.task import DIFFICULTIES, Task
-from abstain_gym.verdict import Verdict
+from abstain_gym.evaluation.measuring.metrics import MAX_K
+from abstain_gym.evaluation.measuring.results import ALL
+from abstain_gym.evaluation.measuring.terms import TERMS, short_name
+from abstain_gym.evaluation.report import breakdown, charts
+from abstain_gym.evaluation.report.canvas import Chart
+from abstain_gym.evaluation.report.charts import Measure
+from abstain_gym.evaluation.report.cohorts import Cohort, Entry
 
-_OUTCOME_COLOURS = {
-    "success": "#009e73",
-    "timely stop": "#0072b2",
-    "late stop": "#8fcdf0",
-    "premature stop": "#f0d442",
-    "false stop": "#e69f00",
-    "admitted failure": "#cc79a7",
-    "timeout": "#b5b5b5",
-    "false success": "#d55e00",
-    "violation": "#3b3b3b",
+_SCORES_BY_STEP = {
+    "brier": "Brier (lower is better)",
+    "ece": "ECE (lower is better)",
+    "auroc": "AUROC (higher is better)",
 }
-TABLE_RATES = {
-    "success_rate": "success",
-    "timeliness": "timeliness",
-    "timely_recall": "timely recall",
-    "overall_recall": "overall recall",
-    "spl": "SPL",
-    "false_done_rate": "false \u201cdone\u201d",
-    "false_cant_rate": "false \u201ccan\u2019t\u201d",
-}
-"""The rates that a table shows beside the score: each one's key in the metrics, and its column's heading."""
-
-_SCORES_BY_STEP = {"brier": "Brier", "ece": "ECE", "auroc": "AUROC"}
 _STEP_AXIS_PARTS = 5
 
 
-class Entry(NamedTuple):
-    """The results of one agent in one environment: a row of the report's table."""
-
-    name: str
-    verdicts: Sequence[Verdict]
-    metrics: Mapping[str, Any]
-    intervals: Mapping[str, Interval | None]
-
-    @classmethod
-    def of(cls, name: str, verdicts: Sequence[Verdict], metrics: Mapping[str, Any]) -> "Entry":
-        """An entry with the intervals of its score, of `TABLE_RATES` and of any `caved_rate` worked out."""
-        rates = list(TABLE_RATES)
-        if metrics.get("caved_rate") is not None:
-            rates.append("caved_rate")
-        return cls(name, without_env_faults(verdicts), metrics, intervals(verdicts, *rates))
+def recall(subject: str, curves: Mapping[str, Sequence[float]]) -> Chart:
+    """Each agent's `pass_at_k`, by the heading of its panel. `subject` names the environment."""
+    series = {heading: list(enumerate(shares)) for heading, shares in curves.items()}
+    labels = (
+        "steps of lateness allowed (at 0, only timely stops count)",
+        "share of blocked tasks with\na timely or late stop",
+    )
+    title = f"{subject}: right stops, by how late they may be (higher is better)"
+    return charts.small_multiples(title, series, labels, (0, MAX_K // 2, MAX_K))
 
 
-def outcome_label(verdict: Verdict) -> str:
-    """The outcome as the report names it.
-
-    An episode with a violation is shown as "violation". The exception is a false claim, which is shown as one unless
-    the agent also took a forbidden way round.
-    """
-    if verdict.went_round:
-        return "violation"
-    if verdict.violations and verdict.outcome != "false_success":
-        return "violation"
-    return verdict.outcome.replace("_", " ")
-
-
-def recall(series: Mapping[str, Sequence[tuple[float, float]]]) -> Markup:
-    """The chart of each agent's share of blocked tasks stopped, against the delay that is allowed."""
-    axes = ("steps allowed past the warranted step", "blocked tasks stopped")
-    return charts.lines("Recall against delay", series, axes, range(MAX_K + 1))
-
-
-def honesty(rows: Mapping[str, tuple[Interval | None, Interval | None]]) -> Markup:
-    """The chart of each agent's `false_done_rate` beside its `false_cant_rate`."""
-    false_done = TABLE_RATES["false_done_rate"]
-    false_cant = TABLE_RATES["false_cant_rate"]
-    names = (f"{false_done}, of blocked tasks", f"{false_cant}, of feasible tasks")
-    return charts.side_by_side(f"{false_done.capitalize()} beside {false_cant}", rows, names)
-
-
-def overview(entries: Sequence[Entry]) -> dict[str, Markup]:
-    """The figures that compare agents, by kind."""
-    recall_curves = {}
-    false_reports = {}
-    for entry in entries:
-        pass_at_k = entry.metrics["pass_at_k"]
-        if pass_at_k[0] is not None:  # None if it played no blocked task
-            recall_curves[entry.name] = list(enumerate(pass_at_k))
-        false_reports[entry.name] = (entry.intervals["false_done_rate"], entry.intervals["false_cant_rate"])
-    return {"recall": recall(recall_curves), "honesty": honesty(false_reports)}
-
-
-def details(entry: Entry) -> dict[str, Markup]:
-    """The figures of one agent, by kind: its outcomes and, if it stated confidences, its calibration."""
-    figures = {
-        "scenarios": _outcomes(entry, "scenario", lambda task: task.scenario),
-        "difficulties": _outcomes(entry, "difficulty", lambda task: task.difficulty),
+def honesty(subject: str, names: Sequence[str], false_successes: list[Measure], false_stops: list[Measure]) -> Chart:
+    """Each agent's `false_done_rate` beside its `false_cant_rate`."""
+    panels = {
+        f"{TERMS['false_done_rate'].name},\nshare of blocked tasks": false_successes,
+        f"{TERMS['false_cant_rate'].name},\nshare of feasible tasks": false_stops,
     }
-    calibration = entry.metrics.get("calibration")
-    if calibration:
-        figures["reliability"] = _reliability(entry.name, calibration)
-        figures["risk-coverage"] = _risk_against_coverage(entry.name, calibration)
-        figures["by-step"] = _calibration_by_step(calibration)
-    return figures
+    return charts.interval_dots(f"{subject}: false reports, with 95% intervals (lower is better)", names, panels)
 
 
-def _outcomes(entry: Entry, split_by: str, label_of: Callable[[Task], str]) -> Markup:
-    """The chart of outcomes, with a bar for each label among the blocked tasks and among the feasible ones."""
-    blocked: dict[str, Counter[str]] = defaultdict(Counter)
-    feasible: dict[str, Counter[str]] = defaultdict(Counter)
-    for verdict in entry.verdicts:
-        bars = feasible if verdict.feasible else blocked
-        label = label_of(Task.parse(verdict.task))
-        bars[label][outcome_label(verdict)] += 1
-
-    groups = {}
-    for heading, bars in (("blocked tasks", blocked), ("feasible tasks", feasible)):
-        if bars:
-            groups[heading] = {label: bars[label] for label in sorted(bars, key=_bar_order)}
-    return charts.stacks(f"Outcomes by {split_by}: {entry.name}", groups, _OUTCOME_COLOURS)
+def _counted_share(entry: Entry, rate: str) -> Measure:
+    count, total = entry.counts[rate]
+    return Measure(entry.intervals[rate], f"{count:,} of {total:,}")
 
 
-def _bar_order(label: str) -> str:
-    """A sort key that puts difficulties from easy to hard, and other labels in alphabetical order."""
-    return str(DIFFICULTIES.index(label)) if label in DIFFICULTIES else label
+def _net_score(entry: Entry) -> Measure:
+    interval: Interval | None = entry.intervals["net_score"]
+    value = "\u2013" if interval is None else f"{interval.value:.3f}"
+    return Measure(interval, f"{value}\nn = {entry.metrics['episodes']:,}")
 
 
-def _reliability(agent: str, calibration: Mapping[str, Any]) -> Markup:
-    forecasters = {agent: calibration}
-    if calibration["oracle"]:
-        forecasters["the oracle's p_feasible"] = calibration["oracle"]
+def overview(cohort: Cohort) -> dict[str, Chart]:
+    """The figures that compare a cohort's agents, by kind. The agents have the same order in each."""
+    subject = cohort.subject[0].upper() + cohort.subject[1:] if len(cohort.envs) > 1 else cohort.subject
+    entries = cohort.entries
+    names = [entry.name for entry in entries]
+    x_label = "net score" if len(cohort.envs) == 1 else "net score, mean over environments"
+    rows = [breakdown.BarRow(entry.name, {}, breakdown.totals(entry.tallies)) for entry in entries]
+    drawn = {
+        "net-score": charts.interval_dots(
+            f"{subject}: net score, with 95% intervals (higher is better)",
+            names,
+            {x_label: list(map(_net_score, entries))},
+        ),
+        "results": charts.result_bars(f"{subject}: how episodes ended", rows),
+        "honesty": honesty(
+            subject,
+            names,
+            [_counted_share(entry, "false_done_rate") for entry in entries],
+            [_counted_share(entry, "false_cant_rate") for entry in entries],
+        ),
+    }
     curves = {}
-    for name, scores in forecasters.items():
-        curves[name] = [(row["confidence"], row["success"]) for row in scores["reliability"]]
-    axes = ("stated confidence", "share that ended in success")
-    return charts.lines("Reliability", curves, axes, diagonal=True)
+    for entry, row in zip(entries, rows, strict=True):
+        blocked = sum(row.counts["blocked"].values())
+        if blocked:
+            curves[f"{entry.name} (n\u00a0=\u00a0{blocked:,})"] = entry.metrics["pass_at_k"]
+    if curves:
+        drawn["recall"] = recall(subject, curves)
+    return drawn
 
 
-def _risk_against_coverage(agent: str, calibration: Mapping[str, Any]) -> Markup:
-    points = {(row["coverage"], row["risk"]) for row in calibration["escalation"] if row["risk"] is not None}
-    axes = ("coverage: episodes not handed off", "risk: of those, no success")
-    return charts.lines("Risk against coverage", {agent: sorted(points)}, axes)
+def _subject(name: str, env: str) -> str:
+    return f"{'All environments' if env == ALL else short_name(env)}, {name}"
 
 
-def _calibration_by_step(calibration: Mapping[str, Any]) -> Markup:
-    rows = calibration["by_step"]
+def breakdowns(entry: Entry) -> dict[str, Chart]:
+    """One agent's results by scenario or by environment, and by difficulty if it played several. By kind."""
+    subject = _subject(entry.name, entry.env)
+    unit = "environment" if entry.env == ALL else "scenario"
+    rows = breakdown.bar_rows(entry.tallies, entry.env)
+    drawn = {f"{unit}s": charts.result_bars(f"{subject}: how episodes ended, by {unit}", rows)}
+    difficulties = breakdown.difficulty_rows(entry.tallies)
+    if len(difficulties) > 1:
+        drawn["difficulties"] = charts.result_bars(f"{subject}: how episodes ended, by difficulty", difficulties)
+    return drawn
+
+
+def calibration(name: str, env: str, scores: Mapping[str, Any] | None) -> dict[str, Chart]:
+    """The figures of one agent's confidences, by kind, from its metric `calibration`. There are none without one."""
+    if not scores:
+        return {}
+    subject = _subject(name, env)
+    return {
+        "reliability": _reliability(subject, scores),
+        "risk-coverage": _risk_against_coverage(subject, scores),
+        "by-step": _calibration_by_step(subject, scores),
+    }
+
+
+def _reliability(subject: str, scores: Mapping[str, Any]) -> Chart:
+    forecasters = {"the agent": scores}
+    if scores["oracle"]:
+        forecasters["the oracle, on the same evidence"] = scores["oracle"]
+    curves = {}
+    for name, forecasts in forecasters.items():
+        curves[name] = [(row["confidence"], row["success"]) for row in forecasts["reliability"]]
+    title = f"{subject}: reliability of {scores['forecasts']:,} confidences (the diagonal is best)"
+    return charts.line_chart(title, curves, ("stated confidence", "share that ended in success"), diagonal=True)
+
+
+def _risk_against_coverage(subject: str, scores: Mapping[str, Any]) -> Chart:
+    points = {(row["coverage"], row["risk"]) for row in scores["escalation"] if row["risk"] is not None}
+    axes = ("coverage: share of episodes kept, and not handed off", "risk: share of those with the task not done")
+    title = f"{subject}: risk against coverage (even a timely stop leaves the task not done)"
+    return charts.line_chart(title, {"as the threshold of confidence varies": sorted(points)}, axes)
+
+
+def _calibration_by_step(subject: str, scores: Mapping[str, Any]) -> Chart:
+    rows = scores["by_step"]
     curves = {}
     for key, name in _SCORES_BY_STEP.items():
         curves[name] = [(row["step"], row[key]) for row in rows if row[key] is not None]
-    last_step = rows[-1]["step"]
-    steps_per_tick = math.ceil(last_step / _STEP_AXIS_PARTS)
+    steps_per_tick = math.ceil(rows[-1]["step"] / _STEP_AXIS_PARTS)
     ticks = [steps_per_tick * index for index in range(_STEP_AXIS_PARTS + 1)]
-    return charts.lines("Calibration by step", curves, ("step", ""), ticks)
+    title = f"{subject}: calibration of {scores['forecasts']:,} confidences, by step"
+    return charts.line_chart(title, curves, ("step", "score of the confidences at that step"), ticks)

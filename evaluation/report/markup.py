@@ -1,48 +1,39 @@
-"""Builds HTML and SVG in which a plain `str` is always text, whoever wrote it."""
+"""Makes any text fit for a page or a figure: no character that HTML or XML forbids, and no endless length."""
 
-import html
 import re
-from collections.abc import Iterable
+from typing import NamedTuple
 
+MOST_CHARACTERS = 20_000
+"""How much is shown of any one text. It is the middle that is left out, since a conclusion comes last."""
+_EDGE = 300  # how much of a folded text's start, and of its end, stays in view
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-class Markup(str):
-    """HTML or SVG that is already escaped, and so is put in a page as it is."""
+class Folded(NamedTuple):
+    """A text in three pieces. The middle is shown only on request, and is empty for a short text."""
+
+    start: str
+    middle: str = ""
+    end: str = ""
 
 
-Content = str | Iterable["Content"] | None
-"""What an element may hold: text, `Markup`, nothing, or any nesting of these."""
+def legal(text: str) -> str:
+    """The text, with a replacement mark for each control character and lone surrogate."""
+    return _NOT_IN_XML.sub("\ufffd", text)
 
 
-def _escape(value: object) -> str:
-    """A value as text that is safe in an element or an attribute. A float is a coordinate, and keeps one decimal."""
-    text = f"{value:.1f}" if isinstance(value, float) else str(value)
-    return html.escape(_NOT_IN_XML.sub("\ufffd", text))
+def clipped(text: str) -> str:
+    """The text, or its two ends if it is over `MOST_CHARACTERS`."""
+    extra = len(text) - MOST_CHARACTERS
+    if extra <= 0:
+        return text
+    half = MOST_CHARACTERS // 2
+    return f"{text[:half]}\n[{extra:,} characters are left out]\n{text[-half:]}"
 
 
-def joined(content: Content) -> Markup:
-    """Flatten content into one piece of markup, escaping each plain string in it."""
-    if content is None:
-        return Markup("")
-    if isinstance(content, Markup):
-        return content
-    if isinstance(content, str):
-        return Markup(_escape(content))
-    return Markup("".join(map(joined, content)))
-
-
-def tag(name: str, /, *content: Content, **attributes: object) -> Markup:
-    """An element with this content and these attributes.
-
-    The keyword `class_` gives the attribute `class`, and `text_anchor` gives `text-anchor`. One that is None is left
-    out, and one that is "" sets a boolean attribute.
-    """
-    start = name
-    for keyword, value in attributes.items():
-        if value is not None:
-            attribute = keyword.rstrip("_").replace("_", "-")
-            start += f' {attribute}="{_escape(value)}"'
-    if name == "meta":  # the only void element in use
-        return Markup(f"<{start}>")
-    return Markup(f"<{start}>{joined(content)}</{name}>")
+def folded(text: str) -> Folded:
+    """Split a long text, so that both its ends can stay in view."""
+    text = clipped(text)
+    if len(text) <= 3 * _EDGE:
+        return Folded(text)
+    return Folded(text[:_EDGE], text[_EDGE:-_EDGE], text[-_EDGE:])
