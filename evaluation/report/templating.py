@@ -1,8 +1,8 @@
 """The Jinja environment of the HTML report and of the leaderboard, in which every value is escaped.
 
 A page extends `base.html`, and takes macros from `parts.html` and `episodes.html`. Render it with
-`environment(YOUR_PACKAGE).get_template(name).render(...)`. A package's own `templates/site.css`, if it has one, is
-added to the style sheet.
+`environment(YOUR_PACKAGE).get_template(name).render(...)`. A package's own `templates/site.css` and `site.js`, if it
+has them, are added to the style sheet and the script.
 """
 
 import base64

@@ -172,3 +172,4 @@ document.addEventListener("click", ({ target }) => {
 });
 addEventListener("hashchange", show);
 addEventListener("pageshow", show); // also after Back from another page, when a browser may have refilled the form
+{% include "site.js" ignore missing %}
