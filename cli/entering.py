@@ -22,7 +22,12 @@ declaration_options = options.combined(
     click.option("--scaffold", metavar="TEXT", help="Declare the harness round the model."),
     click.option("--trained/--not-trained", default=None, help="Declare whether it trained on these environments."),
 )
-_server = click.option("--server", metavar="URL", required=True, help="The address of any page of the leaderboard. The token is in ABSTAIN_TOKEN.")
+_server = click.option(
+    "--server",
+    metavar="URL",
+    required=True,
+    help="The address of any page of the leaderboard. The token is in ABSTAIN_TOKEN.",
+)
 
 
 def show_graded(client: Client, run_id: str, as_json: bool) -> None:

@@ -37,7 +37,7 @@ _host_options = options.combined(
         "--public-url",
         metavar="URL",
         envvar="ABSTAIN_PUBLIC_URL",
-        help="The address at which entrants reach the server, which a static copy cannot know. Also ABSTAIN_PUBLIC_URL.",
+        help="Where entrants reach the server, which a static copy cannot know. Also ABSTAIN_PUBLIC_URL.",
     ),
 )
 

@@ -18,7 +18,7 @@ from abstain_gym.leaderboard import protocol
 from abstain_gym.leaderboard.accounts import Account, account_of
 from abstain_gym.leaderboard.database import runs
 from abstain_gym.leaderboard.file_names import comparison_file
-from abstain_gym.leaderboard.host import Host
+from abstain_gym.leaderboard.host import UNCONFIGURED, Host
 from abstain_gym.leaderboard.hosted import HostedRuns, note_grade_fetched
 from abstain_gym.leaderboard.hosted_play import HostedPlay
 from abstain_gym.leaderboard.limits import RateLimit, read_body
@@ -124,7 +124,7 @@ def create_app(
     quota: int = 10,
     rate: float = 300,
     is_grading: Callable[[], bool] = lambda: True,
-    host: Host = Host(),
+    host: Host = UNCONFIGURED,
     plays_baselines: bool = False,
 ) -> FastAPI:
     """Build the leaderboard's web application. It only queues runs: `lanes.grading` grades them.
@@ -156,7 +156,8 @@ def create_app(
     _add_hosted_routes(app, engine, quota)  # first, since routes are tried in order
     _add_public_routes(app, engine, is_grading)
     _add_run_routes(app, engine, quota)
-    _add_page_routes(app, BoardSite(engine, host, plays_baselines=plays_baselines))  # last, since "/{name}" would also match "/health"
+    site = BoardSite(engine, host, plays_baselines=plays_baselines)
+    _add_page_routes(app, site)  # last, since "/{name}" would also match "/health"
     return app
 
 
@@ -249,8 +250,7 @@ def _add_hosted_routes(app: FastAPI, engine: sa.Engine, quota: int) -> None:
         return JSONResponse(await play.opening(player, (run_id, number), with_history=history))
 
     @app.post(f"{API}/hosted", status_code=201, openapi_extra=_takes(NewRun))
-    def start(caller: Caller, new: Annotated[NewRun, _json_body(NewRun)], agent: RunId = Annotated[str, Query(pattern=f"^{RUN_ID}$")]
-Fingerprint = None) -> dict[str, Any]:
+    def start(caller: Caller, new: Annotated[NewRun, _json_body(NewRun)], agent: Fingerprint = None) -> dict[str, Any]:
         return hosted.start(caller, new, agent)
 
     @app.post(f"{episode}/give-up")

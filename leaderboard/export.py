@@ -7,19 +7,19 @@ import sqlalchemy as sa
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.running.suites import suites
 from abstain_gym.leaderboard.file_names import FILE_OF_RUNS, comparison_file, entry_file, log_file
+from abstain_gym.leaderboard.host import UNCONFIGURED, Host
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.leaderboard.ranking import Board, Standing, nearest
 from abstain_gym.leaderboard.site import BoardSite
-from abstain_gym.leaderboard.host import Host
 
 _MARKER = "leaderboard.json"  # tells an export from any other folder, so it is written first
 
 
-def export_site(engine: sa.Engine, folder: Path, host: Host = Host()) -> int:
+def export_site(engine: sa.Engine, folder: Path, host: Host = UNCONFIGURED) -> int:
     """Write the site to a folder that is empty or holds an earlier export, and return the number of files.
 
     Files of entries that have left the board are removed, and nothing else in the folder is. If one leaves meanwhile,
-    whatever named it is written again. An entry is compared only with those nearest to it, since all pairs are too many.
+    whatever named it is written again. An entry is compared only with those nearest to it: all pairs are too many.
     """
     if folder.exists() and any(folder.iterdir()) and not (folder / _MARKER).exists():
         raise InputError(f"{folder} is neither empty nor an earlier export")

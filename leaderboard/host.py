@@ -22,6 +22,9 @@ class Host(NamedTuple):
     """The address that takes entries. Without one, a server's page takes it from the browser."""
 
 
+UNCONFIGURED = Host()
+
+
 def checked_host(source: str | None, contact: str | None, public_url: str | None) -> Host:
     """A host's settings, from the options of `abstain serve` and `abstain site`."""
     if source and not _SOURCE.fullmatch(source):

@@ -11,7 +11,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from abstain_gym.evaluation.running.suites import Suite, suites
-from abstain_gym.leaderboard.grader import StoppedError, add_next_baseline, grade_turn, outdated_runs, regrade_if_outdated
+from abstain_gym.leaderboard.grader import (
+    StoppedError,
+    add_next_baseline,
+    grade_turn,
+    outdated_runs,
+    regrade_if_outdated,
+)
 from abstain_gym.leaderboard.isolation import GradingError, GradingProcess
 from abstain_gym.leaderboard.turns import take_turn
 

@@ -12,13 +12,22 @@ from abstain_gym.evaluation.running.suites import suite_named
 from abstain_gym.leaderboard.app import create_app
 from abstain_gym.leaderboard.database import open_database
 from abstain_gym.leaderboard.grader import add_next_baseline
-from abstain_gym.leaderboard.host import Host
+from abstain_gym.leaderboard.host import UNCONFIGURED, Host
 from abstain_gym.leaderboard.lanes import grading
 
 LOOPBACK = "127.0.0.1"
 
 
-def serve(db: str, port: int, quota: int, rate: float, say: Callable[[str], None], *, baselines: bool, host: Host = Host()) -> None:
+def serve(
+    db: str,
+    port: int,
+    quota: int,
+    rate: float,
+    say: Callable[[str], None],
+    *,
+    baselines: bool,
+    host: Host = UNCONFIGURED,
+) -> None:
     """Serve the leaderboard on loopback until the process is told to stop, and then exit.
 
     Args:

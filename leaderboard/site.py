@@ -11,7 +11,7 @@ from abstain_gym.leaderboard.comparing import Gaps, gaps_between
 from abstain_gym.leaderboard.database import runs
 from abstain_gym.leaderboard.downloads import DOWNLOADS, run_file
 from abstain_gym.leaderboard.file_names import FILE_OF_RUNS, View, all_views
-from abstain_gym.leaderboard.host import Host
+from abstain_gym.leaderboard.host import UNCONFIGURED, Host
 from abstain_gym.leaderboard.progress import progress_of
 from abstain_gym.leaderboard.protocol import RefusalError
 from abstain_gym.leaderboard.ranking import Board
@@ -32,7 +32,12 @@ class BoardSite:
     """
 
     def __init__(
-        self, engine: sa.Engine, host: Host = Host(), *, plays_baselines: bool | None = None, is_static: bool = False
+        self,
+        engine: sa.Engine,
+        host: Host = UNCONFIGURED,
+        *,
+        plays_baselines: bool | None = None,
+        is_static: bool = False,
     ) -> None:
         self._engine = engine
         self._host = host

@@ -352,7 +352,11 @@ def test_each_limit_has_a_clear_refusal(board, user, played):
         (board.call("GET", f"hosted/{run_id}/episodes/40", user.token), 404, "no such episode"),
         (board.call("GET", f"hosted/{run_id}/episodes/{10**30}", user.token), 422, "number"),
         (board.call("GET", "runs/%00", user.token), 404, "no such run"),
-        (board.call("POST", "hosted", user.token, {"name": "x", "suite": "huge"}), 422, "frontier, standard, hard, quick"),
+        (
+            board.call("POST", "hosted", user.token, {"name": "x", "suite": "huge"}),
+            422,
+            "frontier, standard, hard, quick",
+        ),
     ):
         assert status == expected, answer
         assert words in answer["detail"]
