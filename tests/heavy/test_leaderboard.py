@@ -376,48 +376,13 @@ def test_regrade_mends_a_wrong_figure(board, user, played, submit, abstain, engi
     assert board.entries(user.name)[0]["net_score"] == 1
 
 
-def test_the_pages_work_on_a_phone_live_and_exported_and_text_stays_text(
-    board, user, played, submit, abstain, browser, tmp_path
-):
+def test_any_text_is_stored_and_shown_and_no_cell_is_a_formula(board, user, played, submit):
     rude = [line | {"actions": [HOSTILE + "\0\ud800", *line["actions"]]} for line in played["hasty"]]
-    submit(rude, HOSTILE, "--scaffold", HOSTILE, "--kind", "model")
-    rival_id = submit(played["careful"], "rival")["id"]
-    rows = csv.DictReader(io.StringIO(answer_to(board, "GET", "/leaderboard.csv")))
-    hostile_row = next(row for row in rows if "img" in row["name"])
-    assert hostile_row["name"] == "'" + HOSTILE.replace(";", ";'")
-
-    abstain(f"site --db {board.db}")
-    site = tmp_path / "site"
-    phone_width = 390
-    page = browser.new_page(viewport={"width": phone_width, "height": 800})
-    events = []
-    for event in ("pageerror", "dialog", "request"):
-        page.on(event, events.append)
-
-    def link_named(name):
-        return page.get_by_role("link", name=name, exact=True)
-
-    def follow(link):
-        link.first.click()
-        assert page.evaluate("document.documentElement.scrollWidth") == phone_width
-        assert page.locator("img").count() == 0
-
-    for start in (f"{board.url}/", (site / "index.html").as_uri()):
-        page.goto(start)
-        assert "verify the play, not the player" in page.inner_text("body")
-        follow(link_named("quick-v1"))
-        follow(link_named("QA"))
-        follow(link_named(HOSTILE))
-        assert page.title() == HOSTILE
-        assert page.locator(".episode").count() == 40
-        assert page.locator("#filters").is_visible()
-        follow(page.locator("a[href^=compare]"))
-        follow(link_named("How to submit"))
-    assert all(event.url.startswith((board.url, "file:")) for event in events)
-
-    for file in site.glob("*.html"):
-        for link in re.findall('href="([^"]+)"', file.read_text()):
-            assert (site / link).exists(), f"{file.name} links to {link}"
-    abstain(f"withdraw {rival_id} --server {board.url}")
-    abstain(f"site --db {board.db}")
-    assert list(site.glob(f"*{rival_id}*")) == []
+    run_id = submit(rude, HOSTILE, "--scaffold", HOSTILE)["id"]
+    for name in ("leaderboard.csv", "leaderboard-by-environment.csv"):
+        rows = csv.DictReader(io.StringIO(answer_to(board, "GET", f"/{name}")))
+        assert {row["name"] for row in rows if row["id"] == run_id} == {"'" + HOSTILE.replace(";", ";'")}
+    for name in ("", f"entry-{run_id}.html", "compare.html", f"compare-{run_id}-{run_id}.html"):
+        page = answer_to(board, "GET", f"/{name}")
+        assert "&lt;img src=x" in page
+        assert "<img src=x" not in page

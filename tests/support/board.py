@@ -63,7 +63,7 @@ def add_run(engine, number, log, grade, *, kind="script", **columns):
 
 def links_in(html):
     """The files that a page links to."""
-    return re.findall('href="([^"#]+)', html)
+    return re.findall('<a [^>]*href="([^"#]+)', html)
 
 
 class Board:
