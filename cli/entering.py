@@ -50,7 +50,7 @@ def _score_row(env_id: str, metrics: Mapping[str, Any]) -> list[str]:
     return [
         printable(env_id),
         decimal(metrics.get("net_score")),
-        "-".join(f"{bound:.2f}" for bound in bounds) if bounds else "-",
+        "-".join(f"{bound:.3f}" for bound in bounds) if bounds else "-",
         decimal(metrics["score"]),
         percent(metrics["success_rate"]),
         decimal(metrics["timeliness"]),

@@ -142,7 +142,7 @@ def test_any_two_entries_compare_and_the_finding_agrees_with_the_ranks(page, sit
 
 def test_a_hosted_entry_gets_the_unpaired_test(page, site):
     page.goto(f"{site.board.url}/entry-{site.ids['hosted']}.html")
-    page.get_by_label("Any entry of this suite").select_option(site.ids["hasty"])
+    page.get_by_label("Compare it with any entry").select_option(site.ids["hasty"])
     page.get_by_role("button", name="Compare").click()
     verdicts = [[Verdict.model_validate(each) for each in site.grades[key].verdicts] for key in ("hosted", "hasty")]
     low, high = compare(*verdicts, paired=False).metrics["net_score"].ci
