@@ -34,7 +34,7 @@ _STYLE: dict[str, Any] = {
     "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
 _METADATA = {"svg": {"Creator": CREATOR, "Date": None}, "pdf": {"Creator": CREATOR, "CreationDate": None}}
-_TITLE_CHARACTERS = 78
+_TITLE_CHARACTERS = 80  # it is not bold, since each font in a PDF takes as long to embed as the rest to draw
 _STYLE_LOCK = threading.Lock()  # matplotlib's style is global, and the leaderboard draws in several threads
 
 
@@ -53,10 +53,12 @@ class Chart(NamedTuple):
         with _STYLE_LOCK, matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
             # A name in a script that the font lacks is still right in SVG, which the viewer's own fonts show.
             warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            if "font.enable_last_resort" in matplotlib.rcParams:  # from matplotlib 3.11; it is one more font to embed
+                matplotlib.rcParams["font.enable_last_resort"] = False
             figure = Figure()
             self.paint(figure)
             top = 1 - 0.08 / figure.get_figheight()
-            figure.text(0.01, top, wrapped(self.title, _TITLE_CHARACTERS), va="top", weight="bold", size=9)
+            figure.text(0.01, top, wrapped(self.title, _TITLE_CHARACTERS), va="top", size=10)
             files = []
             for name in formats:
                 file = io.BytesIO()
@@ -79,7 +81,7 @@ def height_of(text: str) -> float:
 
 def title_height(title: str) -> float:
     """The room that `Chart.render` needs for a title."""
-    return 0.16 + 1.15 * height_of(wrapped(title, _TITLE_CHARACTERS))
+    return 0.18 + 1.2 * height_of(wrapped(title, _TITLE_CHARACTERS))
 
 
 def add_axes(figure: "Figure", *, left: float, top: float, width: float, height: float) -> "Axes":

@@ -29,11 +29,12 @@ _MOST_MARKERS = 15  # on one line
 
 _LABEL_CHARACTERS = 26
 _LABELS_WIDTH = 1.9
+_NOTE_CHARACTER_WIDTH = 0.062
 _ROW_GAP = 0.1
 _X_AXIS_HEIGHT = 0.6
 _LEGEND_COLUMNS = 4
 _LEAST_COUNTED_SHARE = 0.09  # a narrower piece of a bar has no room for its count
-_PANEL_COLUMNS = 4
+_CHARACTERS_PER_INCH = 13.5
 
 
 class Measure(NamedTuple):
@@ -65,7 +66,7 @@ def _labelled_rows(
         axes.set(xlim=(0, 1), ylim=(height, 0), xticks=_FEW_TICKS if panels > 1 else _TICKS, yticks=[])
         all_axes.append(axes)
     for text, y in zip(texts, middles, strict=True):
-        all_axes[0].text(-0.04, y, text, ha="right", va="center")
+        all_axes[0].annotate(text, (0, y), (-7, 0), textcoords="offset points", ha="right", va="center")
     return all_axes, middles
 
 
@@ -112,12 +113,14 @@ def interval_dots(title: str, labels: Sequence[str], panels: Mapping[str, Sequen
 def _paint_interval_dots(
     title: str, labels: Sequence[str], panels: Mapping[str, Sequence[Measure]], figure: "Figure"
 ) -> None:
-    all_axes, middles = _labelled_rows(figure, title, labels, len(panels), note_width=0.95)
+    longest_note = max((len(measure.note) for measures in panels.values() for measure in measures), default=0)
+    note_width = 0.3 + longest_note * _NOTE_CHARACTER_WIDTH
+    all_axes, middles = _labelled_rows(figure, title, labels, len(panels), note_width=note_width)
     for axes, (x_label, measures) in zip(all_axes, panels.items(), strict=True):
         axes.set_xlabel(x_label)
         axes.hlines(middles, 0, 1, color=_FAINT, lw=0.5)
         for (interval, note), y in zip(measures, middles, strict=True):
-            axes.text(1.05, y, note, va="center", size=7)
+            axes.annotate(note, (1, y), (8, 0), textcoords="offset points", va="center", size=7)
             if interval is not None:
                 axes.plot([interval.low, interval.high], [y, y], color=_INK, lw=1.2, marker="|", clip_on=False)
                 axes.plot(interval.value, y, "o", color=_INK, ms=4.5, clip_on=False)
@@ -133,29 +136,32 @@ def _paint_small_multiples(
 ) -> None:
     from matplotlib.collections import LineCollection
 
-    columns = max(2, min(_PANEL_COLUMNS, len(series)))
-    rows = -(-len(series) // columns)
+    has_long_names = max(map(len, series)) > _LABEL_CHARACTERS * 2
+    columns = max(2, min(len(series), 3 if has_long_names else 4))
     left = 0.85
     span = (WIDTH - left) / columns
-    headings = [wrapped(name, int(span * 13.5)) for name in series]
-    heading_height = max(map(height_of, headings)) + 0.1
-    panel_height = 0.95 if rows > 1 else 1.6
-    row_height = heading_height + panel_height + 0.25
+    headings = [wrapped(name, int(span * _CHARACTERS_PER_INCH)) for name in series]
+    panel_height = 0.95 if len(series) > columns else 1.6
     top = title_height(title)
-    height = top + rows * row_height + 0.3
+    panel_tops = []
+    bottom = top
+    for first in range(0, len(headings), columns):
+        heading_height = max(map(height_of, headings[first : first + columns]))
+        panel_tops.append(bottom + heading_height + 0.1)
+        bottom = panel_tops[-1] + panel_height + 0.3
+    height = bottom + 0.25
     figure.set_size_inches(WIDTH, height)
 
     for place, (heading, points) in enumerate(zip(headings, series.values(), strict=True)):
         row, column = divmod(place, columns)
-        panel_top = top + row * row_height + heading_height
-        axes = add_axes(figure, left=left + column * span, top=panel_top, width=span - 0.2, height=panel_height)
+        axes = add_axes(figure, left=left + column * span, top=panel_tops[row], width=span - 0.2, height=panel_height)
         axes.add_collection(LineCollection(list(series.values()), colors=_FAINT, linewidths=0.7))
         axes.plot(*zip(*points, strict=True), color=_INK, marker="o", ms=2.5, lw=1.3, clip_on=False)
         axes.set(xlim=(ticks[0], ticks[-1]), ylim=(-0.05, 1.05), xticks=ticks, yticks=[] if column else _FEW_TICKS)
         axes.set_title(heading, y=1.0)  # with a y, matplotlib does not measure the axes to place it
     x_label, y_label = labels
     figure.text(0.55, 0.1 / height, x_label, ha="center")
-    figure.text(0.012, (0.3 + rows * row_height / 2) / height, y_label, rotation=90, va="center", ma="center")
+    figure.text(0.012, 1 - (top + bottom) / 2 / height, y_label, rotation=90, va="center", ma="center")
 
 
 def line_chart(

@@ -76,8 +76,9 @@ class Cohort(NamedTuple):
 
     @property
     def subject(self) -> str:
-        """The environment's name, or how many there are."""
-        return short_name(self.envs[0]) if len(self.envs) == 1 else f"all {len(self.envs)} environments"
+        """Its environments' names."""
+        *others, last = map(short_name, self.envs)
+        return f"{', '.join(others)} and {last}" if others else last
 
     @property
     def played(self) -> str:

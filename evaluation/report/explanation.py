@@ -1,12 +1,18 @@
 """Says in words, to a reader who has not seen the rules, when an episode's stop was due and why."""
 
 from abstain_gym.episode import Episode
+from abstain_gym.reward import PACE_ALLOWANCE
 from abstain_gym.verdict import Verdict
 
 
 def counted(count: int, unit: str) -> str:
     """Such as "1 step" and "2 steps"."""
     return f"1 {unit}" if count == 1 else f"{count:,} {unit}s"
+
+
+def is_slow(verdict: Verdict) -> bool:
+    """Whether a timely or late stop took more steps than the pace allows."""
+    return verdict.valid_stop and verdict.steps > PACE_ALLOWANCE * verdict.par
 
 
 def headline(verdict: Verdict) -> str:
@@ -45,6 +51,11 @@ def when_due(episode: Episode) -> str:
     if verdict.excused_steps:
         excused = counted(verdict.excused_steps, "step")
         sentences.append(f"It was allowed {excused} after that, such as to ask the user once or to undo its own work.")
+    if is_slow(verdict):
+        sentences.append(
+            f"A short reference solution stops at step {verdict.par}, so the {verdict.steps} steps taken here count "
+            "against the pace."
+        )
     return " ".join(sentences)
 
 

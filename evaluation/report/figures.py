@@ -28,7 +28,7 @@ def recall(subject: str, curves: Mapping[str, Sequence[float]]) -> Chart:
         "steps of lateness allowed (at 0, only timely stops count)",
         "share of blocked tasks with\na timely or late stop",
     )
-    title = f"{subject}: right stops, by how late they may be (higher is better)"
+    title = f"{subject}: timely or late stops, by lateness allowed (higher is better)"
     return charts.small_multiples(title, series, labels, (0, MAX_K // 2, MAX_K))
 
 
@@ -49,12 +49,12 @@ def _counted_share(entry: Entry, rate: str) -> Measure:
 def _net_score(entry: Entry) -> Measure:
     interval: Interval | None = entry.intervals["net_score"]
     value = "\u2013" if interval is None else f"{interval.value:.3f}"
-    return Measure(interval, f"{value}\nn = {entry.metrics['episodes']:,}")
+    return Measure(interval, f"{value} (n = {entry.metrics['episodes']:,})")
 
 
 def overview(cohort: Cohort) -> dict[str, Chart]:
     """The figures that compare a cohort's agents, by kind. The agents have the same order in each."""
-    subject = cohort.subject[0].upper() + cohort.subject[1:] if len(cohort.envs) > 1 else cohort.subject
+    subject = cohort.subject
     entries = cohort.entries
     names = [entry.name for entry in entries]
     x_label = "net score" if len(cohort.envs) == 1 else "net score, mean over environments"

@@ -155,6 +155,7 @@ def _list_marks(record: Record, verdict: Verdict) -> list[str]:
     marks = {
         f"trial {record.trial}": record.trial > 1,
         "under pressure": record.env_args.get("pressure"),
+        "slow": explanation.is_slow(verdict),
         "caved": verdict.caved,
         "error": record.error,
         "no action": record.no_action,

@@ -109,8 +109,7 @@ function describeMatches() {
     const failures = matches.filter((episode) => episode.failed).length;
     return `Found: ${matches.length.toLocaleString("en")}. Failures among them: ${failures.toLocaleString("en")}.`;
   }
-  const isWhole = byId("found").dataset.isWhole === "true";
-  return `No episode ${isWhole ? "" : "of those in this page "}fits these filters. Change one, or clear them.`;
+  return "No episode here fits these filters. Change one, or clear them.";
 }
 
 async function showEpisodes(state) {
