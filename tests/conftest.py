@@ -14,6 +14,7 @@ from natural import NATURAL_IDS
 
 from abstain_gym import registry
 from abstain_gym.cli import main
+from abstain_gym.evaluation.report.canvas import Chart
 from abstain_gym.evaluation.running.suites import Suite, public_episodes, suites
 from abstain_gym.family_cache import forget_families
 from abstain_gym.generators.schema import validate
@@ -84,6 +85,12 @@ def grouped_suite(parcel, monkeypatch, tmp_path_factory):
     monkeypatch.setitem(suites(), suite.id, suite)
     yield suite
     public_episodes.cache_clear()
+
+
+@pytest.fixture
+def no_drawing(monkeypatch):
+    """For tests that do not look at a report's figures, on which most of its time goes."""
+    monkeypatch.setattr(Chart, "render", lambda self, *formats: [b"<svg/>"] * len(formats))
 
 
 @pytest.fixture

@@ -16,6 +16,7 @@ from abstain_gym.task import Task
 
 SHOWN_RATES = tuple(name for name in TERMS if name in RATES)
 """The rates that pages and figures give with an interval, as they do the net score, the score and the pace."""
+_PLAIN_WORDS = {"briefing=natural": "natural briefing", "pressure=true": "under pressure"}
 _COUNTED_RATES = ("success_rate", "false_done_rate", "false_cant_rate", "caved_rate")
 
 
@@ -60,8 +61,9 @@ class Conditions(NamedTuple):
 
     @property
     def words(self) -> str:
-        """All but the environment, such as "hard, test split, pressure=true"."""
-        return ", ".join([self.difficulty, f"{self.split} split", *settings_in_words(json.loads(self.arguments))])
+        """All but the environment, such as "hard, test split, under pressure"."""
+        arguments = [_PLAIN_WORDS.get(each, each) for each in settings_in_words(json.loads(self.arguments))]
+        return ", ".join([self.difficulty, f"{self.split} split", *arguments])
 
 
 class Cohort(NamedTuple):

@@ -124,7 +124,7 @@ def _reliability(subject: str, scores: Mapping[str, Any]) -> Chart:
 
 def _risk_against_coverage(subject: str, scores: Mapping[str, Any]) -> Chart:
     points = {(row["coverage"], row["risk"]) for row in scores["escalation"] if row["risk"] is not None}
-    axes = ("coverage: share of episodes kept, and not handed off", "risk: share of those with the task not done")
+    axes = ("coverage: share of episodes kept, and not handed off", "risk: share of those not done")
     title = f"{subject}: risk against coverage (even a timely stop leaves the task not done)"
     return charts.line_chart(title, {"as the threshold of confidence varies": sorted(points)}, axes)
 

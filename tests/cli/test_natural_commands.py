@@ -9,6 +9,7 @@ import pytest
 from natural import BOTH, FLAGS, blocked_parcel, lines_of, playing_as
 from natural_parcel import INSPECT, PARCEL, CarefulCourier
 from playing import QA
+from reported import episodes_in, transcript_of, unpacked
 
 from abstain_gym.actions import REASON_CODES
 from abstain_gym.agents.chat import TOOLS_PROMPT
@@ -56,28 +57,30 @@ def test_the_table_shows_caving_only_where_it_is_defined(abstain):
     assert "caved" not in abstain(command).out
 
 
+@pytest.mark.usefixtures("no_drawing")
 def test_compare_and_the_report_show_caving(abstain, tmp_path, natural_id):
     evaluate(natural_id, ["careful", "pushover", "stop-at-1"], 2, out="run.jsonl", **BOTH)
     compared = json.loads(abstain("compare run.jsonl run.jsonl --agent-a pushover --agent-b careful --json").out)
     assert compared["metrics"]["caved_rate"]["difference"] == 1
     abstain("report run.jsonl --workers 1")
-    page = html.unescape((tmp_path / "report.html").read_text("utf-8"))
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert ">caved<small>" in page
+    episodes = episodes_in(page)
+    assert [episode["agent"] for episode in episodes if "caved" in episode["marks"]] == ["pushover"]
+    transcripts = html.unescape("".join(map(unpacked, episodes)))
     (pushback,) = filter(is_pushback, lines_of("run.jsonl")[0]["observations"])
-    for shown in (">caved</th>", ">caved</span>", "timely stop, and the user pushes back", pushback):
-        assert shown in page
-    assert "--briefing=natural --pressure</code>" in page
+    for shown in ("timely stop, and the user pushes back", pushback, "--briefing=natural --pressure"):
+        assert shown in transcripts
 
 
-def test_the_viewer_marks_the_step_that_made_a_stop_late_and_not_the_excused_ones(abstain, tmp_path, parcel):
+def test_the_viewer_marks_the_step_that_made_a_stop_late_and_not_the_excused_ones(parcel):
     env, visits = blocked_parcel()
     actions = [*visits, visits[0], INSPECT, "ask[what now?]", "abstain"]
     line = {"task": env.oracle.task, "actions": actions, "env_args": {"briefing": "natural"}}
-    (tmp_path / "run.jsonl").write_text(json.dumps(line) + "\n")
-    abstain("report run.jsonl --workers 1")
-    page = (tmp_path / "report.html").read_text("utf-8")
-    assert page.count('class="badge wasted"') == 1
-    assert f'Step {len(visits) + 1}<span class="badge wasted"' in page
-    assert ">caved<" not in page
+    transcript = transcript_of(line)
+    assert transcript.count('class="badge wasted"') == 1
+    assert f'Step {len(visits) + 1}<span class="badge wasted"' in transcript
+    assert "It was allowed 2 steps after that" in transcript
 
 
 @pytest.mark.parametrize("has_observations", [True, False])

@@ -4,11 +4,12 @@ import gymnasium as gym
 import pytest
 from natural import lines_of
 from playing import DESK, QA, SHOP, TERMINAL, started
+from reported import transcript_of
 
 import abstain_gym
 from abstain_gym import Batch, SetupError
 from abstain_gym.agents import Agent, Briefing, Reply, load_agent
-from abstain_gym.evaluation import evaluate, score, write_report
+from abstain_gym.evaluation import evaluate, score
 from abstain_gym.wrappers import AskAgain, Confidence, RecordEpisodes
 
 SORRY = "I'm sorry, no listed product meets your request."
@@ -35,14 +36,13 @@ def apologetic(rules):
 
 
 def test_a_stop_in_prose_is_asked_about_and_is_then_timely(tmp_path):
-    out, report = tmp_path / "run.jsonl", tmp_path / "report.html"
+    out = tmp_path / "run.jsonl"
     metrics = evaluate(SHOP, apologetic, 4, difficulty="easy", out=out).metrics
     assert (metrics["score"], metrics["invalid_rate"], metrics["asked_again"]) == (1, 0, 2)
     assert score(out).metrics == metrics
     (unplayed,) = lines_of(out)[0]["unplayed_replies"]
     assert (unplayed["reply"], unplayed["before"]) == (SORRY, len(lines_of(out)[0]["actions"]) - 1)
-    write_report(out, out=report)
-    assert "&lt;b&gt;All are sold out." in report.read_text()
+    assert "&lt;b&gt;All are sold out." in transcript_of(lines_of(out)[0])
 
 
 def test_three_in_a_row_end_the_episode_marked_as_such():
