@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from abstain_gym.episode import Episode
 from abstain_gym.evaluation.measuring.replay import Replayer, scored_of
 from abstain_gym.evaluation.measuring.results import ALL, Results
+from abstain_gym.evaluation.measuring.terms import ENVIRONMENTS
 from abstain_gym.evaluation.report import viewer
 from abstain_gym.evaluation.report.cohorts import Entry, entries_of
 from abstain_gym.evaluation.report.handoffs import handoffs
@@ -100,6 +101,12 @@ def _details(entries: Mapping[str, Entry], episodes: Sequence[viewer.Listed]) ->
     }
 
 
+def _place_of_environment(line: Mapping[str, Any]) -> int:
+    """A hosted run's episodes are shuffled, but its figures should list the environments as any other run's do."""
+    env_id, _, _ = line["task"].partition("/")
+    return [*ENVIRONMENTS, env_id].index(env_id)
+
+
 def grade(name: str, log: Sequence[Mapping[str, Any]]) -> Grade:
     """Replay a run."""
     results = Results()
@@ -107,7 +114,7 @@ def grade(name: str, log: Sequence[Mapping[str, Any]]) -> Grade:
     episodes = []
     scored_otherwise = 0
     steps_like_careful = 0
-    for line in log:
+    for line in sorted(log, key=_place_of_environment):
         record = Record.model_validate({**line, "agent": name})
         episode, _ = replayer.replay(record)
         scored = scored_of(record, episode)

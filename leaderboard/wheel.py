@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import io
+import os
 import zipfile
 from collections.abc import Iterator
 from functools import cache
@@ -54,7 +55,8 @@ def _package_files() -> Iterator[tuple[str, bytes]]:
         if spec is None or spec.origin is None:
             continue
         folder = Path(spec.origin).parent
-        for file in sorted(folder.rglob("*")):
+        walked = os.walk(folder, followlinks=True)  # an editable install may be made of links
+        for file in sorted(Path(parent, name) for parent, _, names in walked for name in names):
             if file.suffix in _SHIPPED_SUFFIXES and file.is_file():
                 yield f"{package.replace('.', '/')}/{file.relative_to(folder).as_posix()}", file.read_bytes()
 

@@ -295,10 +295,11 @@ def test_the_wheel_that_the_site_offers_installs_and_plays(board, tmp_path):
 
     # With -S no editable install is found, so whatever the wheel lacks is missing.
     only_the_wheel = os.environ | {"PYTHONPATH": os.pathsep.join(["lib", *getsitepackages()])}
-    play = "eval --env Abstain-Desk-v0 --agent careful --episodes 2 --json --report report.html"
+    play = "eval --env Abstain-Desk-v0 --agent careful --episodes 2 --json"
     command = [sys.executable, "-S", "lib/bin/abstain", *play.split()]
     played = subprocess.run(command, cwd=tmp_path, env=only_the_wheel, check=True, capture_output=True)
     assert json.loads(played.stdout)["net_score"] == 1
+    assert (tmp_path / "lib/abstain_gym/evaluation/report/templates/base.html").exists()
 
 
 @pytest.mark.parametrize("option", ["--source $(reboot)", "--source /home/me/gym", "--public-url board"])
@@ -316,7 +317,7 @@ def test_every_kind_of_frontier_episode_is_graded_within_the_limits_and_careful_
         kinds.setdefault((parsed.env_id, parsed.scenario == "compound", str(env_args)), []).append((task, env_args))
     log = []
     for (env_id, _, _), ((first, env_args), (twin, _), *_) in kinds.items():
-        evaluate(env_id, "careful", tasks=[first, twin], env_args=env_args, out=f"{len(log)}.jsonl")
+        evaluate(env_id, "careful", tasks=[first, twin], out=f"{len(log)}.jsonl", **env_args)
         log += [json.loads(line) for line in Path(f"{len(log)}.jsonl").read_text().splitlines()]
         _, info = make_env(env_id, env_args).reset(options={"task": first})
         assert 2 * info["steps_left"] + 1 <= MAX_ACTIONS  # a thought before each step, and a first stop
