@@ -64,8 +64,7 @@ def main() -> None:
 
         site = BoardSite(engine)
         print(f"{count:,} entries")
-        downloads = ("leaderboard.json", "leaderboard.csv", "leaderboard-by-environment.csv")
-        for name in ("index.html", f"entry-{0:016x}.html", "compare.html", *downloads):
+        for name in ("index.html", f"entry-{0:016x}.html", "leaderboard.json", "leaderboard.csv"):
             view = partial(site.read, name)
             first = seconds_of(view)
             later = []

@@ -193,7 +193,7 @@ def _stored_score(engine: sa.Engine, run_id: str) -> float | None:
     return float(summary["metrics"][ALL]["net_score"]) if summary else None
 
 
-def missing_baselines(engine: sa.Engine, suite: Suite) -> list[str]:
+def _missing_baselines(engine: sa.Engine, suite: Suite) -> list[str]:
     """The names of the baselines that have yet to be played on a suite."""
     built_in_names = sa.select(runs.c.name).where(runs.c.owner == BUILT_IN, runs.c.suite == suite.id)
     with engine.connect() as connection:
@@ -212,7 +212,7 @@ def add_next_baseline(engine: sa.Engine, suite: Suite, call: Callable[..., Any] 
 
     `call` calls a function with its arguments, and may do so in another process.
     """
-    missing = missing_baselines(engine, suite)
+    missing = _missing_baselines(engine, suite)
     if not missing:
         return False
 

@@ -196,7 +196,12 @@ def _macro(name: str, *arguments: Any) -> str:
 def _row_cells(entry: BoardEntry) -> tuple[str, str]:
     """The HTML of an entry's label and of its numbers, neither of which other runs change."""
     link = file_names.entry_file(entry["id"])
-    return _macro("row_label", entry, link), _macro("row_numbers", entry, link)
+    return _in_ascii(_macro("row_label", entry, link)), _in_ascii(_macro("row_numbers", entry, link))
+
+
+def _in_ascii(html: str) -> str:
+    """One wide character would make Python store a whole table at two or four bytes a character."""
+    return html.encode("ascii", "xmlcharrefreplace").decode()
 
 
 def _rows(standings: Sequence[Standing]) -> Markup:
@@ -207,7 +212,7 @@ def _rows(standings: Sequence[Standing]) -> Markup:
         tie_mark = "=" if entries_at_rank[rank] > 1 else ""
         label, numbers = card.rendered(_row_cells)
         parts += (f'<tr><td class="rank">{rank:d}{tie_mark}</td>', label, numbers)
-        parts.append(f'<td data-label="owner\u2019s runs">{runs_started:d}</td></tr>')
+        parts.append(f'<td data-label="owner&rsquo;s runs">{runs_started:d}</td></tr>')
     return Markup("".join(parts))
 
 

@@ -2,12 +2,10 @@
 
 from typing import NamedTuple
 
-import sqlalchemy as sa
-
 from abstain_gym.evaluation.running.suites import Suite
-from abstain_gym.leaderboard.database import runs
-from abstain_gym.leaderboard.grader import baselines_of, missing_baselines
-from abstain_gym.leaderboard.runs import IS_OUTDATED
+from abstain_gym.leaderboard.accounts import BUILT_IN
+from abstain_gym.leaderboard.grader import baselines_of
+from abstain_gym.leaderboard.ranking import Board
 
 
 class Progress(NamedTuple):
@@ -19,14 +17,10 @@ class Progress(NamedTuple):
     """Graded by an earlier release, whose verdicts may have been corrected since."""
 
 
-def progress_of(engine: sa.Engine, suite: Suite, *, plays_baselines: bool | None) -> Progress:
+def progress_of(board: Board, suite: Suite, *, plays_baselines: bool | None) -> Progress:
     """If it is not known whether the server `plays_baselines`, it is taken to do so once it has played one."""
-    missing = len(missing_baselines(engine, suite))
+    played = board.started_counts[BUILT_IN, suite.id, "replayed"]
     if plays_baselines is None:
-        plays_baselines = missing < len(baselines_of(suite))
-    counts = sa.select(sa.func.count().filter(runs.c.status == "queued"), sa.func.count().filter(IS_OUTDATED))
-    with engine.connect() as connection:
-        queued, outdated = connection.execute(
-            counts.where(runs.c.suite == suite.id, ~runs.c.withdrawn, ~runs.c.hidden)
-        ).one()
-    return Progress(missing if plays_baselines else 0, queued, outdated)
+        plays_baselines = played > 0
+    missing = max(0, len(baselines_of(suite)) - played) if plays_baselines else 0
+    return Progress(missing, board.waiting[suite.id, "queued"], board.waiting[suite.id, "outdated"])

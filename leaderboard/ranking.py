@@ -7,7 +7,7 @@ figures and to render them, is done once for each grading and kept in a `Card`.
 import heapq
 import json
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from itertools import count
@@ -22,7 +22,7 @@ from abstain_gym.evaluation.running.suites import suites
 from abstain_gym.leaderboard.database import resamples, runs
 from abstain_gym.leaderboard.grading import LIKE_CAREFUL
 from abstain_gym.leaderboard.remarks import crashed_episodes
-from abstain_gym.leaderboard.runs import NOTES, Run, notes_of
+from abstain_gym.leaderboard.runs import IS_OUTDATED, NOTES, Run, notes_of
 from abstain_gym.leaderboard.ties import Contender, ranks
 
 BoardEntry = dict[str, Any]
@@ -194,14 +194,23 @@ class Board:
             (runs.c.withdrawn | runs.c.hidden, _TAKEN_DOWN),
             else_=_SHOWN,
         )
+        wait = sa.case(
+            (runs.c.withdrawn | runs.c.hidden, sa.null()),
+            (runs.c.status == "queued", "queued"),
+            (IS_OUTDATED, "outdated"),
+        )
         columns = (runs.c.owner, runs.c.name, runs.c.suite, runs.c.tier, runs.c.id, runs.c.touched)
-        query = sa.select(*columns, place).where(runs.c.suite.in_(list(suites()))).order_by(runs.c.started)
+        query = sa.select(*columns, place, wait).where(runs.c.suite.in_(list(suites()))).order_by(runs.c.started)
 
         latest = {}
         self.started_counts: dict[tuple[str, str, str], int] = defaultdict(int)
         """How many runs were started, by owner, suite and tier, under any name and whatever became of them."""
+        self.waiting: Counter[tuple[str, str]] = Counter()
+        """How many runs wait to be graded, by suite and by whether they are `queued` or `outdated`."""
         with engine.connect() as connection:
-            for owner, name, suite, tier, run_id, touched, its_place in connection.execute(query):
+            for owner, name, suite, tier, run_id, touched, its_place, its_wait in connection.execute(query):
+                if its_wait:
+                    self.waiting[suite, its_wait] += 1
                 self.started_counts[owner, suite, tier] += 1
                 if its_place != _PENDING:
                     latest[owner, name, suite, tier] = (run_id, touched) if its_place == _SHOWN else None

@@ -82,7 +82,7 @@ class BoardSite:
         if name == "compare.html":
             return self._pages.choice_of_two(board)
         view = _front_view(board) if name == "index.html" else self._views[name]
-        progress = progress_of(self._engine, suites()[view.suite_id], plays_baselines=self._plays_baselines)
+        progress = progress_of(board, suites()[view.suite_id], plays_baselines=self._plays_baselines)
         return self._pages.board(view, board, progress, is_front=name == "index.html")
 
     def _comparison(self, run_a: Run, run_b: Run, board: Board) -> str:
