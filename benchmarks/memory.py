@@ -17,8 +17,9 @@ REPORT_COMMANDS = 2  # the admissible commands end with `done` and `abstain`
 
 
 def megabytes() -> float:
-    """This process's resident memory."""
-    return float(psutil.Process().memory_info().rss / 1e6)
+    """The resident memory of this process, and of the workers that hold the terminal's shells."""
+    process = psutil.Process()
+    return float(sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / 1e6)
 
 
 def wander(env: gym.Env[str, str], rng: random.Random, steps: int, seed: int | None = None) -> None:

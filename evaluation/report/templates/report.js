@@ -2,6 +2,7 @@
 // `of` and `within` choose the panels by agent and environment, `at` names where to scroll, and the rest filter episodes.
 "use strict";
 const PAGE_SIZE = 25;
+const UNPACKED_AT_ONCE = 200;
 const FIELDS = ["agent", "env", "scenario", "kind", "result"];
 const ANY_FAILURE = "any failure";
 
@@ -42,12 +43,10 @@ async function unpack(episode) {
 
 const ENTITIES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "&#34;": '"', "&#39;": "'" }; // all that Jinja writes
 
-async function searchable(episode) {
-  if (episode.text === undefined) {
-    const shown = (await unpack(episode)).replace(/<[^>]*>/g, "").replace(/&[#\w]+;/g, (entity) => ENTITIES[entity]);
-    episode.text = [episode.agent, episode.result, episode.headline, ...episode.marks, shown].join(" ").toLowerCase();
-  }
-  return episode.text;
+async function makeSearchable(episode) {
+  if (episode.text !== undefined) return;
+  const shown = (await unpack(episode)).replace(/<[^>]*>/g, "").replace(/&[#\w]+;/g, (entity) => ENTITIES[entity]);
+  episode.text = [episode.agent, episode.result, episode.headline, ...episode.marks, shown].join(" ").toLowerCase();
 }
 
 async function fill(row, episode) {
@@ -121,12 +120,12 @@ async function showEpisodes(state) {
   const words = (state.get("q") ?? "").trim().toLowerCase();
   if (words) {
     byId("found").textContent = "Searching…";
-    const holding = [];
-    for (const episode of found) {
-      if ((await searchable(episode)).includes(words)) holding.push(episode);
+    for (let first = 0; first < found.length; first += UNPACKED_AT_ONCE) {
+      await Promise.all(found.slice(first, first + UNPACKED_AT_ONCE).map(makeSearchable));
+      await new Promise((resume) => setTimeout(resume)); // so that typing goes on meanwhile
       if (filters !== listedFor) return; // a newer search has begun
     }
-    found = holding;
+    found = found.filter((episode) => episode.text.includes(words));
   }
   matches = found;
   byId("list").replaceChildren();
