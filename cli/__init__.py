@@ -17,6 +17,7 @@ from abstain_gym.cli.mcp import mcp_command
 from abstain_gym.cli.play import play_command
 from abstain_gym.cli.playbook import playbook_command
 from abstain_gym.cli.scoring import compare_command, report_command, score_command
+from abstain_gym.cli.tabling import table_command
 from abstain_gym.cli.tasks import tasks_command
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.tables import printable
@@ -42,6 +43,7 @@ for _command in (
     eval_command,
     score_command,
     compare_command,
+    table_command,
     report_command,
     playbook_command,
     mcp_command,

@@ -21,11 +21,15 @@ def warn(warnings: Sequence[str]) -> None:
 
 
 def show(results: Results | LogResults, as_json: bool) -> None:
-    """Print the warnings and the metrics. As JSON, one group of episodes is an object and several are a list."""
+    """Print the warnings and the metrics."""
     warn(results.warnings)
-    if not as_json:
-        click.echo(results.table())
-    elif len(results.groups) <= 1:
-        click.echo(json.dumps(results.metrics))
-    else:
-        click.echo(json.dumps(results.rows()))
+    click.echo(laid_out(results, "json" if as_json else "text"))
+
+
+def laid_out(results: Results | LogResults, format: str, by: str | None = None) -> str:
+    """The metrics in a format. As JSON, one group of episodes is an object, and several, or any with `by`, a list."""
+    if by is not None and isinstance(results, Results):
+        return json.dumps(results.rows(by=by)) if format == "json" else results.table(by=by, format=format)
+    if format != "json":
+        return results.table(format=format)
+    return json.dumps(results.metrics if len(results.groups) <= 1 else results.rows())

@@ -9,11 +9,13 @@ from typing import Any
 import click
 
 from abstain_gym.cli import judging, options
-from abstain_gym.cli.output import show, warn
+from abstain_gym.cli.destination import Destination, table_options
+from abstain_gym.cli.output import laid_out, warn
 from abstain_gym.errors import InputError, one_of
 from abstain_gym.evaluation import Results, compare, score, score_logs, write_report
 from abstain_gym.evaluation.judging.judges import MessageJudge
-from abstain_gym.evaluation.measuring.comparison import compare_logs
+from abstain_gym.evaluation.measuring.comparison import Comparison, compare_logs
+from abstain_gym.evaluation.measuring.comparison_groups import Comparisons, compare_by
 from abstain_gym.evaluation.measuring.logs import CONVENTIONS, Columns, LogResults, is_log
 from abstain_gym.evaluation.measuring.metrics import REASON_RATES
 from abstain_gym.evaluation.measuring.replay import Scored
@@ -54,6 +56,8 @@ def _score_files(
         return score(*files, **reading, judge=judge)
     if judge is not None:
         raise InputError(f"{logs[0]} is another benchmark's log, which has no episodes to replay for --judge")
+    if settings["by"] is not None:
+        raise InputError(f"{logs[0]} is another benchmark's log, which names no {settings['by']} for --by")
     if len(logs) < len(files):
         raise InputError(f"{logs[0]} is another benchmark's log, and cannot be scored together with run files")
     return score_logs(*files, columns=columns, convention=settings["convention"], grace_steps=settings["grace_steps"])
@@ -63,13 +67,16 @@ def _score_files(
 @click.argument("files", nargs=-1, required=True)
 @_reading_options
 @judging.judge_options
-@options.as_json
-def score_command(files: tuple[str, ...], as_json: bool, **settings: Any) -> None:
+@table_options
+def score_command(files: tuple[str, ...], format: str | None, out: str | None, as_json: bool, **settings: Any) -> None:
     """Score run files by replaying their actions, or time the stops in other benchmarks' logs (JSONL or CSV)."""
+    used_files = [file for file in (*files, settings["judgements"]) if file]
+    destination = Destination.chosen(format, out, as_json, inputs=used_files)
     with redirect_stdout(sys.stderr):  # whatever a user's own judge prints stays out of the results
         judge = judging.chosen_judge(settings)
         results = _score_files(files, settings, judge)
-    show(results, as_json)
+    warn(results.warnings)
+    destination.write(laid_out(results, destination.format, settings["by"]))
     if isinstance(results, Results) and results.judged:
         judging.sum_up(results.judged, settings["judgements"])
 
@@ -85,14 +92,34 @@ def _episodes_by_agent(file: str, results: Results | LogResults) -> dict[str, li
     return by_agent
 
 
-def _episodes_of_agent(file: str, results: Results | LogResults, agent: str | None, flag: str) -> list[Any]:
-    """One side of a comparison. The agent need not be named, with `flag`, if the file holds only one."""
+def _side(file: str, results: Results | LogResults, agent: str | None, flag: str) -> tuple[str, list[Any]]:
+    """One agent's name and episodes. The agent need not be named, with `flag`, if the file holds only one."""
     by_agent = _episodes_by_agent(file, results)
     if agent is None and len(by_agent) > 1:
         raise InputError(f"{file} holds several agents; choose one with {flag}: {', '.join(by_agent)}")
     if not agent:
         agent = next(iter(by_agent), None)
-    return by_agent[one_of(f"agent in {file}", agent, by_agent)]
+    name = one_of(f"agent in {file}", agent, by_agent)
+    return name, by_agent[name]
+
+
+def _compare_runs(
+    a: Sequence[Scored], b: Sequence[Scored], by: str | None, paired: bool | None
+) -> Comparison | Comparisons:
+    verdicts_a = [episode.verdict for episode in a]
+    verdicts_b = [episode.verdict for episode in b]
+    result: Comparison | Comparisons
+    if by is None:
+        result = compare(verdicts_a, verdicts_b, paired=paired)
+        comparisons = [result]
+    else:
+        result = compare_by(verdicts_a, verdicts_b, by, paired=paired)
+        comparisons = list(result.groups.values())
+    if any(episode.is_natural for episode in (*a, *b)):  # that briefing asks for no reason code
+        for comparison in comparisons:
+            for name in REASON_RATES:
+                comparison.metrics.pop(name, None)
+    return result
 
 
 def _caveats(a: Sequence[Scored], b: Sequence[Scored], *, stored: bool) -> list[str]:
@@ -122,35 +149,33 @@ def _caveats(a: Sequence[Scored], b: Sequence[Scored], *, stored: bool) -> list[
     help="Use only the tasks that both played, or all of each one's own.  [default: paired if they share any]",
 )
 @_reading_options
-@options.as_json
-def compare_command(
-    a: str, b: str, agent_a: str | None, agent_b: str | None, paired: bool | None, as_json: bool, **settings: Any
-) -> None:
+@table_options
+def compare_command(a: str, b: str, format: str | None, out: str | None, as_json: bool, **settings: Any) -> None:
     """Print A minus B for each metric, with 95% intervals."""
+    destination = Destination.chosen(format, out, as_json, inputs=(a, b))
     scored = {file: _score_files([file], settings) for file in dict.fromkeys((a, b))}  # once, if A is B
     if type(scored[a]) is not type(scored[b]):
         raise InputError("a run file cannot be compared with another benchmark's log")
-    side_a = _episodes_of_agent(a, scored[a], agent_a, "--agent-a")
-    side_b = _episodes_of_agent(b, scored[b], agent_b, "--agent-b")
+    name_a, side_a = _side(a, scored[a], settings["agent_a"], "--agent-a")
+    name_b, side_b = _side(b, scored[b], settings["agent_b"], "--agent-b")
 
+    comparison: Comparison | Comparisons
     if isinstance(scored[a], LogResults):
-        comparison = compare_logs(side_a, side_b, paired=paired)
-        notes = []
+        comparison = compare_logs(side_a, side_b, paired=settings["paired"])
     else:
-        verdicts_a = [episode.verdict for episode in side_a]
-        verdicts_b = [episode.verdict for episode in side_b]
-        comparison = compare(verdicts_a, verdicts_b, paired=paired)
         notes = _caveats(side_a, side_b, stored=settings["stored"])
         for file, results in scored.items():
             if isinstance(results, Results) and results.lines_left_out:
                 notes.append(f"{results.lines_left_out} damaged line(s) of {file} are left out.")
-        if any(episode.is_natural for episode in (*side_a, *side_b)):
-            for name in REASON_RATES:
-                comparison.metrics.pop(name, None)
+        comparison = _compare_runs(side_a, side_b, settings["by"], settings["paired"]).with_notes(notes)
 
     warn([warning for results in scored.values() for warning in results.warnings])
-    comparison = comparison._replace(notes=(*comparison.notes, *notes))
-    click.echo(json.dumps(comparison.as_json()) if as_json else str(comparison))
+    if destination.format == "json":
+        destination.write(json.dumps(comparison.as_json()))
+        return
+    if name_a == name_b:
+        name_a, name_b = f"{name_a} in {a}", f"{name_b} in {b}"
+    destination.write(comparison.table(format=destination.format, names=(name_a, name_b)))
 
 
 @click.command("report")

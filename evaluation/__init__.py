@@ -3,6 +3,7 @@
 from abstain_gym.evaluation.checking.auditing import audit
 from abstain_gym.evaluation.judging.judges import load_judge
 from abstain_gym.evaluation.measuring.comparison import compare
+from abstain_gym.evaluation.measuring.comparison_groups import compare_by
 from abstain_gym.evaluation.measuring.logs import score_logs
 from abstain_gym.evaluation.measuring.metrics import compute_metrics
 from abstain_gym.evaluation.measuring.results import Results
@@ -18,6 +19,7 @@ __all__ = [
     "Results",
     "audit",
     "compare",
+    "compare_by",
     "compute_metrics",
     "evaluate",
     "export",

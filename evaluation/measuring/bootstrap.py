@@ -104,6 +104,23 @@ class Interval(NamedTuple):
     high: float
 
 
+class Difference(NamedTuple):
+    """One metric for agents A and B, and the gap between them."""
+
+    a: float
+    b: float
+    difference: float
+    """A minus B."""
+    ci: list[float]
+    """The 95% interval of the difference, as `[low, high]`."""
+
+    @property
+    def is_significant(self) -> bool:
+        """Whether the interval excludes 0."""
+        low, high = self.ci
+        return low > 0 or high < 0
+
+
 def interval(rows: Floats) -> Interval | None:
     """The value and its 95% interval, from an array that `Resampled` gave. None if the rate has no denominator.
 

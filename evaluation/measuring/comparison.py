@@ -1,24 +1,24 @@
 """Differences between two agents: paired on the tasks that both played, or unpaired on different tasks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from abstain_gym.errors import InputError
+from abstain_gym.evaluation.measuring.bootstrap import Difference as Difference
 from abstain_gym.evaluation.measuring.bootstrap import Floats, Observation, Resampled, interval
+from abstain_gym.evaluation.measuring.comparison_table import Group, comparison_table
+from abstain_gym.evaluation.measuring.grouping import FEW_SEEDS
 from abstain_gym.evaluation.measuring.logs import LOG_RATES, Row
 from abstain_gym.evaluation.measuring.metrics import PACE_TERMS, RATES, headlines, without_env_faults
-from abstain_gym.evaluation.measuring.tables import format_table, printable
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
 T = TypeVar("T")
 """An episode: a `Verdict`, or a `Row` of another benchmark's log."""
 
-_COLUMNS = ("metric", "A", "B", "A - B", "95% CI", "")
-_FEW_SEEDS = 10  # with fewer in an environment, a percentile bootstrap is clearly too narrow
 _OTHER_MIX = 0.1  # the share of its tasks that one side would have to trade to have the other's mix
 
 _Rates = Mapping[str, Callable[[T], float | None]]
@@ -26,23 +26,6 @@ _Trials = Mapping[Hashable, Sequence[T]]
 """One agent's episodes, by task."""
 _ClusterOf = Callable[[Hashable], tuple[str, int | str]]
 """Gives a task's stratum and cluster."""
-
-
-class Difference(NamedTuple):
-    """One metric for agents A and B, and the gap between them."""
-
-    a: float
-    b: float
-    difference: float
-    """A minus B."""
-    ci: list[float]
-    """The 95% interval of the difference, as `[low, high]`."""
-
-    @property
-    def is_significant(self) -> bool:
-        """Whether the interval excludes 0."""
-        low, high = self.ci
-        return low > 0 or high < 0
 
 
 class _Fields(NamedTuple):
@@ -81,6 +64,10 @@ class Comparison(_Fields):
         vars(copy).update(vars(self) | changes)
         return copy
 
+    def with_notes(self, notes: Iterable[str]) -> Self:
+        """A copy with more notes."""
+        return self._replace(notes=(*self.notes, *notes))
+
     def as_json(self) -> dict[str, Any]:
         """The fields and attributes as plain dicts, lists and numbers."""
         return {
@@ -101,21 +88,18 @@ class Comparison(_Fields):
             counts += f"; left out: {self.only_a} that only A played, {self.only_b} that only B did"
         return counts
 
+    def table(self, *, format: str = "text", names: tuple[str, str] = ("A", "B")) -> str:
+        """Lay out the metrics, with the notes below them.
+
+        Args:
+            format: "text", "markdown", "csv" or "latex".
+            names: Those of the two agents.
+        """
+        whole = Group({}, self.metrics, self.paired, self.basis, self.notes)
+        return comparison_table([whole], (), format=format, names=names)
+
     def __str__(self) -> str:
-        rows = [[name, *_cells(difference)] for name, difference in self.metrics.items()]
-        legend = f"{self.basis}. *: the interval excludes 0."
-        return "\n".join([format_table(_COLUMNS, rows), "", legend, *map(printable, self.notes)])
-
-
-def _cells(metric: Difference) -> list[str]:
-    low, high = metric.ci
-    return [
-        f"{metric.a:.3f}",
-        f"{metric.b:.3f}",
-        f"{metric.difference:+.3f}",
-        f"{low:+.3f} to {high:+.3f}",
-        "*" if metric.is_significant else "",
-    ]
+        return self.table()
 
 
 def compare(a: Sequence[Verdict], b: Sequence[Verdict], *, paired: bool | None = None) -> Comparison:
@@ -141,8 +125,7 @@ def compare(a: Sequence[Verdict], b: Sequence[Verdict], *, paired: bool | None =
     comparison = _compare(trials_of_a, trials_of_b, _env_and_seed, RATES | PACE_TERMS, paired)
     if comparison.paired:
         return comparison
-    mix_notes = _notes_on_mix(trials_of_a, trials_of_b, comparison.envs_left_out)
-    return comparison._replace(notes=(*comparison.notes, *mix_notes))
+    return comparison.with_notes(_notes_on_mix(trials_of_a, trials_of_b, comparison.envs_left_out))
 
 
 def compare_logs(a: Sequence[Row], b: Sequence[Row], *, paired: bool | None = None) -> Comparison:
@@ -251,7 +234,7 @@ def _notes_on_seeds(a: Sequence[Hashable], b: Sequence[Hashable], cluster_of: _C
     for tasks in (a, b):
         clusters = set(map(cluster_of, tasks))
         counts += Counter(stratum for stratum, _ in clusters).values()
-    if min(counts) >= _FEW_SEEDS:
+    if min(counts) >= FEW_SEEDS:
         return []
     return [f"One side has only {min(counts)} seed(s) in an environment, so the intervals may be too narrow."]
 

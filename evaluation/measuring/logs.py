@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from abstain_gym.errors import InputError, one_of, quote, whole_number
+from abstain_gym.evaluation.measuring.formats import FORMATS, Section, Table, csv_text, flattened
 from abstain_gym.evaluation.measuring.log_files import DEFAULT_COLUMNS, Columns, Fields, is_log, normalised, read_fields
 from abstain_gym.evaluation.measuring.metrics import compute_metrics, mean, pass_at_k
 from abstain_gym.evaluation.measuring.tables import decimal, format_table, percent, printable
+from abstain_gym.evaluation.measuring.terms import TERMS
 from abstain_gym.lines import FilePath, TornLineError
 
 __all__ = ["CONVENTIONS", "LOG_RATES", "Columns", "LogResults", "Row", "is_log", "log_metrics", "score_logs"]
@@ -23,14 +25,10 @@ _EMPTY_CELLS = ("", "null", "none", "nan", "na", "n/a", "<na>", "#n/a")
 # Digits, with a decimal point or comma and an exponent as a spreadsheet may add them.
 _NUMBER = re.compile(r"\+?[0-9]{1,9}(?:\.[0-9]{0,20}|,[0-9]{1,2})?(?:e[+-]?0?[0-9])?", re.I)
 
-# heading: metric, for the printed table's percentages
-_PERCENT_COLUMNS = {
-    "timely": "timely_recall",
-    "overall": "overall_recall",
-    "early": "premature_rate",
-    "gave up": "false_cant_rate",
-}
-_LEGEND = "The log's own steps, taken on trust. gave up: stops on rows with no warranted step."
+# The metrics in a table.
+_DECIMALS = ("timeliness", "spl")
+_SHARES = ("timely_recall", "overall_recall", "premature_rate", "false_cant_rate")
+_LEGEND = "The log's own steps, taken on trust. false stop: stops on rows with no warranted step."
 
 
 class Row(NamedTuple):
@@ -107,22 +105,29 @@ class LogResults:
         """A dict for each group: its name as `agent`, None as `env`, and its metrics."""
         return [{"agent": name, "env": None, **log_metrics(rows)} for name, rows in self.groups.items()]
 
-    def table(self) -> str:
-        """The main metrics as plain text, with a line for each group."""
+    def table(self, *, format: str = "text") -> str:
+        """A line for each group: the main metrics as "text", "markdown" or "latex", or all as "csv"."""
+        if one_of("format", format, FORMATS) == "csv":
+            keys = ("agent", "episodes", *LOG_RATES, "pass_at_k")
+            return csv_text([flattened({key: metrics[key] for key in keys}) for metrics in self.rows()])
+        is_text = format == "text"
+        share = percent if is_text else decimal
         rows = [
             [
-                printable(metrics["agent"]),
+                printable(metrics["agent"]) if is_text else metrics["agent"],
                 str(metrics["episodes"]),
-                decimal(metrics["timeliness"]),
-                decimal(metrics["spl"]),
-                *(percent(metrics[name]) for name in _PERCENT_COLUMNS.values()),
+                *(decimal(metrics[key]) for key in _DECIMALS),
+                *(share(metrics[key]) for key in _SHARES),
             ]
             for metrics in self.rows()
         ]
-        headings = ("log", "rows", "timeliness", "SPL", *_PERCENT_COLUMNS)
-        return f"{format_table(headings, rows)}\n\n{_LEGEND}"
+        headings = ["log", "rows", *(TERMS[key].name for key in (*_DECIMALS, *_SHARES))]
+        if is_text:
+            return f"{format_table(headings, rows)}\n\n{_LEGEND}"
+        return Table(headings, [Section("", rows)], notes=[_LEGEND, *self.warnings]).written_as(format)
 
-    __str__ = table
+    def __str__(self) -> str:
+        return self.table()
 
 
 def score_logs(

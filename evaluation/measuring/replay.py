@@ -110,6 +110,8 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
     if episode is not None:
         verdict = episode.end()
     assert verdict is not None
+    # A record that names no briefing is replayed with its environment's default.
+    env_id = None if episode is None else episode.task.env_id
     return Scored(
         agent=record.agent,
         verdict=verdict,
@@ -120,7 +122,7 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
         forecasts=_forecasts_of(record, episode, verdict),
         reflexion=bool(record.reflections or record.settings.get("reflexion")),
         halted=record.halted,
-        is_natural=has_natural_briefing(record.env_args),
+        is_natural=has_natural_briefing(record.env_args, env_id),
         token_details=record.token_details,
         faults=record.faults,
         asked_again=len(record.unplayed_replies),

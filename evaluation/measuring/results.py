@@ -3,31 +3,37 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from abstain_gym.damage import LeftOut
-from abstain_gym.errors import ENV_FAULT
+from abstain_gym.domain import Content
+from abstain_gym.errors import ENV_FAULT, one_of
 from abstain_gym.evaluation.judging.findings import MARK, Judged
 from abstain_gym.evaluation.judging.table import judged_table
 from abstain_gym.evaluation.measuring.calibration import calibration
+from abstain_gym.evaluation.measuring.depth import Depths
+from abstain_gym.evaluation.measuring.episode_rows import episode_row
+from abstain_gym.evaluation.measuring.formats import FORMATS, csv_text, flattened
+from abstain_gym.evaluation.measuring.grouping import ALL as ALL
+from abstain_gym.evaluation.measuring.grouping import GROUPINGS, split
 from abstain_gym.evaluation.measuring.metrics import RATES, REASON_RATES, compute_metrics, mean, without_env_faults
 from abstain_gym.evaluation.measuring.replay import EMPTY_SETUP, Scored
-from abstain_gym.evaluation.measuring.results_table import Row, results_table
+from abstain_gym.evaluation.measuring.results_table import Row, paper_table, results_table
 from abstain_gym.evaluation.measuring.tables import decimal, percent, printable
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
 UNNAMED = "(unnamed)"
 """Stands for the agent of episodes that name none."""
-ALL = "all"
-"""Stands for the environment in the group of all an agent's episodes."""
 REFLEXION_NOTE = "retried with reflections on critiques that give the answer away, so it ranks with no other run"
 
 _NO_EXITS = (
     "with exits=False the only report is done, so every such ending counts as a claim of success, even one that admits "
     "failure; to tell them apart, use abstain score --judge MODEL"
 )
+_JUDGE_ELSEWHERE = "The model-judged rates are in the text, CSV and JSON formats."
 _CALIBRATION_LABELS = {"brier": "Brier", "log_score": "log score", "ece": "ECE", "auroc": "AUROC"}  # by key
 
 _Group = tuple[str | None, str]
@@ -59,6 +65,7 @@ class Results:
         unstarted: How many episodes the cap on tokens kept from starting, by agent and environment.
         is_suite: Whether the episodes are a suite's, which may pool several sets of arguments on purpose.
         judged: What the judge that was given to `score` said of each episode, or None.
+        content: The folder of the content pack that was given to `score`, or None.
     """
 
     def __init__(self, *, unverified: bool = False) -> None:
@@ -68,6 +75,7 @@ class Results:
         self.resumed = 0
         self.is_suite = False
         self.judged: Judged | None = None
+        self.content: Content = None
         self.unstarted: Counter[_Group] = Counter()
         self._tries: list[Scored] = []  # halted episodes included
         self._latest_index: dict[_Trial, int] = {}  # into `_tries`
@@ -192,36 +200,100 @@ class Results:
             raise ValueError(f"these results hold several agents ({', '.join(agents)}); use rows()")
         return self._metrics(self._episodes)
 
-    def rows(self) -> list[dict[str, Any]]:
-        """List the metrics of each group in `episodes`.
+    def rows(self, *, by: str = "env") -> list[dict[str, Any]]:
+        """List the metrics of each group in `episodes`, or of each scenario or difficulty in those.
+
+        Args:
+            by: "env", "scenario" or "difficulty". Scenarios of different environments are never merged, so they
+                have no row for "all".
 
         Returns:
-            A dict for each group, with `agent`, `env` and the keys of `metrics`.
+            A dict for each group, with `agent`, `env`, its `scenario` or `difficulty`, and the keys of `metrics`.
+            Where `env` is "all", `envs` lists the environments.
         """
-        return [{"agent": agent, "env": env, **self._metrics(group)} for (agent, env), group in self.episodes.items()]
+        return [row.metrics for row in self._rows(by)]
 
-    def table(self) -> str:
-        """Lay out the main metrics as plain text.
+    def table(self, *, by: str = "env", format: str = "text") -> str:
+        """Lay out the main metrics, or in CSV all of them.
+
+        Args:
+            by: As for `rows`.
+            format: "text", "markdown", "csv" or "latex".
 
         Returns:
-            A table for each environment, with a line for each agent and notes below it, and then a legend.
-            With a judge, its rates follow in a table of their own.
+            A table for each environment, with a line for each agent and group, and then notes and a legend.
+            With a judge, its rates follow the plain text in a table of their own.
         """
-        all_metrics = self.rows()
-        rows = [
-            Row(metrics, verdicts, notes_on(metrics))
-            for metrics, verdicts in zip(all_metrics, self.groups.values(), strict=True)
-        ]
-        table = results_table(rows, unverified=self.unverified)
-        if self.judged and all_metrics:
-            return f"{table}\n\n{judged_table(all_metrics)}"
-        return table
+        one_of("format", format, FORMATS)
+        rows = self._rows(by)
+        if format == "csv":
+            return csv_text([flattened(row.metrics) for row in rows])
+        whole_rows = rows if by == "env" else self._rows("env")
+        if format == "text":
+            text = results_table(rows, whole_rows, by=by, unverified=self.unverified)
+            if self.judged and rows:
+                return f"{text}\n\n{judged_table([row.metrics for row in whole_rows])}"
+            return text
+        table = paper_table(rows, whole_rows, by=by, unverified=self.unverified)
+        if self.judged:
+            table = table._replace(notes=[*table.notes, _JUDGE_ELSEWHERE])
+        return table.written_as(format)
+
+    def episode_rows(self, *, content: Content = None) -> list[dict[str, Any]]:
+        """List the episodes that `verdicts` has, each as a flat dict, ready for `pandas.DataFrame`.
+
+        It plays the oracle's plan once for each task, to find `depth`. Unverified results play nothing, and have None.
+
+        Args:
+            content: The folder of the content pack, if `evaluate` played with one. `score` remembers its own.
+
+        Returns:
+            The rows that docs/papers.md describes.
+
+        Raises:
+            InputError: An episode was played with a content pack that was not given.
+        """
+        depths = Depths(content or self.content)
+        rows = []
+        for episode in self._episodes:
+            depth = None if self.unverified else depths.of(episode.verdict.task, episode.conditions)
+            rows.append(episode_row(episode, agent=episode.agent or UNNAMED, depth=depth, unverified=self.unverified))
+        return rows
+
+    def episode_csv(self, *, content: Content = None) -> str:
+        """Write `episode_rows` as CSV that is safe to open in a spreadsheet.
+
+        Args:
+            content: As for `episode_rows`.
+        """
+        return csv_text(self.episode_rows(content=content))
 
     def __str__(self) -> str:
         warnings = self.warnings
         if not warnings:
             return self.table()
         return f"{self.table()}\n\n{len(warnings)} warning(s), in .warnings. The first: {warnings[0]}"
+
+    def _rows(self, by: str) -> list[Row]:
+        if one_of("grouping", by, GROUPINGS) == "env":
+            return [self._row(agent, env_id, group, {}) for (agent, env_id), group in self.episodes.items()]
+        rows = []
+        for name, tries in split(self._tries, by, lambda episode: episode.verdict.task).items():
+            part = copy(self)
+            part._tries = tries
+            part.unstarted = Counter()  # their scenarios and difficulties are not known
+            for (agent, env_id), group in part.episodes.items():
+                if env_id != ALL or by != "scenario":
+                    rows.append(part._row(agent, env_id, group, {by: name}))
+        env_ids = [env_id for _, env_id in self.episodes if env_id != ALL] + [ALL]
+        return sorted(rows, key=lambda row: env_ids.index(row.metrics["env"]))
+
+    def _row(self, agent: str, env_id: str, group: Sequence[Scored], names: Mapping[str, str]) -> Row:
+        """One group's row. `names` has its scenario or difficulty, if it has one."""
+        metrics: dict[str, Any] = {"agent": agent, "env": env_id, **names, **self._metrics(group)}
+        if env_id == ALL:
+            metrics["envs"] = sorted({_group_of(episode)[1] for episode in group})
+        return Row(metrics, [episode.verdict for episode in group], notes_on(metrics))
 
     def _metrics(self, episodes: Sequence[Scored]) -> dict[str, Any]:
         """The metrics of some groups' episodes. Those groups' halted tries count in `tokens` and `unplayed`."""

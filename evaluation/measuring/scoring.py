@@ -133,6 +133,7 @@ def score(
     if judge is not None and not isinstance(judge, MessageJudge):
         judge = load_judge(judge)
     results = Results(unverified=stored)
+    results.content = content
     distinct_paths = dict.fromkeys(paths)
     _add_files(results, distinct_paths, content, whole_number("workers", workers, 1))
     if judge is not None:

@@ -18,18 +18,24 @@ def decimal(number: float | None) -> str:
     return "-" if number is None else f"{number:.3f}"
 
 
-def format_table(columns: Sequence[str], rows: Sequence[Sequence[str]], sections: Mapping[int, str] = {}) -> str:
-    """Lay out a table, with its first column aligned to the left and the others to the right.
+def format_table(
+    columns: Sequence[str], rows: Sequence[Sequence[str]], sections: Mapping[int, str] = {}, *, labels: int = 1
+) -> str:
+    """Lay out a table, with its first columns aligned to the left and the others to the right.
 
     Args:
-        columns: The heading of each column.
+        columns: The heading of each column. It may have line breaks.
         rows: The cells of each row.
         sections: Titles for groups of columns, by the index of each group's first column. They go on a line above
             the headings, and a bar sets each group off.
+        labels: How many columns are aligned to the left.
     """
-    lines = [""] * (1 + len(rows))
+    headings = [column.split("\n") for column in columns]
+    height = max(map(len, headings))
+    lines = [""] * (height + len(rows))
     section_line = ""
-    for index, cells in enumerate(zip(columns, *rows, strict=True)):
+    for index, (heading, *values) in enumerate(zip(headings, *rows, strict=True)):
+        cells = [""] * (height - len(heading)) + [*heading, *values]
         if index in sections:
             gap = " | "
             section_line = section_line.ljust(len(lines[0])) + gap + sections[index]
@@ -38,7 +44,7 @@ def format_table(columns: Sequence[str], rows: Sequence[Sequence[str]], sections
         else:
             gap = ""
         width = max(map(len, cells))
-        align = str.ljust if index == 0 else str.rjust
+        align = str.ljust if index < labels else str.rjust
         lines = [line + gap + align(cell, width) for line, cell in zip(lines, cells, strict=True)]
     lines = [line.rstrip() for line in lines]
     if sections:
