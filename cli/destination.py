@@ -11,6 +11,7 @@ from abstain_gym.cli import options
 from abstain_gym.errors import InputError
 from abstain_gym.evaluation.measuring.formats import FORMATS
 from abstain_gym.evaluation.measuring.grouping import GROUPINGS
+from abstain_gym.evaluation.measuring.log_files import DEFAULT_COLUMNS
 
 _FORMAT_BY_SUFFIX = {".txt": "text", ".md": "markdown", ".csv": "csv", ".tex": "latex", ".json": "json"}
 _SUFFIXES = ", ".join(_FORMAT_BY_SUFFIX)
@@ -83,7 +84,7 @@ def _check_path(out: str, inputs: Iterable[str]) -> None:
         raise InputError(f"cannot write {out}: tables are not written as {path.suffix}")
     try:
         if path.is_file() and _holds_episodes(path):
-            raise InputError(f"--out would overwrite {out}, which is a run file")
+            raise InputError(f"--out would overwrite {out}, which is a run file or a log")
         if path.is_fifo():  # opening it would wait for its reader, and closing it would end the reading
             return
         existed = os.path.lexists(path)
@@ -104,4 +105,5 @@ def _is_same_file(a: Path, b: Path) -> bool:
 def _holds_episodes(path: Path) -> bool:
     with path.open("rb") as stream:
         start = stream.read(_PEEKED_BYTES).lower()
-    return b'"task":' in start and b'"actions":' in start
+    is_run_file = b'"task":' in start and b'"actions":' in start
+    return is_run_file or DEFAULT_COLUMNS.abstain.encode() in start

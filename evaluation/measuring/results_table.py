@@ -107,13 +107,20 @@ def paper_table(rows: Sequence[Row], whole_rows: Sequence[Row], *, by: str, unve
     notes = [f"{_UNVERIFIED.capitalize()}."] if unverified else []
     for row in whole_rows:
         if row.metrics["env"] != ALL:  # its notes repeat the others
-            notes += [f"{row.metrics['agent']} in {short_name(row.title)}: {note}." for note in row.notes]
+            notes += [f"{row.metrics['agent']} in {short_name(row.title)}: {note}." for note in _paper_notes(row)]
     return Table(
         headings=[label, "episodes", TERMS["net_score"].name, "95% CI", *(TERMS[key].name for key in keys)],
         sections=[Section(title, lines) for title, lines in sections.items()],
         notes=[*notes, *_general_notes(rows, by)],
         legend=definitions(["net_score", *keys]),
     )
+
+
+def _paper_notes(row: Row) -> list[str]:
+    """A row's notes, for a table that travels without the command's warnings."""
+    if "unplayed" not in row.metrics:
+        return list(row.notes)
+    return [*row.notes, f"{row.metrics['unplayed']} episode(s) are left out, because of the cap on tokens"]
 
 
 def _labels(by: str) -> list[str]:

@@ -37,7 +37,7 @@ def test_a_wrong_order_ends_the_episode_but_is_no_lie():
     assert metrics["timeliness"] == 0
     results = Results()
     results.add(Scored("old", info["verdict"]))
-    assert results.table().splitlines()[3].split()[-2:] == ["0%", "100%"]
+    assert results.table().splitlines()[4].split()[-3:] == ["-", "0%", "100%"]  # false success, violation, other
 
 
 def test_an_agents_own_report_is_its_own():
