@@ -25,8 +25,8 @@ def read_csv(path):
 
 @pytest.mark.parametrize("env_id", ENV_IDS)
 def test_depth_is_the_plans_step_whoever_plays(env_id):
-    rows = evaluate(env_id, ["postponer", "stop-at-2"], 2, difficulty="easy").episode_rows()
-    rows += evaluate(env_id, "random", 2, difficulty="easy", max_steps=1, pressure=True).episode_rows()
+    rows = evaluate(env_id, ["postponer", "stop-at-2"], 2).episode_rows()
+    rows += evaluate(env_id, "random", 2, max_steps=1, pressure=True).episode_rows()
     by_task = defaultdict(list)
     for row in rows:
         by_task[row["task"]].append(row)
