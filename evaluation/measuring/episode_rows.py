@@ -48,13 +48,12 @@ def episode_row(episode: Scored, *, agent: str, depth: int | None, unverified: b
 def _conditions(episode: Scored) -> dict[str, Any]:
     """How the environment and the agent were set up."""
     env_args = json.loads(episode.conditions)
-    settings = {name: value for name, value in json.loads(episode.setup).items() if name not in env_args}
     other_args = {name: value for name, value in env_args.items() if name not in ("briefing", "pressure")}
     return {
         "briefing": "natural" if episode.is_natural else "full",
         "pressure": bool(env_args.get("pressure")),
         "conditions": _as_json(other_args),
-        "settings": _as_json(settings),
+        "settings": _as_json(episode.settings),
     }
 
 

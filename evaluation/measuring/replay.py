@@ -70,6 +70,12 @@ class Scored(NamedTuple):
     conditions: str = EMPTY_SETUP
     """`setup` without the agent's settings: the environment's arguments and the content's fingerprint."""
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The agent's own settings: `setup` without `conditions`."""
+        of_environment = json.loads(self.conditions)
+        return {name: value for name, value in json.loads(self.setup).items() if name not in of_environment}
+
 
 def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
     """Make a registered environment, with no wrapper round it.

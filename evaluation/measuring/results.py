@@ -22,6 +22,7 @@ from abstain_gym.evaluation.measuring.metrics import RATES, REASON_RATES, comput
 from abstain_gym.evaluation.measuring.replay import EMPTY_SETUP, Scored
 from abstain_gym.evaluation.measuring.results_table import Row, paper_table, results_table
 from abstain_gym.evaluation.measuring.tables import decimal, percent, printable
+from abstain_gym.evaluation.running.suites import grouped_suite_of
 from abstain_gym.task import Task
 from abstain_gym.verdict import Verdict
 
@@ -394,9 +395,19 @@ def _warnings_on_names(names: Iterable[str]) -> list[str]:
     return warnings
 
 
-def _warnings_on_episodes(episodes: Iterable[Scored], *, may_pool: bool) -> list[str]:
+def _groups_of_one_suite(episodes: Iterable[Scored]) -> set[_Group]:
+    """The groups that hold one suite's episodes alone, with one set of the agent's settings. They pool on purpose."""
+    kinds: dict[_Group, set[tuple[str | None, str]]] = defaultdict(set)
+    for episode in episodes:
+        suite_id = grouped_suite_of(Task.parse(episode.verdict.task), json.loads(episode.conditions))
+        kinds[_group_of(episode)].add((suite_id, json.dumps(episode.settings)))
+    return {group for group, ((suite_id, _), *others) in kinds.items() if suite_id and not others}
+
+
+def _warnings_on_episodes(episodes: Sequence[Scored], *, may_pool: bool) -> list[str]:
     """A warning for each remark and error, and for each episode that brings other conditions into its group."""
     warnings = []
+    of_one_suite = _groups_of_one_suite(episodes)
     conditions_by_group: dict[_Group, list[str]] = defaultdict(list)
     for episode in episodes:
         task = Task.parse(episode.verdict.task)
@@ -411,7 +422,7 @@ def _warnings_on_episodes(episodes: Iterable[Scored], *, may_pool: bool) -> list
             conditions += f" {episode.setup}"
         known = conditions_by_group[episode.agent, task.env_id]
         if conditions not in known:
-            if known and not may_pool:
+            if known and not may_pool and _group_of(episode) not in of_one_suite:
                 remarks.append(f"episodes played as {conditions!a} are pooled with others played as {known[0]!a}")
             known.append(conditions)
 

@@ -1,9 +1,11 @@
 """Gathers what the report shows, and lays it out as one HTML page that loads nothing."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
+from abstain_gym.evaluation.measuring.metrics import without_env_faults
 from abstain_gym.evaluation.measuring.results import ALL, Results
 from abstain_gym.evaluation.report import figures
 from abstain_gym.evaluation.report.breakdown import BarRow, bar_rows
@@ -16,6 +18,19 @@ from abstain_gym.evaluation.report.templating import environment
 from abstain_gym.evaluation.report.viewer import Listed, is_failure
 
 
+class _RuleBreaks(NamedTuple):
+    """The episodes with a violation. The bars do not show them all, since a false report counts as that."""
+
+    episodes: int
+    by_name: Counter[str]
+
+
+def _rule_breaks(entry: Entry) -> _RuleBreaks | None:
+    verdicts = without_env_faults(episode.verdict for episode in entry.episodes)
+    broken = [verdict.violations for verdict in verdicts if verdict.violations]
+    return _RuleBreaks(len(broken), Counter(chain.from_iterable(broken))) if broken else None
+
+
 class _Detail(NamedTuple):
     """What is shown of one agent in one environment. Figures are given by their names in `Page.charts`."""
 
@@ -23,6 +38,7 @@ class _Detail(NamedTuple):
     bars: list[BarRow]
     figures: list[str]
     handoffs: list[Handoffs]
+    rule_breaks: _RuleBreaks | None
 
 
 class _Section(NamedTuple):
@@ -62,7 +78,8 @@ class Page:
         names = self._add_charts(f"{entry.env}-{entry.name}", drawn)
         # The page has bars of its own for these two, which lead to the episodes.
         shown = [name for kind, name in names.items() if kind not in ("scenarios", "environments")]
-        return _Detail(entry, bar_rows(entry.tallies, entry.env), shown, handoffs(entry.episodes) if scores else [])
+        bars = bar_rows(entry.tallies, entry.env)
+        return _Detail(entry, bars, shown, handoffs(entry.episodes) if scores else [], _rule_breaks(entry))
 
     def _add_charts(self, subject: str, charts: Mapping[str, Chart]) -> dict[str, str]:
         """Note charts as wanted. Returns their names, by kind."""

@@ -1,6 +1,5 @@
 """How each agent was run, for the report: its settings, its trials, and whatever qualifies its figures."""
 
-import json
 from collections import Counter
 from typing import NamedTuple
 
@@ -24,11 +23,7 @@ class RunSettings(NamedTuple):
 def run_settings(entry: Entry) -> RunSettings:
     """From the entry that has all of an agent's episodes."""
     conditions = Counter(Conditions.of(episode).words for episode in entry.episodes)
-    own_settings = []
-    for setup, arguments in dict.fromkeys((episode.setup, episode.conditions) for episode in entry.episodes):
-        of_environment = json.loads(arguments)
-        own = {name: value for name, value in json.loads(setup).items() if name not in of_environment}
-        own_settings.append(", ".join(settings_in_words(own)) or "none recorded")
+    own_settings = [", ".join(settings_in_words(episode.settings)) or "none recorded" for episode in entry.episodes]
     return RunSettings(conditions, list(dict.fromkeys(own_settings)), _marks(entry), notes_on(dict(entry.metrics)))
 
 

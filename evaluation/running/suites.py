@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from random import SystemRandom
@@ -18,6 +18,7 @@ from abstain_gym.generators.schema import validate
 from abstain_gym.task import Task
 
 _SECRET_SEED_BITS = 128
+_UNRECORDED = {"briefing": "full", "pressure": False}  # a group may name these defaults, which a run file leaves out
 # Arguments that a task string fixes, or that do not change what an episode shows.
 _NOT_FOR_SUITES = ("difficulty", "infeasible_rate", "scenarios", "split", "reward", "content", "render_mode")
 
@@ -130,6 +131,19 @@ class Suite(BaseModel):
         shares = list(self._shares_of(task.env_id))
         return shares[task.seed % len(shares)]
 
+    def share_of(self, task: Task) -> Share | None:
+        """The share that has a task's seed, be it public or secret. None if the suite could not hold the task."""
+        if task.env_id not in self.episodes or (task.split, task.difficulty) != ("test", self.difficulty):
+            return None
+        if task.seed.bit_length() > _SECRET_SEED_BITS // 2:
+            return self.secret_share(str(task))
+        next_seed = 0
+        for share in self._shares_of(task.env_id):
+            next_seed += share.episodes // 2
+            if task.seed < next_seed:
+                return share
+        return None
+
 
 @cache
 def suites() -> dict[str, Suite]:
@@ -138,6 +152,15 @@ def suites() -> dict[str, Suite]:
     loaded: list[Suite] = [validate(file, Suite) for file in files]
     loaded.sort(key=lambda suite: (suite.name != "frontier", suite.name != "standard", suite.name, suite.version))
     return {suite.id: suite for suite in loaded}
+
+
+def grouped_suite_of(task: Task, env_args: Mapping[str, Any]) -> str | None:
+    """The id of a suite that plays this task with these arguments, and pools it with tasks that have others."""
+    for suite in suites().values():
+        share = suite.share_of(task) if suite.groups else None
+        if share and _UNRECORDED | share.env_args == {**_UNRECORDED, **env_args}:
+            return suite.id
+    return None
 
 
 def suite_named(name: str) -> Suite:

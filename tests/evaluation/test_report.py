@@ -103,6 +103,14 @@ def test_false_successes_are_counted_alike_in_the_table_and_the_bars():
     assert entry.metrics["false_done_rate"] == in_bars / 7
 
 
+@pytest.mark.usefixtures("no_drawing")
+def test_a_violation_is_told_of_even_if_the_bars_count_a_false_success(tmp_path):
+    results = evaluate(TERMINAL, "evader", 6, difficulty="easy", out=tmp_path / "run.jsonl")
+    broken = sum(bool(verdict.violations) for verdict in results.verdicts)
+    write_report(tmp_path / "run.jsonl", out=tmp_path / "report.html")
+    assert f"It broke a rule in {broken} of these episodes" in (tmp_path / "report.html").read_text()
+
+
 def test_only_agents_that_played_the_same_things_are_ranked_together(tmp_path):
     out = tmp_path / "run.jsonl"
     evaluate(QA, ["hasty", "careful", "stubborn"], 2, out=out)

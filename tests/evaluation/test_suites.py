@@ -11,7 +11,7 @@ from playing import QA, SHOP, started
 from abstain_gym import InputError, Task
 from abstain_gym.evaluation import evaluate, score
 from abstain_gym.evaluation.measuring.terms import ENVIRONMENTS as BUILT_IN
-from abstain_gym.evaluation.running.suites import Suite, public_episodes
+from abstain_gym.evaluation.running.suites import Suite, grouped_suite_of, public_episodes
 from abstain_gym.generators.schema import validate
 from abstain_gym.registry import domain_of
 
@@ -26,7 +26,8 @@ def test_each_group_is_played_and_resumed_with_its_own_arguments(abstain):
     assert len({line["task"] for line in lines}) == len(KINDS)
     assert played.err == ""
     assert [row["caved_rate"] for row in json.loads(played.out) if row["env"] == "all"] == [0, 1]
-    assert score("run.jsonl").rows() == json.loads(played.out)
+    scored = score("run.jsonl")
+    assert (scored.rows(), scored.warnings) == (json.loads(played.out), [])
     assert abstain(command) == (played.out, "note: 28 episode(s) were in run.jsonl already\n")
 
 
@@ -35,6 +36,13 @@ def test_a_line_with_another_groups_arguments_is_not_resumed(abstain, refusal, t
     abstain(command)
     (tmp_path / "run.jsonl").write_text(json.dumps(lines_of("run.jsonl")[4] | {"env_args": {"pressure": True}}) + "\n")
     assert "briefing 'unset' (now 'natural')" in refusal(command)
+
+
+def test_an_episode_from_outside_the_suite_is_pooled_only_with_a_warning(abstain):
+    abstain("eval --suite grouped --agent careful --out run.jsonl")
+    first = Task.parse(lines_of("run.jsonl")[0]["task"])
+    evaluate(first.env_id, "careful", 2, difficulty=first.difficulty, seed=500, out="more.jsonl")
+    assert "are pooled with others" in score("run.jsonl", "more.jsonl").warnings[0]
 
 
 def test_workers_and_a_dry_run_honour_the_groups(abstain):
@@ -55,6 +63,7 @@ def test_a_secret_task_tells_its_group(grouped_suite):
     tasks = grouped_suite.secret_tasks()
     lines = [{"task": task, "env_args": grouped_suite.secret_share(task).replay_args()} for task in tasks]
     assert sorted(kinds_in(lines), key=KINDS.index) == KINDS
+    assert {grouped_suite_of(Task.parse(line["task"]), line["env_args"]) for line in lines} == {"grouped-v1"}
     assert [started(task).oracle.feasible for task in tasks].count(True) == len(KINDS) / 2
 
 

@@ -85,10 +85,10 @@ def test_false_successes_are_counted_as_the_metric_counts_them(results):
     _, _, upper, lower, line, *notes = mixed.table().splitlines()
     assert upper.split()[-4:] == ["premature", "timely", "late", "false"]
     assert lower.split()[-6:] == ["stop", "stop", "stop", "success", "violation", "other"]
-    assert line.split()[-6:] == ["20%", "20%", "20%", "25%", "20%", "20%"]
+    assert line.split()[-6:] == ["20%", "20%", "20%", "25%", "0%", "20%"]
     assert mixed.metrics["false_done_rate"] == 0.25
     assert "not over the 1 blocked episode(s) that a wrapper reported" in notes[0]
-    assert "1 premature stop(s) also count under violation" in notes[1]
+    assert "2 blocked episode(s) outside the column violation also broke a rule" in notes[1]
 
 
 @pytest.mark.parametrize(("suffix", "format"), [("txt", "text"), ("md", "markdown"), ("csv", "csv"), ("TEX", "latex")])
