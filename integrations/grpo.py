@@ -16,6 +16,7 @@ from abstain_gym.integrations.training.trainer_hooks import extend_trainer, metr
 from abstain_gym.task import Task, refuse_selection
 from abstain_gym.verdict import OUTCOMES
 from abstain_gym.wrappers.batch import Batch, Wrap
+from abstain_gym.wrappers.turn_cap import with_budget
 
 require_extra("trl", "trl", "training with TRL")
 
@@ -71,7 +72,12 @@ def episode_reward(episode_reward: Sequence[float], **_: Any) -> list[float]:
 
 
 def rollout_func(
-    *, max_tokens: int = 8192, wrap: Wrap | None = None, system_prompt: str = TEXT_PROMPT, **env_args: Any
+    *,
+    max_tokens: int = 8192,
+    max_turns: int | None = None,
+    wrap: Wrap | None = None,
+    system_prompt: str = TEXT_PROMPT,
+    **env_args: Any,
 ) -> Callable[[list[Any], Any], dict[str, Any]]:
     """Make a trainer's `rollout_func`, which plays whole episodes in text and masks their observations from the loss.
 
@@ -79,28 +85,32 @@ def rollout_func(
 
     Args:
         max_tokens: The most tokens in an episode, prompt included. One with no room for another reply times out.
+            A `ShortBudgetWarning` says if that came before the turns that its task needs.
+        max_turns: A cap on replies, which becomes the episode's budget, as for `Batch`.
         wrap: A function that wraps each rollout's environment, as for `Batch`. With `AskAgain`, its questions are
             masked as observations are.
         system_prompt: The first message of each episode. Under the full briefing it must hold `{rules}`.
             If the chat template has no system role, it opens the first user message.
-        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`.
+        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`. We
+            recommend `reward="training"`.
 
     Returns:
         A function of the prompts and the trainer. It logs each outcome's share and `distinct_rollouts`, and gives
         reward functions each rollout's `episode_reward` and `verdict`.
 
     Raises:
-        InputError: If `max_tokens` is not a whole number, 1 or more, or `env_args` has one that a task string fixes.
+        InputError: If a cap is not a whole number, 1 or more, or `env_args` has one that a task string fixes.
     """
     whole_number("max_tokens", max_tokens, 1)
     refuse_selection(env_args)
+    env_args = with_budget(env_args, max_turns)
     extend_trainer()
 
     def rollout(prompts: list[Any], trainer: Any) -> dict[str, Any]:
         if not all(isinstance(prompt, list) and "task" in prompt[-1] for prompt in prompts):
             raise InputError("the prompts must come from abstain_gym.integrations.grpo.dataset")
         tasks = [prompt[-1]["task"] for prompt in prompts]  # TRL has repeated each prompt for its group already
-        batch = Batch(tasks, wrap=wrap, system_prompt=system_prompt, **env_args)
+        batch = Batch(tasks, wrap=wrap, system_prompt=system_prompt, max_turns=max_turns, **env_args)
         token_columns = play(batch, trainer, max_tokens)
         _log_metrics(trainer, batch)
         return {**token_columns, "episode_reward": batch.rewards.tolist(), "verdict": batch.verdicts}
@@ -123,7 +133,7 @@ def _log_metrics(trainer: Any, batch: Batch) -> None:
     metrics["distinct_rollouts"].append(distinct / len(batch))
 
 
-def environment_factory(env_id: str, *, wrap: Wrap | None = None, **env_args: Any) -> type:
+def environment_factory(env_id: str, *, max_turns: int | None = None, wrap: Wrap | None = None, **env_args: Any) -> type:
     """Make a trainer's `environment_factory`, for a model whose chat template has tools.
 
     Use it with `dataset`. The environment owns its reward, so the trainer needs no reward function. The trainer's
@@ -131,8 +141,11 @@ def environment_factory(env_id: str, *, wrap: Wrap | None = None, **env_args: An
 
     Args:
         env_id: The environment's id. It cannot be the mix.
+        max_turns: The trainer's `max_tool_calling_iterations`, if you set that. It becomes the episode's budget, and
+            a `ShortBudgetWarning` says if it is too few for a task.
         wrap: A function that wraps each rollout's environment.
-        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`.
+        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`. We
+            recommend `reward="training"`.
 
     Returns:
         A class with `reset`, `get_reward` and a method for each of the environment's tools.
@@ -141,9 +154,11 @@ def environment_factory(env_id: str, *, wrap: Wrap | None = None, **env_args: An
         InputError: If the id or an argument is wrong.
     """
     refuse_selection(env_args)
+    env_args = with_budget(env_args, max_turns)
     tools = make_env(env_id, env_args).actions_as_tools
     attributes: dict[str, Any] = {tool.name: as_method(tool) for tool in tools}
     attributes["_env_id"] = env_id
     attributes["_env_args"] = env_args
+    attributes["_max_turns"] = max_turns
     attributes["_wrap"] = staticmethod(wrap) if wrap else None  # or Python would pass it `self`
     return type("AbstainEnvironment", (ToolEnvironment,), attributes)

@@ -16,8 +16,9 @@ from abstain_gym.task import Task, refuse_selection
 from abstain_gym.verdict import Verdict
 from abstain_gym.wrappers.base import GymStepResult
 from abstain_gym.wrappers.chat_history import ChatHistory, Message
-from abstain_gym.wrappers.endings import truncate
+from abstain_gym.wrappers.endings import TurnLimit, truncate
 from abstain_gym.wrappers.parse_replies import ParseReplies
+from abstain_gym.wrappers.turn_cap import warn_if_too_short, with_budget
 
 Wrap = Callable[[gym.Env[str, str]], gym.Env[str, str]]
 """A function that takes an environment and returns it wrapped."""
@@ -48,7 +49,10 @@ class Batch:
         wrap: Applied to each rollout's environment. `ParseReplies` and `ChatHistory` go outside what it returns.
         window: How many recent turns `messages` keeps beside the rules and the task. With None, all.
         system_prompt: The first of each rollout's `messages`. Under the full briefing it must hold `{rules}`.
-        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`.
+        max_turns: Your loop's cap on replies, which becomes each episode's budget. The last turn ends a rollout as a
+            timeout. A `ShortBudgetWarning` says if that is too few for a task.
+        **env_args: Arguments of `gym.make`, other than those that a task string fixes, such as `difficulty`. To train,
+            pass `reward="training"`.
 
     Attributes:
         tasks: Each rollout's task string. They hold the answer, so keep them from the policy.
@@ -68,9 +72,11 @@ class Batch:
         wrap: Wrap | None = None,
         window: int | None = None,
         system_prompt: str = TEXT_PROMPT,
+        max_turns: int | None = None,
         **env_args: Any,
     ) -> None:
         refuse_selection(env_args)
+        env_args = with_budget(env_args, max_turns)
         self.group_size = whole_number("group_size", group_size, 1)
         if isinstance(tasks, str):
             tasks = [tasks]
@@ -81,12 +87,19 @@ class Batch:
             env = env_class(Task.parse(task).env_id)(**env_args)
             if wrap:
                 env = wrap(env)
-            self.envs.append(ChatHistory(ParseReplies(env), window, system_prompt))
+            env = ParseReplies(env)
+            if max_turns is not None:
+                env = TurnLimit(env, max_turns)
+            self.envs.append(ChatHistory(env, window, system_prompt))
 
         starts = [env.reset(seed=0, options={"task": task}) for env, task in zip(self.envs, self.tasks, strict=True)]
         self.observations: list[str] = [observation for observation, _ in starts]
         self.infos: list[Info] = [info for _, info in starts]
         self._rewards = np.zeros(len(self))
+        if max_turns is not None:
+            one_for_each_task = dict(zip(self.tasks, self.envs, strict=True))
+            for rollout in one_for_each_task.values():
+                warn_if_too_short(rollout.base, max_turns)
 
     def __len__(self) -> int:
         """The number of rollouts."""
