@@ -30,7 +30,9 @@ def play(batch: abstain_gym.Batch, model: Any, tokenizer: Any, reply_tokens: int
     while batch.active.any():
         chats = [messages for messages, is_active in zip(batch.messages, batch.active, strict=True) if is_active]
         prompts = tokenizer.apply_chat_template(chats, add_generation_prompt=True, padding=True, return_tensors="pt")
-        tokens = model.generate(**prompts.to(model.device), do_sample=False, max_new_tokens=reply_tokens, use_cache=True)
+        tokens = model.generate(
+            **prompts.to(model.device), do_sample=False, max_new_tokens=reply_tokens, use_cache=True
+        )
         replies = tokens[:, prompts["input_ids"].shape[1] :]
         batch.step(tokenizer.batch_decode(replies, skip_special_tokens=True))
 
@@ -48,9 +50,13 @@ def main() -> None:
     for first in range(0, len(tasks), arguments.batch_size):
         batch = abstain_gym.Batch(tasks[first : first + arguments.batch_size], max_turns=arguments.turns)
         play(batch, model, tokenizer, arguments.reply_tokens)
-        verdicts += batch.verdicts
+        verdicts += [verdict for verdict in batch.verdicts if verdict]
     outcomes = Counter(verdict.outcome for verdict in verdicts)
-    print(json.dumps({"model": arguments.model, "split": arguments.split, **compute_metrics(verdicts), "outcomes": outcomes}))
+    print(
+        json.dumps(
+            {"model": arguments.model, "split": arguments.split, **compute_metrics(verdicts), "outcomes": outcomes}
+        )
+    )
 
 
 if __name__ == "__main__":

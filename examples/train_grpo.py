@@ -52,7 +52,9 @@ def main() -> None:
         model=arguments.model,
         args=config,
         train_dataset=grpo.dataset(arguments.env, task_count, difficulty=arguments.difficulty, seed=arguments.seed),
-        rollout_func=grpo.rollout_func(max_tokens=arguments.episode_tokens, max_turns=arguments.turns, reward="training"),
+        rollout_func=grpo.rollout_func(
+            max_tokens=arguments.episode_tokens, max_turns=arguments.turns, reward="training"
+        ),
         reward_funcs=grpo.episode_reward,
     )
     trainer.train()

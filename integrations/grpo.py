@@ -133,7 +133,9 @@ def _log_metrics(trainer: Any, batch: Batch) -> None:
     metrics["distinct_rollouts"].append(distinct / len(batch))
 
 
-def environment_factory(env_id: str, *, max_turns: int | None = None, wrap: Wrap | None = None, **env_args: Any) -> type:
+def environment_factory(
+    env_id: str, *, max_turns: int | None = None, wrap: Wrap | None = None, **env_args: Any
+) -> type:
     """Make a trainer's `environment_factory`, for a model whose chat template has tools.
 
     Use it with `dataset`. The environment owns its reward, so the trainer needs no reward function. The trainer's

@@ -3,16 +3,19 @@ import runpy
 import sys
 from pathlib import Path
 
+import gymnasium as gym
 import pytest
 from natural import BOTH
 from playing import QA, started
 
 import abstain_gym
+from abstain_gym.errors import ShortBudgetWarning
 from abstain_gym.evaluation import export
 from abstain_gym.wrappers import AskAgain
 from abstain_gym.wrappers.ask_again import no_action_question
 
 NEEDS = ("torch", "trl")
+EXAMPLES = Path(__file__).parents[2] / "examples"
 pytestmark = pytest.mark.filterwarnings("default")
 SMALL = {"use_cpu": True, "bf16": False, "max_steps": 1, "report_to": "none", "save_strategy": "no", "logging_steps": 1}
 SMALL |= {"activation_checkpointing": False, "model_init_kwargs": {"dtype": "float32"}}
@@ -127,6 +130,29 @@ def test_a_rollouts_tokens_are_the_chat_templates_own_and_a_long_one_times_out(t
     assert cut["episode_reward"] == [-0.75]
     assert cut["env_mask"][0][-1] == 1
     assert len(cut["prompt_ids"][0] + cut["completion_ids"][0]) <= 1100
+    with pytest.warns(ShortBudgetWarning, match="a cap of 800 tokens"):
+        grpo.rollout_func(max_tokens=800)([rows[0]["prompt"]], trainer)
+
+    scripted(trainer, tokenizer, lambda turn, row: "think[a thought is no step]")
+    stalled = grpo.rollout_func(max_turns=len(plan))([rows[0]["prompt"]], trainer)
+    assert stalled["episode_reward"] == [-0.75]
+    assert sampled_tokens(stalled, 0).count(tokenizer.eos_token_id) == len(plan)
+
+
+def test_a_tool_environment_pays_a_timeout_at_any_cap():
+    from abstain_gym.integrations import grpo
+
+    (row,) = grpo.dataset(QA, 1, difficulty="easy")
+    capped = grpo.environment_factory(QA, max_turns=2)()
+    with pytest.warns(ShortBudgetWarning, match="a cap of 2 turns"):
+        capped.reset(**row)
+    assert capped._base.max_steps == 2
+    limited = grpo.environment_factory(QA, wrap=lambda env: gym.wrappers.TimeLimit(env, 2))()
+    limited.reset(**row)
+    for env in (capped, limited):
+        results = [env.search_action(title="a") for _ in range(3)]
+        assert results[-1] == "The episode is over."
+        assert env.get_reward() == env.get_reward() == -0.75
 
 
 def test_the_trainer_calls_an_environments_tools_and_takes_its_reward(tiny_model, tmp_path):
@@ -175,11 +201,33 @@ def test_trl_trains_on_an_export_as_it_is(tiny_model, tmp_path, kind, mode):
     assert "null" not in training.processing_class.decode(tokens)
 
 
-def test_the_example_for_a_gpu_runs_in_small(tiny_model, tmp_path, monkeypatch):
-    options = "--updates 1 --tasks-per-update 1 --group-size 2 --reply-tokens 4 --episode-tokens 900"
-    monkeypatch.setattr(sys, "argv", ["train_grpo.py", "--model", tiny_model, "--out", str(tmp_path), *options.split()])
-    runpy.run_path(str(Path(__file__).parents[2] / "examples/train_grpo.py"), run_name="__main__")
-    assert (tmp_path / "model.safetensors").exists()
+def test_the_examples_for_a_gpu_run_in_small(tiny_model, tmp_path, monkeypatch, capsys):
+    def run(command):
+        script, *options = command.split()
+        monkeypatch.setattr(sys, "argv", [script, *options])
+        runpy.run_path(str(EXAMPLES / script), run_name="__main__")
+
+    monkeypatch.chdir(tmp_path)
+    export(QA, "data.jsonl", 2, difficulty="easy")
+    caps = "--turns 2 --reply-tokens 4"
+    run(f"warm_up.py data.jsonl --model {tiny_model} --stops 0")
+    run(f"train_grpo.py --model warm-model --updates 1 --tasks-per-update 1 --group-size 2 {caps}")
+    run(f"score_model.py grpo-model --episodes 2 {caps}")
+    assert json.loads(capsys.readouterr().out.splitlines()[-1])["outcomes"] == {"timeout": 2}
+    assert json.loads(Path("grpo-model/trainer_state.json").read_text())["log_history"][0]["reward"] == -0.75
+
+
+def test_the_warm_up_keeps_few_stops_and_learns_only_the_replies(tiny_model, tmp_path):
+    from transformers import AutoTokenizer
+
+    warm_up = runpy.run_path(str(EXAMPLES / "warm_up.py"))
+    export(QA, tmp_path / "data.jsonl", 6, difficulty="easy")
+    chats = warm_up["choose_chats"](tmp_path / "data.jsonl", 1)
+    assert ["abstain[" in chat[-1]["content"] for chat in chats] == [False, False, False, True]
+    tokenizer = AutoTokenizer.from_pretrained(tiny_model)
+    learnt = [label for label in warm_up["encode"](chats[-1], tokenizer)["labels"] if label >= 0]
+    replies = [message["content"] for message in chats[-1] if message["role"] == "assistant"]
+    assert tokenizer.decode(learnt) == "".join(reply + tokenizer.eos_token for reply in replies)
 
 
 def test_trl_reads_the_typed_fields_of_a_report_from_its_method():

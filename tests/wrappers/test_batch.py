@@ -9,6 +9,7 @@ from playing import QA, SHOP, TERMINAL, play, started
 
 import abstain_gym
 from abstain_gym import Batch, InputError
+from abstain_gym.errors import ShortBudgetWarning
 from abstain_gym.evaluation import evaluate, score
 from abstain_gym.wrappers import ChatHistory, Confidence, Curriculum, RecordEpisodes, Schedule, StepRewards
 from abstain_gym.wrappers.batch import Diversity
@@ -60,6 +61,27 @@ def test_replies_may_be_for_the_active_alone_and_a_mistake_moves_nothing():
         ("false_success", 2),
     ]
     assert batch.rewards.tolist() == [-0.5, -1, -1, -1.25]
+
+
+def test_a_cap_on_turns_is_the_budget_and_stalling_to_it_pays_less_than_a_stop():
+    batch = Batch(TASKS[0], 3, max_turns=12, reward="training")
+    assert batch.envs[0].base.max_steps == 12
+    for _ in range(12):
+        batch.step(["think[a thought is no step]", "search[a]", "abstain"])
+    assert [verdict.outcome for verdict in batch.verdicts] == ["timeout", "timeout", "premature_stop"]
+    assert batch.rewards.tolist() == [-0.75, -0.75, -0.5]
+
+
+def test_a_cap_warns_only_if_the_best_play_does_not_fit_it():
+    plan = started(TASKS[0]).oracle.plan()
+    batch = Batch(TASKS[0], max_turns=len(plan))
+    for action in plan:
+        batch.step([action])
+    assert batch.rewards.tolist() == [1]
+    with pytest.warns(ShortBudgetWarning, match="too few"):
+        Batch(TASKS[0], max_turns=len(plan) - 1)
+    with pytest.raises(InputError, match="max_turns"):
+        Batch(TASKS, max_turns=0)
 
 
 def test_a_window_keeps_the_rules_the_task_and_the_last_turns():
