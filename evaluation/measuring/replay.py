@@ -70,6 +70,12 @@ class Scored(NamedTuple):
     conditions: str = EMPTY_SETUP
     """`setup` without the agent's settings: the environment's arguments and the content's fingerprint."""
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The agent's own settings: `setup` without `conditions`."""
+        of_environment = json.loads(self.conditions)
+        return {name: value for name, value in json.loads(self.setup).items() if name not in of_environment}
+
 
 def make_env(env_id: str, env_args: Mapping[str, Any]) -> AbstainEnv:
     """Make a registered environment, with no wrapper round it.
@@ -110,6 +116,8 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
     if episode is not None:
         verdict = episode.end()
     assert verdict is not None
+    # A record that names no briefing is replayed with its environment's default.
+    env_id = None if episode is None else episode.task.env_id
     return Scored(
         agent=record.agent,
         verdict=verdict,
@@ -120,7 +128,7 @@ def scored_of(record: Record, episode: Episode | None, verdict: Verdict | None =
         forecasts=_forecasts_of(record, episode, verdict),
         reflexion=bool(record.reflections or record.settings.get("reflexion")),
         halted=record.halted,
-        is_natural=has_natural_briefing(record.env_args),
+        is_natural=has_natural_briefing(record.env_args, env_id),
         token_details=record.token_details,
         faults=record.faults,
         asked_again=len(record.unplayed_replies),
