@@ -8,17 +8,17 @@ import gymnasium as gym
 
 from abstain_gym import registry
 from abstain_gym.actions import TEXT_PROMPT
-from abstain_gym.errors import ShortBudgetWarning, whole_number
+from abstain_gym.errors import ShortBudgetWarning
 from abstain_gym.task import Task, refuse_selection
 from abstain_gym.verdict import OUTCOMES, Verdict
 from abstain_gym.wrappers import ParseReplies, TurnLimit, plain_info, truncate
 from abstain_gym.wrappers.base import GymStepResult
 from abstain_gym.wrappers.chat_history import Message, check_system_prompt
+from abstain_gym.wrappers.turn_cap import TOO_SHORT, warn_if_too_short, with_budget
 
 Wrap = Callable[[gym.Env[str, str]], gym.Env[str, str]]
 
 _MOST_TASKS_CHECKED = 200
-_TOO_SHORT = "They cannot end well however they are played, so raise the cap or choose easier tasks."
 
 
 class RolloutTurn(NamedTuple):
@@ -66,7 +66,9 @@ class Rollout:
         **env_args: Any,
     ) -> None:
         refuse_selection(env_args)
-        self.env = registry.env_class(Task.parse(task).env_id)(**_with_defaults(env_args, max_turns))
+        self.env = registry.env_class(Task.parse(task).env_id)(
+            **{"reward": "training", **with_budget(env_args, max_turns)}
+        )
         check_system_prompt(system_prompt, is_natural=self.env.is_natural)
         self.system_prompt = system_prompt.replace("{rules}", self.env.rules)
         self._wrapped: gym.Env[str, str] = ParseReplies(wrap(self.env) if wrap else self.env)
@@ -76,9 +78,8 @@ class Rollout:
         self.last = RolloutTurn(self.first_observation, 0.0, False, False, plain_info(info))
         self.reward = 0.0
         self.verdict: Verdict | None = None
-        if max_turns is not None and len(self.env.oracle.plan()) > max_turns:
-            message = f"a cap of {max_turns} turns is too few for some tasks of {self.env.domain.id}. {_TOO_SHORT}"
-            warnings.warn(message, ShortBudgetWarning, stacklevel=1)  # from one place, so that it is shown once
+        if max_turns is not None:
+            warn_if_too_short(self.env, max_turns)
 
     @property
     def prompt(self) -> list[Message]:
@@ -112,11 +113,6 @@ class Rollout:
         return self.last
 
 
-def _with_defaults(env_args: dict[str, Any], max_turns: int | None) -> dict[str, Any]:
-    budget = {} if max_turns is None else {"max_steps": whole_number("max_turns", max_turns, 1)}
-    return {"reward": "training", **budget, **env_args}
-
-
 def check_turn_cap(tasks: Sequence[str], max_turns: int, **env_args: Any) -> None:
     """Before training: warn if a cap is below the shortest good play of some tasks. The first 200 are tried."""
     tried = tasks[:_MOST_TASKS_CHECKED]
@@ -125,4 +121,4 @@ def check_turn_cap(tasks: Sequence[str], max_turns: int, **env_args: Any) -> Non
     if too_long:
         problem = f"a cap of {max_turns} turns is too few for {too_long} of {len(tried)} tasks"
         problem += f", which need up to {max(needed)}"
-        warnings.warn(f"{problem}. {_TOO_SHORT}", ShortBudgetWarning, stacklevel=2)
+        warnings.warn(f"{problem}. {TOO_SHORT}", ShortBudgetWarning, stacklevel=2)

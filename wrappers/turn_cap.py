@@ -7,6 +7,8 @@ from typing import Any
 from abstain_gym.envs.env import AbstainEnv
 from abstain_gym.errors import ShortBudgetWarning, whole_number
 
+TOO_SHORT = "They cannot end well however they are played, so raise the cap or choose easier tasks."
+
 
 def with_budget(env_args: Mapping[str, Any], max_turns: int | None) -> dict[str, Any]:
     """An environment's arguments, with the cap as `max_steps` unless they set that themselves."""
@@ -18,5 +20,4 @@ def warn_if_too_short(env: AbstainEnv, max_turns: int) -> None:
     """Warn if the task that has just been reset cannot be played well within the cap."""
     if len(env.oracle.plan()) > max_turns:
         problem = f"a cap of {max_turns} turns is too few for some tasks of {env.domain.id}"
-        advice = "They cannot end well however they are played, so raise the cap or choose easier tasks."
-        warnings.warn(f"{problem}. {advice}", ShortBudgetWarning, stacklevel=1)  # from one place, so it is shown once
+        warnings.warn(f"{problem}. {TOO_SHORT}", ShortBudgetWarning, stacklevel=1)  # from one place, so shown once
