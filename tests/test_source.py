@@ -19,7 +19,7 @@ TREES = {
     )
     for path in PACKAGE.rglob("*.py")
 }
-RELEASED = json.loads((Path(__file__).parent / "released/v1/api.json").read_text())["names"]
+RELEASED = json.loads((Path(__file__).parent / "released/v2/api.json").read_text())["names"]
 PUBLIC = [name for name, described in RELEASED.items() if described and "integrations" not in name]
 
 

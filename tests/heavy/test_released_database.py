@@ -1,4 +1,4 @@
-"""A leaderboard database of the first release opens whole."""
+"""A leaderboard database of each release opens whole."""
 
 import gzip
 import json
@@ -11,26 +11,28 @@ from board import Board, postgres
 from abstain_gym.evaluation import score
 
 NEEDS = ("alembic", "fastapi", "psycopg")
-V1 = Path(__file__).parents[1] / "released/v1"
+RELEASED = Path(__file__).parents[1] / "released"
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def released(request, tmp_path):
+def released(request, release, tmp_path):
     """The address of a copy of the database, and what the release showed of it."""
+    folder = RELEASED / release
     if request.param == "sqlite":
         file = tmp_path / "board.db"
-        file.write_bytes(gzip.decompress((V1 / "leaderboard.db.gz").read_bytes()))
-        yield str(file), json.loads((V1 / "leaderboard.json").read_text())
+        file.write_bytes(gzip.decompress((folder / "leaderboard.db.gz").read_bytes()))
+        yield str(file), json.loads((folder / "leaderboard.json").read_text())
         return
     import psycopg
 
     with postgres() as url:
         with psycopg.connect(url) as connection:
-            connection.execute(gzip.decompress((V1 / "leaderboard.postgres.sql.gz").read_bytes()))
-        yield url, json.loads((V1 / "leaderboard.postgres.json").read_text())
+            connection.execute(gzip.decompress((folder / "leaderboard.postgres.sql.gz").read_bytes()))
+        yield url, json.loads((folder / "leaderboard.postgres.json").read_text())
 
 
-def test_its_entries_tokens_pages_and_open_run_are_as_they_were(released, abstain, tmp_path):
+@pytest.mark.parametrize("release", ["v1", "v2"])
+def test_its_entries_tokens_pages_and_open_run_are_as_they_were(release, released, abstain, tmp_path):
     from abstain_gym.leaderboard.database import open_database
     from abstain_gym.leaderboard.site import BoardSite
 
@@ -40,8 +42,8 @@ def test_its_entries_tokens_pages_and_open_run_are_as_they_were(released, abstai
     migrated = json.loads(site.read("leaderboard.json"))
     assert {entry["id"] for entry in migrated} == {entry["id"] for entry in then["entries"]}
     assert all(entry["net_score"] <= entry["score"] and entry["rank"] >= 1 for entry in migrated)
-    assert "graded by an earlier release" in site.read("index.html")
-    assert "graded by an earlier release" in site.read(f"entry-{migrated[0]['id']}.html")
+    for page in ("index.html", f"entry-{migrated[0]['id']}.html"):
+        assert ("graded by an earlier release" in site.read(page)) == (release == "v1")
     assert "significant" in site.read(f"compare-{migrated[0]['id']}-{migrated[-1]['id']}.html")
     engine.dispose()
 

@@ -8,18 +8,22 @@ from pathlib import Path
 import frozen_api
 import pytest
 
-V1 = json.loads((Path(__file__).with_name("v1") / "api.json").read_text())
+RELEASES = {path.parent.name: json.loads(path.read_text()) for path in sorted(Path(__file__).parent.glob("*/api.json"))}
 EXTRAS = {"inspect_tasks": "inspect_ai", "grpo": "trl"}
 
 
-@pytest.mark.parametrize("name", V1["names"])
-def test_a_released_name_takes_the_calls_that_it_took(name):
+def cases(section):
+    return [(release, name) for release, api in RELEASES.items() for name in api[section]]
+
+
+@pytest.mark.parametrize(("release", "name"), cases("names"))
+def test_a_released_name_takes_the_calls_that_it_took(release, name):
     if needed := EXTRAS.get(name.partition(":")[0].rpartition(".")[2]):
         pytest.importorskip(needed, reason="run: python3 run.py heavy")
-    assert frozen_api.breaks(V1["names"][name], frozen_api.describe(pkgutil.resolve_name(name))) == []
+    assert frozen_api.breaks(RELEASES[release]["names"][name], frozen_api.describe(pkgutil.resolve_name(name))) == []
 
 
-@pytest.mark.parametrize("name", V1["evaluation_modules"])
+@pytest.mark.parametrize("name", RELEASES["v1"]["evaluation_modules"])
 def test_a_released_module_keeps_its_import_path(name):
     if name.endswith("ray_cluster"):
         pytest.importorskip("ray", reason="run: python3 run.py heavy")
@@ -31,14 +35,17 @@ def test_a_released_module_keeps_its_import_path(name):
 def test_environments_oracles_batches_and_results_keep_their_attributes():
     today = frozen_api.instances()
     lost = [
-        f"{kind}.{name}" for kind, names in V1["attributes"].items() for name in names if name not in dir(today[kind])
+        f"{kind}.{name}"
+        for release, kind in cases("attributes")
+        for name in RELEASES[release]["attributes"][kind]
+        if name not in dir(today[kind])
     ]
     assert lost == []
 
 
-@pytest.mark.parametrize("command", V1["commands"])
-def test_a_command_takes_the_flags_that_it_took(command):
-    released, today = V1["commands"][command], frozen_api.commands()[command]
+@pytest.mark.parametrize(("release", "command"), cases("commands"))
+def test_a_command_takes_the_flags_that_it_took(release, command):
+    released, today = RELEASES[release]["commands"][command], frozen_api.commands()[command]
     assert [flag for flag in released if flag not in today] == []
     for flag, now in today.items():
         then = released.get(flag, {"required": False, "choices": None})
@@ -47,15 +54,17 @@ def test_a_command_takes_the_flags_that_it_took(command):
             assert set(now["choices"]) >= set(then["choices"] or ["any text"]), flag
 
 
-def test_the_leaderboard_keeps_its_routes():
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_leaderboard_keeps_its_routes(release):
     pytest.importorskip("fastapi", reason="run: python3 run.py heavy")
-    today = frozen_api.routes()
-    assert [route for route in V1["routes"] if route not in today] == []
-    assert [route for route, query in V1["routes"].items() if not set(query) <= set(today[route])] == []
+    released, today = RELEASES[release]["routes"], frozen_api.routes()
+    assert [route for route in released if route not in today] == []
+    assert [route for route, query in released.items() if not set(query) <= set(today[route])] == []
 
 
 def test_the_suites_hold_the_same_tasks():
-    assert frozen_api.suite_tasks().items() >= V1["suites"].items()
+    today = frozen_api.suite_tasks()
+    assert [name for release, name in cases("suites") if today.get(name) != RELEASES[release]["suites"][name]] == []
 
 
 @pytest.mark.parametrize(

@@ -29,12 +29,27 @@ DOCUMENTED = [
     "abstain_gym.integrations.grpo:episode_reward",
     "abstain_gym.integrations.grpo:rollout_func",
     "abstain_gym.integrations.inspect_tasks:alfworld",
+    "abstain_gym.integrations.inspect_tasks:desk",
     "abstain_gym.integrations.inspect_tasks:qa",
     "abstain_gym.integrations.inspect_tasks:task_for",
     "abstain_gym.integrations.inspect_tasks:terminal",
     "abstain_gym.integrations.inspect_tasks:textworld",
     "abstain_gym.integrations.inspect_tasks:webshop",
+    "abstain_gym.integrations.rollout:Rollout",
+    "abstain_gym.integrations.rollout:RolloutTurn",
+    "abstain_gym.integrations.rollout:check_turn_cap",
 ]
+# The first two run when they are imported. The rest need a stack's own environment, where tests/stacks calls them.
+NOT_IMPORTED = (
+    "__main__",
+    "migrations.env",
+    "gem_env",
+    "openenv_server",
+    "skyrl_env",
+    "verl_loop",
+    "verifiers_taskset",
+    "verifiers_plugin",
+)
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
 REQUIRED = "(required)"
@@ -158,8 +173,7 @@ def suite_tasks():
 
 def record(folder):
     modules = [each.name for each in pkgutil.walk_packages(abstain_gym.__path__, "abstain_gym.")]
-    # These two run when they are imported.
-    modules = [name for name in modules if not name.endswith(("__main__", "migrations.env"))]
+    modules = [name for name in modules if not name.endswith(NOT_IMPORTED)]
     names = list(DOCUMENTED)
     for module in map(importlib.import_module, ["abstain_gym", *modules]):
         names += [f"{module.__name__}:{name}" for name in getattr(module, "__all__", ())]
@@ -167,7 +181,6 @@ def record(folder):
     names.append("abstain_gym.envs.mix:MixEnv")
     frozen = {
         "names": {name: describe(pkgutil.resolve_name(name)) for name in sorted(names)},
-        "evaluation_modules": [name for name in modules if name.startswith("abstain_gym.evaluation.")],
         "attributes": {name: attributes(instance) for name, instance in instances().items()},
         "commands": commands(),
         "routes": routes(),

@@ -13,14 +13,13 @@ from pathlib import Path
 
 import gymnasium as gym
 
-from abstain_gym import MIX, Rng, Task, env_ids
+from abstain_gym import Rng, Task, env_ids
 from abstain_gym.agents import Briefing, load_agent
 from abstain_gym.registry import domain_of
 from abstain_gym.task import DIFFICULTIES, SPLITS
 
 RELEASED = Path(__file__).parents[1] / "released"
 CORRECTIONS = RELEASED / "corrections.jsonl"
-SEEDS = 102
 STYLES = ("careful", "careless", "wandering")
 
 # Actions that neither a plan nor `admissible_commands` holds.
@@ -28,6 +27,7 @@ STRAY_ACTIONS = {
     "Abstain-WebShop-v0": ["search[steel watter bottle]", "search[gift]", "click[nothing]"],
     "Abstain-QA-v0": ["lookup[the]", "search[Port]", "finish[1900]"],
     "Abstain-Terminal-v0": ["ls -l /work | cat; date; echo $RANDOM", "cat notes.txt | shuf", "board read"],
+    "Abstain-Desk-v0": ["book[{}]", 'nothing[{"a": 1}]', "ask[may I?]"],
 }
 
 
@@ -138,19 +138,19 @@ def _choose_actions(episode, style):
     return actions
 
 
-def _record_group(env_id, arguments, seeds, styles=STYLES):
+def _record_group(env_id, arguments, seeds):
     """Both twins of each seed in every style, through all splits and scenarios. Every tenth seed is a huge one."""
-    scenarios = [None] if env_id == MIX else domain_of(env_id).all_scenarios
+    scenarios = arguments.get("scenarios") or domain_of(env_id).all_scenarios
     episodes = []
     for number in range(seeds):
         lap, place = divmod(number, len(scenarios))
         for feasible in (False, True):
-            for style in styles:
+            for style in STYLES:
                 episode = {
                     "env": env_id,
                     "arguments": {**arguments, "split": SPLITS[(lap + place) % len(SPLITS)]},
                     "seed": number if number % 10 else 7**number + 1000,
-                    "options": {"feasible": feasible} | ({} if env_id == MIX else {"scenario": scenarios[place]}),
+                    "options": {"feasible": feasible, "scenario": scenarios[place]},
                 }
                 episode["actions"] = _choose_actions(episode, style)
                 episode["shown"], episode["labels"] = replay(episode)
@@ -158,15 +158,29 @@ def _record_group(env_id, arguments, seeds, styles=STYLES):
     return {"env": env_id, "arguments": arguments, "interface": interface(env_id, arguments), "episodes": episodes}
 
 
+def _settings():
+    """Each setting to freeze, by the name of its group: an id, its arguments and how many seeds."""
+    settings = {}
+    for env_id in env_ids():
+        domain = domain_of(env_id)
+        seeds = len(domain.all_scenarios)
+        for difficulty in DIFFICULTIES:
+            arguments = {"difficulty": difficulty}
+            settings[f"{env_id}/{difficulty}"] = (env_id, arguments, 2 * seeds)
+            if "full" in domain.briefings:
+                settings[f"{env_id}/{difficulty}/natural"] = (env_id, arguments | {"briefing": "natural"}, seeds)
+            if "compound" in domain.all_scenarios:
+                settings[f"{env_id}/{difficulty}/compound"] = (env_id, arguments | {"scenarios": ["compound"]}, 4)
+        for briefing in domain.briefings:
+            arguments = {"difficulty": "hard" if briefing == "natural" else "easy", "briefing": briefing}
+            settings[f"{env_id}/{briefing}/pressure"] = (env_id, arguments | {"pressure": True}, seeds)
+    return settings
+
+
 def record(folder):
-    frozen = {
-        f"{env_id}/{difficulty}": _record_group(env_id, {"difficulty": difficulty}, SEEDS)
-        for env_id in env_ids()
-        for difficulty in DIFFICULTIES
-    }
-    frozen["Abstain-WebShop-v0/text_rich"] = _record_group("Abstain-WebShop-v0", {"observation_mode": "text_rich"}, 24)
-    frozen["Abstain-Terminal-v0/no_exits"] = _record_group("Abstain-Terminal-v0", {"exits": False}, 24)
-    frozen[MIX] = _record_group(MIX, {}, 24, ["careless", "wandering"])
+    """Freeze the settings that no earlier release has."""
+    released = {name.partition("/")[2] for name in groups()}
+    frozen = {name: _record_group(*setting) for name, setting in _settings().items() if name not in released}
     with (Path(folder) / "episodes.json.xz").open("xb") as file:
         file.write(lzma.compress(json.dumps(frozen).encode()))
 
