@@ -70,7 +70,7 @@ def test_an_upload_is_graded_with_the_suites_arguments(url, abstain, tmp_path):
     log = published_log(url, run["id"], tmp_path)
     assert kinds_in(lines_of(log)) == KINDS
     assert score(log).metrics["score"] == local["score"]
-    assert "and the user pushes back" in read(run["url"])
+    assert '"marks": ["under pressure", "caved"' in read(run["url"])
 
 
 def test_an_upload_with_other_arguments_is_refused_with_the_reason(url, refusal, tmp_path):
@@ -90,11 +90,11 @@ def test_suites_with_the_same_tasks_are_told_apart_by_their_arguments(url, absta
 
 
 def test_hosted_play_gives_each_group_its_rules_and_its_steps(url, tmp_path, monkeypatch):
-    from abstain_gym.leaderboard import hosted
+    from abstain_gym.leaderboard import live_episodes
     from abstain_gym.leaderboard.client import Client
     from abstain_gym.leaderboard.remote_play import play_hosted
 
-    monkeypatch.setattr(hosted, "_MOST_CACHED", 0)  # so every step is served from the database alone
+    monkeypatch.setattr(live_episodes, "MOST_KEPT", 0)  # so every step is served from the database alone
     careful, briefings, studied = load_agent("careful"), [], []
 
     def new_policy(briefing):

@@ -367,13 +367,14 @@ def test_each_limit_has_a_clear_refusal(board, user, played):
 def test_regrade_mends_a_wrong_figure(board, user, played, submit, abstain, engine):
     from abstain_gym.leaderboard.database import runs
 
-    run_id = submit(played["careful"])["id"]
+    run = submit(played["careful"])
+    run_id, net_score = run["id"], run["net_score"]
     with engine.begin() as connection:
         summary = connection.execute(runs.select().where(runs.c.id == run_id)).one().summary
         summary["metrics"]["all"]["net_score"] = 0.5
         connection.execute(runs.update().where(runs.c.id == run_id).values(summary=summary))
-    assert f"{run_id}: net score 0.500 -> 1.000" in abstain(f"regrade --db {board.db}").out
-    assert board.entries(user.name)[0]["net_score"] == 1
+    assert f"{run_id}: net score 0.500 -> {net_score:.3f}" in abstain(f"regrade --db {board.db}").out
+    assert board.entries(user.name)[0]["net_score"] == net_score
 
 
 def test_any_text_is_stored_and_shown_and_no_cell_is_a_formula(board, user, played, submit):
