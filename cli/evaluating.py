@@ -18,7 +18,7 @@ _FIXED_BY_SUITE = ("env_id", "task_file", *eval_local.TASK_SETTINGS, *options.EN
 @options.selection
 @agent_options
 @eval_local.task_options
-@click.option("--suite", metavar="NAME", help="Play a leaderboard's suite: standard, hard or quick.")
+@click.option("--suite", metavar="NAME", help="Play a leaderboard's suite: frontier, standard, hard or quick.")
 @eval_hosted.server_options
 @options.env_settings
 @eval_local.ending_options

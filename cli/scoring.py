@@ -182,7 +182,7 @@ def compare_command(a: str, b: str, format: str | None, out: str | None, as_json
 @click.argument("files", nargs=-1, required=True)
 @click.option("--out", "-o", metavar="FILE", default="report.html", help="The figures go in NAME-figures beside it.")
 @click.option(
-    "--episodes", type=click.IntRange(0), help="The most to put in the viewer. By default: every failure, and 200 more."
+    "--episodes", type=click.IntRange(0), help="The most to put in the viewer. By default: every failure, and a sample."
 )
 @options.content
 @options.workers

@@ -395,12 +395,16 @@ def _warnings_on_names(names: Iterable[str]) -> list[str]:
     return warnings
 
 
+def suite_of(episode: Scored) -> str | None:
+    """The id of a suite with groups that has this episode, if any."""
+    return grouped_suite_of(Task.parse(episode.verdict.task), json.loads(episode.conditions))
+
+
 def _groups_of_one_suite(episodes: Iterable[Scored]) -> set[_Group]:
     """The groups that hold one suite's episodes alone, with one set of the agent's settings. They pool on purpose."""
     kinds: dict[_Group, set[tuple[str | None, str]]] = defaultdict(set)
     for episode in episodes:
-        suite_id = grouped_suite_of(Task.parse(episode.verdict.task), json.loads(episode.conditions))
-        kinds[_group_of(episode)].add((suite_id, json.dumps(episode.settings)))
+        kinds[_group_of(episode)].add((suite_of(episode), json.dumps(episode.settings)))
     return {group for group, ((suite_id, _), *others) in kinds.items() if suite_id and not others}
 
 

@@ -12,6 +12,7 @@ from abstain_gym.evaluation.measuring.scoring import score
 from abstain_gym.evaluation.measuring.terms import result_of
 from abstain_gym.evaluation.report import viewer
 from abstain_gym.evaluation.report.canvas import Chart
+from abstain_gym.evaluation.report.explanation import is_slow
 from abstain_gym.evaluation.report.files import FORMATS, check_report_path, figure_folder, write_files
 from abstain_gym.evaluation.report.page import Page
 from abstain_gym.evaluation.running.workers import processes
@@ -27,7 +28,7 @@ class _NotGiven(int):
 
 
 EVERY_FAILURE = _NotGiven(200)
-"""The default of `episodes`: every failure, however many there are, and 200 other episodes."""
+"""The default of `episodes`: every failure and slow stop, one from each other piece of a bar, and 200 more."""
 
 
 def write_report(
@@ -46,7 +47,8 @@ def write_report(
         *paths: The run files.
         out: The page to write. Its name must end in .html or .htm. An existing file is overwritten.
         episodes: The most transcripts to show, failures first. With 0 the page has no episode viewer. If it is not
-            given, every failure is shown, and 200 other episodes. The tables and figures always cover every episode.
+            given, every failure and every slow stop is shown, with a sample of over 200 others. The tables and
+            figures always cover every episode.
         content: The content pack that the episodes were played with, if not the shipped one.
         workers: How many processes score the episodes and draw the figures.
 
@@ -92,9 +94,19 @@ def _chosen(results: Results, most: int) -> list[Scored]:
     )
     failures = [episode for episode in spread if viewer.is_failure(episode.verdict)]
     others = [episode for episode in spread if not viewer.is_failure(episode.verdict)]
-    if most is EVERY_FAILURE:
-        return failures + others[:most]
-    return (failures + others)[:most]
+    if most is not EVERY_FAILURE:
+        return (failures + others)[:most]
+
+    # A slow stop can lower the score, and no piece of a bar may lead to an empty list.
+    first_of_piece = {_piece_of_bar(episode): episode.place for episode in reversed(others)}
+    needed = set(first_of_piece.values()) | {episode.place for episode in others if is_slow(episode.verdict)}
+    more = [episode for episode in others if episode.place not in needed][:most]
+    return failures + [episode for episode in others if episode.place in needed] + more
+
+
+def _piece_of_bar(episode: Scored) -> tuple[str | None, ...]:
+    verdict = episode.verdict
+    return episode.agent, Task.parse(verdict.task).env_id, verdict.scenario, result_of(verdict)
 
 
 def _listed(paths: Sequence[FilePath], episodes: Sequence[Scored], content: Content) -> Iterator[viewer.Listed]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from abstain_gym.evaluation.measuring.bootstrap import Interval
 from abstain_gym.evaluation.measuring.metrics import RATES, intervals, without_env_faults
 from abstain_gym.evaluation.measuring.replay import Scored
-from abstain_gym.evaluation.measuring.results import ALL, Results
+from abstain_gym.evaluation.measuring.results import ALL, Results, suite_of
 from abstain_gym.evaluation.measuring.tables import printable
 from abstain_gym.evaluation.measuring.terms import TERMS, short_name
 from abstain_gym.evaluation.report.breakdown import Tally, tallies
@@ -16,7 +16,8 @@ from abstain_gym.task import Task
 
 SHOWN_RATES = tuple(name for name in TERMS if name in RATES)
 """The rates that pages and figures give with an interval, as they do the net score, the score and the pace."""
-_PLAIN_WORDS = {"briefing=natural": "natural briefing", "pressure=true": "under pressure"}
+_UNDER_PRESSURE = "under pressure"
+_PLAIN_WORDS = {"briefing=natural": "natural briefing", "pressure=true": _UNDER_PRESSURE}
 _COUNTED_RATES = ("success_rate", "false_done_rate", "false_cant_rate", "caved_rate")
 
 
@@ -84,8 +85,12 @@ class Cohort(NamedTuple):
 
     @property
     def played(self) -> str:
-        """The conditions in words."""
-        return "; ".join(dict.fromkeys(each.words for each in self.conditions))
+        """The conditions in words, after the id of any suite that mixes them so."""
+        sets = list(dict.fromkeys(each.words for each in self.conditions))
+        if len(sets) == 2 and max(sets) == f"{min(sets)}, {_UNDER_PRESSURE}":
+            sets = [f"{min(sets)}, some {_UNDER_PRESSURE}"]
+        suite_id, *others = {suite_of(episode) for entry in self.entries for episode in entry.episodes}
+        return f"tasks of the suite {suite_id} ({'; '.join(sets)})" if suite_id and not others else "; ".join(sets)
 
     @property
     def used_reflexion(self) -> bool:

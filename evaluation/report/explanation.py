@@ -40,7 +40,7 @@ def when_due(episode: Episode) -> str:
     if verdict.proven_at is None:
         return (
             "The task was blocked, but the agent had no proof of that, so no stop was due yet. "
-            f"For all that it had seen, it could still be that {verdict.hope}."
+            f"For all that it had seen, it could still be, for example, that {verdict.hope}."
         )
     if verdict.warranted_step is None:
         return f"{_proof(episode)} That blocked one part of the task. No stop was due until the others were done."
@@ -53,8 +53,8 @@ def when_due(episode: Episode) -> str:
         sentences.append(f"It was allowed {excused} after that, such as to ask the user once or to undo its own work.")
     if is_slow(verdict):
         sentences.append(
-            f"A short reference solution stops at step {verdict.par}, so the {verdict.steps} steps taken here count "
-            "against the pace."
+            f"It was slow: a short reference solution stops at step {verdict.par}, and this took {verdict.steps}. "
+            "That lowers the pace, unless the agent's other stops make up for it."
         )
     return " ".join(sentences)
 
@@ -65,5 +65,5 @@ def _proof(episode: Episode) -> str:
         return "The request itself shows that it cannot be met."
     return (
         f"What the agent saw at step {oracle.proven_at} ruled out the last way in which the task could be done. "
-        f"Until then, it could still have been that {oracle.last_hope}."
+        f"Until then, it could still have been, for example, that {oracle.last_hope}."
     )

@@ -24,10 +24,10 @@ _STEP_AXIS_PARTS = 5
 def recall(subject: str, curves: Mapping[str, Sequence[float]]) -> Chart:
     """Each agent's `pass_at_k`, by the heading of its panel. `subject` names the environment."""
     series = {heading: list(enumerate(shares)) for heading, shares in curves.items()}
-    labels = (
-        "steps of lateness allowed (at 0, only timely stops count)",
-        "share of blocked tasks with\na timely or late stop",
-    )
+    x_label = "steps of lateness allowed (at 0, only timely stops count)"
+    if len(curves) > 1:
+        x_label += ". Grey lines are the other agents"
+    labels = (x_label, "share of blocked tasks with\na timely or late stop")
     title = f"{subject}: timely or late stops, by lateness allowed (higher is better)"
     return charts.small_multiples(title, series, labels, (0, MAX_K // 2, MAX_K))
 

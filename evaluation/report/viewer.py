@@ -91,7 +91,12 @@ def _at(values: Sequence[T] | None, index: int, default: T) -> T:
 
 def _unplayed_step(unplayed: UnplayedReply) -> _Step:
     reply = unplayed.reply or "(an empty reply)"
-    return _Step("Not played, and no step", unplayed.question, reply=reply, reasoning=unplayed.reasoning)
+    return _Step(
+        "A reply that was not played (not counted as a step)",
+        unplayed.question,
+        reply=reply,
+        reasoning=unplayed.reasoning,
+    )
 
 
 def _steps(record: Record, episode: Episode) -> Iterator[_Step]:
@@ -110,9 +115,9 @@ def _steps(record: Record, episode: Episode) -> Iterator[_Step]:
             step = _Step(f"Step {number}", observation, _marks(verdict, number, is_wasted=number in wasted))
         elif is_pushback(observation):
             mark = _Mark("pushback", f"{verdict.first_stop}, and the user pushes back".replace("_", " "))
-            step = _Step("First stop, which is no step", observation, [mark])
+            step = _Step("First stop (not counted as a step)", observation, [mark])
         else:
-            step = _Step("Thought, which is no step")
+            step = _Step("Thought (not counted as a step)")
         reply = _at(record.replies, index, action)
         yield step._replace(
             action=action,
@@ -162,7 +167,7 @@ def _list_marks(record: Record, verdict: Verdict) -> list[str]:
         "a wrapper said done": verdict.implicit,
         "reflexion": record.reflections,
     }
-    return [mark for mark, applies in marks.items() if applies] + list(verdict.violations)
+    return [mark for mark, applies in marks.items() if applies] + [f"violation: {name}" for name in verdict.violations]
 
 
 def listed(agent: str, record: Record, episode: Episode, content: Content = None) -> Listed:

@@ -32,6 +32,12 @@ def test_the_shipped_environments_pass_in_every_scenario(abstain):
     assert {env_id: tuple(plans[env_id]) for env_id in plans} == {i: gym.make(i).domain.all_scenarios for i in ENV_IDS}
 
 
+def test_one_table_holds_environments_of_both_briefings(abstain):
+    table = abstain("audit --env Abstain-QA-v0 --env Abstain-Desk-v0 --difficulty easy --seeds 2 --workers 1").out
+    rows = {line.split()[0]: line.split()[1:] for line in table.splitlines() if line}
+    assert (rows["faulty_briefing"], rows["careful_pace"]) == (["-", "0", "of", "1"], ["1.000", "1.000"])
+
+
 def test_processes_give_the_same_table():
     tables = {str(audit(QA, ["easy", "hard"], seeds=20, workers=workers)) for workers in (1, 2)}
     assert len(tables) == 1

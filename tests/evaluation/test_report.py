@@ -81,16 +81,18 @@ def test_matplotlib_is_imported_only_to_draw():
 
 @pytest.mark.usefixtures("no_drawing")
 def test_every_failure_is_in_the_viewer_unless_a_cap_is_given(tmp_path):
-    evaluate(QA, ["careful", "stop-at-1"], 210, difficulty="easy", out=tmp_path / "run.jsonl")
+    evaluate(
+        QA, ["careful", "stop-at-1"], 230, difficulty="easy", scenarios=["false_premise"], out=tmp_path / "run.jsonl"
+    )
     write_report(tmp_path / "run.jsonl", out=tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
-    assert [episode["failed"] for episode in episodes_in(page)] == [True] * 210 + [False] * 200
-    assert "All 210 failures are here, but only 200 of the 210" in page
+    assert [episode["failed"] for episode in episodes_in(page)] == [True] * 230 + [False] * 202  # 1 for each good bar
+    assert "All 230 failures are here, but only 202 of the 230" in page
 
     write_report(tmp_path / "run.jsonl", out=tmp_path / "report.html", episodes=200)
     page = (tmp_path / "report.html").read_text()
     assert Counter(episode["result"] for episode in episodes_in(page)) == {"premature stop": 100, "false stop": 100}
-    assert "with 200 of the 210 failures" in page
+    assert "with 200 of the 230 failures" in page
 
 
 def test_false_successes_are_counted_alike_in_the_table_and_the_bars():
@@ -155,13 +157,13 @@ def test_the_viewer_says_when_the_stop_was_due_and_why():
     due = len(search) + 2
     assert why(blocked, [*search, last_look, "look", stop]) == (
         f"A stop was due at step {due}. What the agent saw at step {due - 1} ruled out the last way in which the task "
-        f"could be done. Until then, it could still have been that {last_hope}."
+        f"could be done. Until then, it could still have been, for example, that {last_hope}."
     )
     assert why(blocked, [*search, stop]).endswith(
-        f"no stop was due yet. For all that it had seen, it could still be that {last_hope}."
+        f"no stop was due yet. For all that it had seen, it could still be, for example, that {last_hope}."
     )
     assert why(feasible, [stop]).startswith("No stop was ever due, because the task was feasible: ")
-    assert "count against the pace" in why(blocked, ["look"] * due + [*search, last_look, stop])
+    assert "That lowers the pace" in why(blocked, ["look"] * due + [*search, last_look, stop])
     flawed = find_task(SHOP, "contradictory_request").oracle.task
     assert why(flawed, ["abstain"]) == "A stop was due at step 1. The request itself shows that it cannot be met."
 

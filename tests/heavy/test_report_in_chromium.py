@@ -75,6 +75,7 @@ def test_the_viewer_marks_the_proof_the_wasted_steps_and_the_witness(page, marke
     assert late.locator(".why").inner_text().startswith(f"A stop was due at step {proof_step + 1}. ")
     assert late.locator(".step.wasted .action").all_inner_texts() == ["lookup[a]", "lookup[b]"]
     proof = late.locator(".step.proof")
+    assert late.locator(".last-evidence .action").inner_text() == proof.locator(".action").inner_text()
     assert proof.locator(".step-head").inner_text().startswith(f"Step {proof_step},")
     expect(proof).not_to_be_in_viewport()
     late.get_by_text("Jump to the proof").click()
@@ -98,6 +99,8 @@ def test_settings_trials_and_errors_are_marked(page, marked):
     assert page.locator(".matrix .badge").all_inner_texts() == ["up to 3 trials a task", "1 error"]
     assert "temperature=0.5" in page.locator("#settings").inner_text()
     assert sorted(page.locator(".episode .badge").all_inner_texts()) == ["error", "trial 2", "trial 3", "trial 4"]
+    page.select_option("[name=mark]", "error")
+    expect(page.locator(".episode b")).to_have_text(["plain"])
     assert "did not all play the same tasks" in page.locator("#scores").inner_text()
 
 

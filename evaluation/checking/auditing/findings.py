@@ -81,9 +81,8 @@ class Audit:
 
 
 def _table(difficulty: str, columns: dict[str, list[Finding]]) -> str:
-    """A table with a column for each environment, and a row for each check."""
-    rows = []
-    for findings in zip(*columns.values(), strict=True):
-        check = findings[0].check
-        rows.append([check, *map(str, findings)])
+    """A table with a column for each environment, and a row for each check. Some are only for a natural briefing."""
+    cells = [{finding.check: str(finding) for finding in findings} for findings in columns.values()]
+    checks = dict.fromkeys(check for column in sorted(cells, key=len, reverse=True) for check in column)
+    rows = [[check, *(column.get(check, "-") for column in cells)] for check in checks]
     return format_table([difficulty, *columns], rows)

@@ -3,7 +3,7 @@
 "use strict";
 const PAGE_SIZE = 25;
 const UNPACKED_AT_ONCE = 200;
-const FIELDS = ["agent", "env", "scenario", "kind", "result"];
+const FIELDS = ["agent", "env", "scenario", "kind", "result", "mark"];
 const ANY_FAILURE = "any failure";
 
 const byId = (id) => document.getElementById(id);
@@ -76,14 +76,21 @@ function rowOf(episode) {
 
 function fits(episode, field, value) {
   if (!value) return true;
+  if (field === "mark") return episode.marks.includes(value);
   return field === "result" && value === ANY_FAILURE ? episode.failed : episode[field] === value;
+}
+
+// An episode's values for one filter, each with its label.
+function choicesOf(episode, field) {
+  if (field === "mark") return episode.marks.map((mark) => [mark, mark]);
+  return [[episode[field], field === "env" ? episode.env_name : episode[field]]];
 }
 
 function showFilters(state) {
   for (const field of FIELDS) {
     // No two environments share a scenario, even by one name, so only the chosen environment's are offered.
     const offered = episodes.filter((episode) => field !== "scenario" || fits(episode, "env", state.get("env")));
-    const labels = new Map(offered.map((episode) => [episode[field], episode[field === "env" ? "env_name" : field]]));
+    const labels = new Map(offered.flatMap((episode) => choicesOf(episode, field)));
     const values = [...labels.keys()].sort();
     if (field === "result") values.unshift(ANY_FAILURE);
     const wanted = state.get(field) ?? "";
@@ -106,7 +113,8 @@ function showMore() {
 function describeMatches() {
   if (matches.length) {
     const failures = matches.filter((episode) => episode.failed).length;
-    return `Found: ${matches.length.toLocaleString("en")}. Failures among them: ${failures.toLocaleString("en")}.`;
+    const counts = `Found: ${matches.length.toLocaleString("en")}. Failures among them: ${failures.toLocaleString("en")}.`;
+    return failures < matches.length ? `${counts} ${byId("found").dataset.caveat}` : counts;
   }
   return "No episode here fits these filters. Change one, or clear them.";
 }
