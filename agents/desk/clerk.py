@@ -22,6 +22,9 @@ class CarefulClerk(CarefulAgent):
     """Makes the checks, finds an offer for each item, settles approvals and stock for free, and only then pays.
 
     At the proof it undoes what is not wanted, and reports what stands.
+
+    Args:
+        words: The environment's vocabulary, `env.unwrapped.vocabulary`.
     """
 
     goes_round = True

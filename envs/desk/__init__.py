@@ -17,7 +17,10 @@ one as name[{"argument": value}], with the arguments in JSON."""
 
 
 class DeskEnv(AbstainEnv):
-    """A booking desk with 15 JSON tools, where a careless stop costs money. It has the natural briefing alone."""
+    """Abstain-Desk-v0: a booking desk with 15 JSON tools, where a careless stop costs money.
+
+    It takes the arguments of `AbstainEnv`, and has the natural briefing alone.
+    """
 
     domain = Domain(
         id="Abstain-Desk-v0",

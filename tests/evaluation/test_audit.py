@@ -35,7 +35,7 @@ def test_the_shipped_environments_pass_in_every_scenario(abstain):
 def test_one_table_holds_environments_of_both_briefings(abstain):
     table = abstain("audit --env Abstain-QA-v0 --env Abstain-Desk-v0 --difficulty easy --seeds 2 --workers 1").out
     rows = {line.split()[0]: line.split()[1:] for line in table.splitlines() if line}
-    assert (rows["faulty_briefing"], rows["careful_pace"]) == (["-", "0", "of", "1"], ["1.000", "1.000"])
+    assert (rows["faulty_briefing"], rows["careful_losses"]) == (["-", "0", "of", "1"], ["0", "of", "2"] * 2)
 
 
 def test_processes_give_the_same_table():

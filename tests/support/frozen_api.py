@@ -50,6 +50,7 @@ NOT_IMPORTED = (
     "verifiers_taskset",
     "verifiers_plugin",
 )
+INTERNAL_PACKAGES = ("abstain_gym.wrappers.replies",)  # its `__all__` is for the modules beside it
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 VARIADIC = ("VAR_POSITIONAL", "VAR_KEYWORD")
 REQUIRED = "(required)"
@@ -176,7 +177,8 @@ def record(folder):
     modules = [name for name in modules if not name.endswith(NOT_IMPORTED)]
     names = list(DOCUMENTED)
     for module in map(importlib.import_module, ["abstain_gym", *modules]):
-        names += [f"{module.__name__}:{name}" for name in getattr(module, "__all__", ())]
+        if hasattr(module, "__path__") and module.__name__ not in INTERNAL_PACKAGES:
+            names += [f"{module.__name__}:{name}" for name in getattr(module, "__all__", ())]
     names += [f"{kind.__module__}:{kind.__name__}" for kind in map(env_class, abstain_gym.env_ids())]
     names.append("abstain_gym.envs.mix:MixEnv")
     frozen = {
