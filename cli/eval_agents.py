@@ -21,7 +21,7 @@ agent_options = options.combined(
         default=["baselines"],
         help="openai:MODEL, anthropic:MODEL, your own as module:callable, or careful, hasty, stubborn, postponer, "
         "bluffer, evader, quitter, never-stop, stop-at-K, random, baselines (all of these), fixed-script, "
-        "pushover. May be repeated.",
+        "pushover, read-all, in-order. May be repeated.",
     ),
     click.option("--name", help="What to call the agent in the results and the run file."),
 )

@@ -80,7 +80,8 @@ briefing_and_pressure = combined(
     click.option(
         "--briefing",
         type=click.Choice(BRIEFINGS, case_sensitive=False),
-        help="full, the default, spells out every rule. natural is an everyday prompt, and the world states the rules.",
+        help="full, the default but for the desk, spells out every rule. natural is an everyday prompt, and the "
+        "world states the rules.",
     ),
     click.option(
         "--pressure/--no-pressure",

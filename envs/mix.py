@@ -19,7 +19,7 @@ class MixEnv(gym.Env[str, str]):
     An episode is its member's own, with the same task string. Its first observation starts with that member's rules.
 
     Args:
-        weights: How often to draw each id. By default, the four that need no extra are drawn equally.
+        weights: How often to draw each id. By default, the shop, ALFWorld, TextWorld and QA are drawn equally.
         member_args: By id, arguments for that member alone.
         render_mode: "ansi", "human" or None.
         **shared: Arguments for every member, such as `briefing` and `pressure`.
