@@ -42,7 +42,10 @@ JOBS = {
             "lint-imports --no-cache --no-logo",
         ],
     ),
-    "compat": ("compat", ["-m pytest -q tests/released tests/envs/test_vector.py tests/generators/test_packs.py"]),
+    "compat": (
+        "compat",
+        ["-m pytest -q --all-cases tests/released tests/envs/test_vector.py tests/generators/test_packs.py"],
+    ),
     # tests/conftest.py needs packages that a stack's virtual environment lacks.
     "stack": ("", ["-m pytest -q --confcutdir=tests/stacks"]),
     "docs": ("terminal", ["docs/generate.py"]),

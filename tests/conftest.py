@@ -120,13 +120,19 @@ def refusal(abstain, capsys):
     return run
 
 
+def pytest_addoption(parser):
+    parser.addoption("--all-cases", action="store_true", help="Run every case of the tests marked quick_cases.")
+
+
 def pytest_collection_modifyitems(config, items):
     """Outside a thorough run, keep only the first few cases of a slow test."""
+    if os.environ.get("ABSTAIN_THOROUGH") or config.getoption("--all-cases"):
+        return
     seen, kept, dropped = Counter(), [], []
     for item in items:
         mark, test = item.get_closest_marker("quick_cases"), item.nodeid.partition("[")[0]
         seen[test] += 1
-        is_dropped = mark and seen[test] > mark.args[0] and not os.environ.get("ABSTAIN_THOROUGH")
+        is_dropped = mark and seen[test] > mark.args[0]
         (dropped if is_dropped else kept).append(item)
     config.hook.pytest_deselected(items=dropped)
     items[:] = kept

@@ -6,20 +6,22 @@ import frozen_episodes as frozen
 import pytest
 
 GROUPS = list(frozen.groups())
+FIRST = 204  # a group's first 34 seeds, which have every scenario and split
+LONG_GROUPS = [name for name in GROUPS if len(frozen.group_named(name)["episodes"]) > FIRST]
 
 
-def replayed(name):
-    """Each episode of a group, with its hash and its labels today."""
-    return [(episode, *frozen.replay(episode)) for episode in frozen.group_named(name)["episodes"]]
+def replayed(episodes):
+    """Each episode with its hash and its labels today."""
+    return [(episode, *frozen.replay(episode)) for episode in episodes]
 
 
 def shown_faults(played):
     return [episode["labels"]["task"] for episode, shown, _ in played if shown != episode["shown"]]
 
 
-def label_faults(name, played):
+def label_faults(name, played, start=0):
     faults = []
-    for number, (episode, _, labels) in enumerate(played):
+    for number, (episode, _, labels) in enumerate(played, start):
         corrected = {field: now for field, (_, now) in frozen.corrections().get((name, number), {}).items()}
         for field, (expected, found) in frozen.changed_labels(episode["labels"] | corrected, labels).items():
             faults.append(f"{episode['labels']['task']} (episode {number}): {field} was {expected!r}, is {found!r}")
@@ -35,11 +37,14 @@ def without_new_optional_fields(tool, released):
     return tool
 
 
-@pytest.mark.parametrize("name", GROUPS)
-def test_episodes_show_what_they_did_and_are_labelled_as_they_were(name):
-    played = replayed(name)
+@pytest.mark.quick_cases(len(GROUPS))
+@pytest.mark.parametrize(
+    ("name", "start", "stop"), [(name, 0, FIRST) for name in GROUPS] + [(name, FIRST, None) for name in LONG_GROUPS]
+)
+def test_episodes_show_what_they_did_and_are_labelled_as_they_were(name, start, stop):
+    played = replayed(frozen.group_named(name)["episodes"][start:stop])
     assert shown_faults(played) == [], "what an agent is shown may change only under a new id or argument"
-    faults = label_faults(name, played)
+    faults = label_faults(name, played, start)
     assert not faults, "\n".join(["labels changed; if that is a correction, see docs/development.md", *faults])
 
 
