@@ -87,7 +87,7 @@ def follow(page, name):
 
 def ranks(page):
     """Each entry's rank, by its name."""
-    names = page.locator(".ranking tbody th a").all_inner_texts()
+    names = page.locator(".ranking tbody th > a").all_inner_texts()
     return dict(zip(names, page.locator(".ranking td.rank").all_inner_texts(), strict=True))
 
 
