@@ -80,7 +80,8 @@ def describe(thing):
     members = {}
     for name in sorted(names):
         member = getattr(thing, name, None)
-        members[name] = {"parameters": parameters(member)} if inspect.isroutine(member) and is_ours(member) else {}
+        is_method = inspect.isroutine(member) and callable(member)  # a cached property passes for a routine
+        members[name] = {"parameters": parameters(member)} if is_method and is_ours(member) else {}
     described = {"members": members, "abstract": sorted(getattr(thing, "__abstractmethods__", ()))}
     if not issubclass(thing, BaseException) and thing is not abstain_gym.Verdict:  # only the judge makes a verdict
         described["parameters"] = parameters(thing)
