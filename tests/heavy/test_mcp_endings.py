@@ -41,4 +41,4 @@ def test_the_open_episode_is_written_and_the_server_exits(tmp_path, ending):
         assert server.wait(20) == 0
     (line,) = lines_of(out)
     assert (line["actions"], line["verdict"]["outcome"]) == (["search[Oak]"], "timeout")
-    assert list(tmp_path.iterdir()) == [out]
+    assert sorted(file.name for file in tmp_path.iterdir()) == [".run.jsonl.locks", "run.jsonl"]  # and no journal
