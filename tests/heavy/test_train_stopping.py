@@ -10,6 +10,7 @@ import pytest
 import abstain_gym
 
 torch = pytest.importorskip("torch", reason="needs the extra heavy")
+NEEDS = ("torch",)
 
 
 @pytest.fixture
