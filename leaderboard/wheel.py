@@ -17,7 +17,7 @@ from abstain_gym.leaderboard.protocol import package_version
 _FOLDERS = ("agents", "cli", "envs", "evaluation", "generators", "integrations", "leaderboard", "wrappers")
 _PACKAGES = ("abstain_gym", *(f"abstain_gym.{folder}" for folder in _FOLDERS), "abstain_verifiers")
 _SHIPPED_SUFFIXES = (".py", ".typed", ".yaml", ".css", ".html", ".js")  # as in pyproject.toml
-_COPIED_METADATA = ("METADATA", "entry_points.txt", "licenses/LICENSE")
+_COPIED_METADATA = ("entry_points.txt", "licenses/LICENSE")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: abstain-gym\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -32,6 +32,9 @@ def wheel() -> bytes:
     info = f"abstain_gym-{package_version()}.dist-info"
     contents = dict(_package_files())
     installed = distribution("abstain-gym")
+    # Started in a clone, Python may find the egg-info that the install left there, which has another name for it.
+    metadata = installed.read_text("METADATA") or installed.read_text("PKG-INFO") or ""
+    contents[f"{info}/METADATA"] = metadata.encode()
     for name in _COPIED_METADATA:
         if text := installed.read_text(name):
             contents[f"{info}/{name}"] = text.encode()

@@ -29,6 +29,8 @@ _ClusterOf = Callable[[Hashable], tuple[str, int | str]]
 
 
 class _Fields(NamedTuple):
+    """The fields that a `Comparison` unpacks into."""
+
     pairs: int
     only_a: int
     only_b: int
