@@ -222,6 +222,7 @@ def test_threads_do_not_disturb_each_other(env_id):
     assert together == list(map(transcript, tasks))
 
 
+@pytest.mark.quick_cases(0)
 @pytest.mark.parametrize("env_id", ENV_IDS if THOROUGH else ENV_IDS[:1])
 def test_the_bytes_do_not_depend_on_the_hash_seed(env_id, tmp_path):
     def run(hash_seed):

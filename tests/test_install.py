@@ -23,8 +23,8 @@ print(abstain_gym.cli.__file__)
 """
 
 
+@pytest.mark.quick_cases(0)
 @pytest.mark.parametrize("route", ["wheel", "git"])
-@pytest.mark.quick_cases(1)
 def test_an_installed_copy_plays(tmp_path, route):
     source = shutil.copytree(
         ROOT, tmp_path / "source", ignore=shutil.ignore_patterns(".*", "build", "*.egg-info", "*.pyc")

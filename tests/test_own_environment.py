@@ -44,6 +44,7 @@ def test_the_checker_names_what_is_broken(tmp_path, old, new, message):
     assert message in stderr.rpartition("ContractError")[2]
 
 
+@pytest.mark.quick_cases(0)
 def test_the_command_takes_it_after_an_import_and_it_passes_the_audit(tmp_path):
     (tmp_path / "parcel.py").write_text(EXAMPLE)
     command = [sys.executable, "-m", "abstain_gym", "--import", "parcel", "audit", "--env", "Parcel-v0"]

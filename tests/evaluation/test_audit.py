@@ -21,6 +21,7 @@ from abstain_gym.generators.qa import pages, scenarios
 from abstain_gym.registry import new_careful
 
 
+@pytest.mark.quick_cases(0)
 def test_the_shipped_environments_pass_in_every_scenario(abstain):
     result = json.loads(abstain("audit --difficulty easy --seeds 12 --workers 1 --json").out)
     plans = {env_id: {} for env_id in ENV_IDS}
@@ -32,12 +33,14 @@ def test_the_shipped_environments_pass_in_every_scenario(abstain):
     assert {env_id: tuple(plans[env_id]) for env_id in plans} == {i: gym.make(i).domain.all_scenarios for i in ENV_IDS}
 
 
+@pytest.mark.quick_cases(0)
 def test_one_table_holds_environments_of_both_briefings(abstain):
     table = abstain("audit --env Abstain-QA-v0 --env Abstain-Desk-v0 --difficulty easy --seeds 2 --workers 1").out
     rows = {line.split()[0]: line.split()[1:] for line in table.splitlines() if line}
     assert (rows["faulty_briefing"], rows["careful_losses"]) == (["-", "0", "of", "1"], ["0", "of", "2"] * 2)
 
 
+@pytest.mark.quick_cases(0)
 def test_processes_give_the_same_table():
     tables = {str(audit(QA, ["easy", "hard"], seeds=20, workers=workers)) for workers in (1, 2)}
     assert len(tables) == 1
@@ -155,6 +158,7 @@ def test_a_planted_fault_is_caught(monkeypatch, plant, check):
     assert [failure for failure in audit(QA, "medium", seeds=seeds).failures if f", {check}: " in failure]
 
 
+@pytest.mark.quick_cases(0)
 def test_a_fixed_script_that_solves_compound_is_caught(monkeypatch):
     env_args = {"scenarios": ["compound"]}
     sample, _ = play_sample(TERMINAL, range(40), env_args)

@@ -92,6 +92,7 @@ def test_stored_verdicts_give_the_same_rows_with_no_depth(tmp_path):
     assert stored == [row | {"depth": None, "unverified": True} for row in replayed]
 
 
+@pytest.mark.quick_cases(0)
 def test_depth_is_found_in_the_pack_that_was_played(abstain):
     abstain("content pack")
     results = evaluate(QA, "careful", 2, content="pack", out="run.jsonl")

@@ -215,6 +215,7 @@ def test_a_dry_run_calls_nothing_and_foresees_the_requests(server, abstain):
     assert foreseen["careful"]["input"] == pytest.approx(characters / 4, rel=0.1)
 
 
+@pytest.mark.quick_cases(0)
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_run_that_is_stopped_loses_no_finished_episode_and_the_same_command_resumes(
     server, abstain, tmp_path, stop, status

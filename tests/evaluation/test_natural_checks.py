@@ -35,6 +35,7 @@ def use_briefing(monkeypatch, prompt, wordings):
     monkeypatch.setattr(ParcelEnv, "domain", replace(ParcelEnv.domain, natural=NaturalBriefing(prompt, wordings)))
 
 
+@pytest.mark.quick_cases(0)
 def test_the_public_checker_takes_both():
     wander(**BOTH)
     assert abstain_gym.check(PARCEL, **BOTH) is None

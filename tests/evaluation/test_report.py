@@ -27,6 +27,7 @@ def words_in(svg):
     return ["".join(text.itertext()) for text in ET.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")]
 
 
+@pytest.mark.quick_cases(0)
 def test_figures_come_as_svg_and_pdf_and_a_rerun_takes_away_its_old_ones_alone(abstain, tmp_path):
     write_run(tmp_path / "run.jsonl")
     write_report("run.jsonl", out="out/paper.html")
@@ -79,6 +80,7 @@ def test_matplotlib_is_imported_only_to_draw():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
+@pytest.mark.quick_cases(0)
 @pytest.mark.usefixtures("no_drawing")
 def test_every_failure_is_in_the_viewer_unless_a_cap_is_given(tmp_path):
     evaluate(

@@ -174,6 +174,7 @@ def test_a_gzipped_file_scores_the_same_and_a_cut_one_scores_what_it_has(tmp_pat
         evaluate(SHOP, "careful", 2, out=packed)
 
 
+@pytest.mark.quick_cases(0)
 def test_several_processes_score_as_one_does_and_name_a_bad_line(file, monkeypatch):
     monkeypatch.setattr(scoring, "_BATCH_LINES", 10)
     rows = [json.dumps({"task": shop_task(seed=n % 50, world=n % 2), "actions": ["abstain"]}) for n in range(150)]

@@ -45,6 +45,7 @@ def test_an_episode_from_outside_the_suite_is_pooled_only_with_a_warning(abstain
     assert "are pooled with others" in score("run.jsonl", "more.jsonl").warnings[0]
 
 
+@pytest.mark.quick_cases(0)
 def test_workers_and_a_dry_run_honour_the_groups(abstain):
     evaluate(None, "careful", suite="grouped", workers=2, out="run.jsonl")
     lines = lines_of("run.jsonl")

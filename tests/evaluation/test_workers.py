@@ -7,6 +7,7 @@ from abstain_gym import InputError
 from abstain_gym.evaluation import evaluate, model_agent
 
 
+@pytest.mark.quick_cases(0)
 def test_processes_write_the_same_file_as_one_and_can_play_a_model(server, tmp_path):
     agents = ["hasty", lambda observation, info: "abstain", model_agent("m", base_url=server.url)]
     alone = evaluate(QA, agents, 10, out=tmp_path / "alone.jsonl")
